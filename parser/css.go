@@ -1,0 +1,41 @@
+package parser
+
+import "bytes"
+
+// readCSS notes the targets of url(…) and @import "…" in a style sheet.
+func (e *Extractor) readCSS(css []byte, kind Kind) {
+	for i := 0; i < len(css); i++ {
+		var ref []byte
+		switch {
+		case css[i] == '/' && bytes.HasPrefix(css[i:], []byte("/*")):
+			comment, _, _ := bytes.Cut(css[i+2:], []byte("*/"))
+			i += len(comment) + len("/*/")
+		case css[i] == '(' && i >= 3 && bytes.EqualFold(css[i-3:i], []byte("url")):
+			ref = cssValue(css[i+1:], true)
+		case css[i] == '@' && hasPrefixFold(css[i:], "@import"):
+			ref = cssValue(css[i+len("@import"):], false)
+		}
+		if len(ref) > 0 {
+			refer(e, ref, kind, false)
+			i += len(ref)
+		}
+	}
+}
+
+// cssValue returns the quoted string that css starts with or, inside
+// parentheses, the bare one.
+func cssValue(css []byte, parenthesised bool) []byte {
+	css = bytes.TrimLeft(css, " \t\r\n\f")
+	end := []byte(")")
+	if len(css) > 0 && (css[0] == '"' || css[0] == '\'') {
+		end, css = css[:1], css[1:]
+	} else if !parenthesised {
+		return nil
+	}
+	value, _, _ := bytes.Cut(css, end)
+	return value
+}
+
+func hasPrefixFold(b []byte, prefix string) bool {
+	return len(b) >= len(prefix) && bytes.EqualFold(b[:len(prefix)], []byte(prefix))
+}

@@ -1,0 +1,52 @@
+package parser
+
+import (
+	"encoding/hex"
+	"strings"
+)
+
+// normalizeEscapes gives equal spellings of a path one form (RFC 3986 §6.2.2):
+// unreserved characters are decoded, other escapes are upper-cased, and
+// controls, spaces, non-ASCII bytes and the bytes of also are encoded.
+func normalizeEscapes(s, also string) string {
+	needsEscape := func(c byte) bool { return c <= ' ' || c >= 0x7f || strings.IndexByte(also, c) >= 0 }
+	clean := 0
+	for clean < len(s) && s[clean] != '%' && !needsEscape(s[clean]) {
+		clean++
+	}
+	if clean == len(s) {
+		return s
+	}
+	out := append(make([]byte, 0, len(s)+8), s[:clean]...)
+	for i := clean; i < len(s); i++ {
+		c, escaped := s[i], needsEscape(s[i])
+		if c == '%' && i+2 < len(s) {
+			var decoded [1]byte
+			if _, err := hex.Decode(decoded[:], []byte(s[i+1:i+3])); err == nil {
+				c, escaped = decoded[0], !isUnreserved(decoded[0])
+				i += 2
+			}
+		}
+		if escaped {
+			out = appendEscape(out, c)
+		} else {
+			out = append(out, c)
+		}
+	}
+	return string(out)
+}
+
+func appendEscape(out []byte, c byte) []byte {
+	const digits = "0123456789ABCDEF"
+	return append(out, '%', digits[c>>4], digits[c&15])
+}
+
+func isLower(c byte) bool        { return 'a' <= c && c <= 'z' }
+func isLetter(c byte) bool       { return isLower(c | 0x20) }
+func isDigit(c byte) bool        { return '0' <= c && c <= '9' }
+func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
+func isSpace(c byte) bool        { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' }
+
+func isUnreserved(c byte) bool {
+	return isAlphanumeric(c) || c == '-' || c == '.' || c == '_' || c == '~'
+}

@@ -1,0 +1,282 @@
+package parser
+
+import (
+	"bytes"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+)
+
+// document is the state of the HTML page being read.
+type document struct {
+	scanner
+	base        string
+	hasBase     bool
+	anchor      int // index in refs of the open <a>, or -1
+	anchorStart int // where its text begins
+	anchorAlt   []byte
+}
+
+// readHTML notes the links and text of a page, and returns what its links are
+// relative to.
+func (e *Extractor) readHTML(r Response) resolver {
+	body, queryCharset := decodeHTML(r)
+	d := &e.document
+	*d = document{scanner: scanner{in: body, attrs: d.attrs, lowered: d.lowered}, anchor: -1}
+	for more := true; more; {
+		more = d.next()
+		e.page.Text = appendText(e.page.Text, d.text)
+		if !more || d.name == nil {
+			continue
+		}
+		if string(d.name) == "a" {
+			e.closeAnchor()
+		} else if !isInline(d.name) {
+			e.page.Text = append(e.page.Text, '\n')
+		}
+		if !d.closing {
+			e.readElement()
+		}
+	}
+	e.closeAnchor()
+
+	base := newResolver(r.URL, queryCharset)
+	if d.hasBase {
+		if u, ok := base.resolve(d.base); ok {
+			return newResolver(u, queryCharset)
+		}
+	}
+	return base
+}
+
+// decodeHTML returns the body in UTF-8, and the charset in which the page's
+// queries are sent if that is another.
+func decodeHTML(r Response) ([]byte, encoding.Encoding) {
+	enc, name, _ := charset.DetermineEncoding(r.Body, r.Header.Get("Content-Type"))
+	if name == "utf-8" {
+		return r.Body, nil
+	}
+	body, _ := enc.NewDecoder().Bytes(r.Body) // decoders replace what they cannot read, and never fail
+	if strings.HasPrefix(name, "utf-16") {
+		return body, nil
+	}
+	return body, enc
+}
+
+// readElement takes what the start tag under the scanner refers to.
+func (e *Extractor) readElement() {
+	d := &e.document
+	switch string(d.name) {
+	case "a":
+		d.anchor, d.anchorStart, d.anchorAlt = e.referAnchor(), len(e.page.Text), nil
+	case "area":
+		if i := e.referAnchor(); i >= 0 && e.refs[i].text == "" {
+			alt, _ := d.attr("alt")
+			e.refs[i].text = summarize(alt)
+		}
+	case "img":
+		e.referBy(Embed, "src")
+		e.referBy(Mention, "longdesc")
+		e.readSrcset()
+		if d.anchor >= 0 && d.anchorAlt == nil {
+			d.anchorAlt, _ = d.attr("alt")
+		}
+	case "frame", "iframe":
+		e.referBy(Frame, "src")
+	case "source":
+		e.referBy(Embed, "src")
+		e.readSrcset()
+	case "script", "embed", "audio", "track", "video":
+		e.referBy(Embed, "src", "poster")
+	case "object", "applet":
+		e.referBy(Embed, "data")
+		e.referBy(Mention, "codebase", "cdata")
+	case "menuitem":
+		e.referBy(Embed, "icon")
+	case "form":
+		e.referBy(Form, "action")
+	case "input", "button":
+		e.referBy(Embed, "src")
+		e.referBy(Form, "formaction")
+	case "q", "blockquote", "del", "ins":
+		e.referBy(Mention, "cite")
+	case "link":
+		if href, ok := d.attr("href"); ok {
+			rel, mediaType := e.attrString("rel"), e.attrString("type")
+			refer(e, href, relationKind(rel, mediaType), hasNofollow(rel))
+		}
+	case "meta":
+		e.readMeta()
+	case "base":
+		if href, ok := d.attr("href"); ok && !d.hasBase {
+			d.base, d.hasBase = string(href), true
+		}
+	}
+	e.readGlobalAttributes()
+	e.readRawText()
+}
+
+// readGlobalAttributes takes the references that any element can carry.
+func (e *Extractor) readGlobalAttributes() {
+	d := &e.document
+	for _, a := range d.attrs {
+		switch {
+		case equalLower(a.name, "background"):
+			e.referBy(Embed, "background")
+		case equalLower(a.name, "data-href"), equalLower(a.name, "data-uri"):
+			e.referBy(Mention, "data-href", "data-uri")
+		case equalLower(a.name, "onclick"):
+			if ref := scriptTarget(e.attrString("onclick")); ref != "" {
+				refer(e, ref, Mention, false)
+			}
+		case equalLower(a.name, "style") && bytes.IndexByte(a.value, '(') >= 0:
+			style, _ := d.attr("style")
+			e.readCSS(style, Variant)
+		default:
+			continue
+		}
+		if len(d.attrs) > maxAttributes {
+			return
+		}
+	}
+}
+
+// maxAttributes is the size of tag past which only one global attribute is read:
+// each costs a pass over the tag.
+const maxAttributes = 64
+
+// readRawText consumes the content of an element that holds no markup. The
+// fallback content of noscript, noframes and iframe is read as markup, since a
+// crawler is the client that it is written for.
+func (e *Extractor) readRawText() {
+	d := &e.document
+	switch string(d.name) {
+	case "script", "textarea", "xmp":
+		if !e.selfClosed() {
+			d.rawText()
+		}
+	case "style":
+		if !e.selfClosed() {
+			e.readCSS(d.rawText(), Embed)
+		}
+	case "title":
+		if !e.selfClosed() {
+			start := len(e.page.Text)
+			e.page.Text = appendText(e.page.Text, d.rawText())
+			if e.page.Title == "" {
+				e.page.Title = summarize(e.page.Text[start:])
+			}
+		}
+	}
+}
+
+// selfClosed reports whether the tag ends in "/>", which empties it in XHTML and SVG.
+func (e *Extractor) selfClosed() bool {
+	source := e.document.source
+	return source[len(source)-2] == '/' && (len(e.document.attrs) == 0 || strings.IndexByte("\"' ", source[len(source)-3]) >= 0)
+}
+
+func (e *Extractor) attrString(name string) string {
+	value, _ := e.document.attr(name)
+	return string(value)
+}
+
+func (e *Extractor) referBy(kind Kind, attrs ...string) {
+	for _, name := range attrs {
+		if value, _ := e.document.attr(name); len(value) > 0 {
+			refer(e, value, kind, false)
+		}
+	}
+}
+
+func (e *Extractor) referAnchor() int {
+	href, ok := e.document.attr("href")
+	if !ok {
+		return -1
+	}
+	rel, _ := e.document.attr("rel")
+	return refer(e, href, Anchor, len(rel) > 0 && hasNofollow(string(rel)))
+}
+
+// closeAnchor gives the open anchor its text or, if it has none, its image's.
+func (e *Extractor) closeAnchor() {
+	d := &e.document
+	if d.anchor >= 0 && e.refs[d.anchor].text == "" {
+		text := summarize(e.page.Text[d.anchorStart:])
+		if text == "" {
+			text = summarize(d.anchorAlt)
+		}
+		e.refs[d.anchor].text = text
+	}
+	d.anchor = -1
+}
+
+func (e *Extractor) readSrcset() {
+	srcset, _ := e.document.attr("srcset")
+	for rest := string(srcset); ; {
+		if rest = strings.TrimLeft(rest, ", \t\r\n\f"); rest == "" {
+			return
+		}
+		ref := rest
+		if end := strings.IndexAny(rest, " \t\r\n\f"); end >= 0 {
+			ref = rest[:end]
+		}
+		refer(e, strings.TrimRight(ref, ","), Variant, false)
+		if rest = rest[len(ref):]; !strings.HasSuffix(ref, ",") {
+			_, rest, _ = strings.Cut(rest, ",") // past the width or density
+		}
+	}
+}
+
+func (e *Extractor) readMeta() {
+	content := strings.TrimSpace(e.attrString("content"))
+	if content == "" {
+		return
+	}
+	name, equivalent := strings.TrimSpace(e.attrString("name")), e.attrString("http-equiv")
+	switch {
+	case strings.EqualFold(name, "robots"), name != "" && strings.EqualFold(name, e.Agent):
+		e.obey(content)
+	case strings.EqualFold(equivalent, "refresh"):
+		e.readRefresh(content)
+	case strings.EqualFold(equivalent, "x-robots-tag"):
+		e.readRobotsTag(content)
+	case isAbsolute(content), isURLProperty(name), isURLProperty(e.attrString("property")):
+		refer(e, content, Meta, false)
+	}
+}
+
+func isAbsolute(ref string) bool {
+	_, ok := cutWebScheme(ref)
+	return ok || strings.HasPrefix(ref, "//")
+}
+
+// isURLProperty reports whether Common Crawl reads a meta element of this name or
+// property as a URL.
+func isURLProperty(name string) bool {
+	switch name {
+	case "og:url", "og:image", "og:image:secure_url", "og:video", "og:video:url", "og:video:secure_url",
+		"twitter:url", "twitter:image", "twitter:image:src", "thumbnail", "application-url",
+		"msapplication-starturl", "msapplication-TileImage", "vb_meta_bburl":
+		return true
+	}
+	return false
+}
+
+// scriptTarget returns the literal that an event handler assigns to location or
+// passes to window.open. It is a guess, fit to record but never to request.
+func scriptTarget(script string) string {
+	quote := strings.IndexAny(script, `'"`)
+	if quote < 0 {
+		return ""
+	}
+	code := strings.ReplaceAll(script[:quote], " ", "")
+	for _, ending := range []string{"location=", "location.href=", "window.open(", "parent.open("} {
+		if strings.HasSuffix(code, ending) {
+			literal, _, _ := strings.Cut(script[quote+1:], script[quote:quote+1])
+			return literal
+		}
+	}
+	return ""
+}

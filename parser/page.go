@@ -1,0 +1,159 @@
+package parser
+
+import (
+	"net/http"
+	"strings"
+)
+
+// maxLinks is the most distinct links taken from one document.
+const maxLinks = 50_000
+
+// Response is an HTTP response whose body has been de-chunked and decompressed.
+type Response struct {
+	URL    URL
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// MediaType returns the lower-case media type that r declares or, if it declares
+// none, the one that a browser would take it for.
+func (r Response) MediaType() string {
+	declared := r.Header.Get("Content-Type")
+	if !strings.Contains(declared, "/") && len(r.Body) > 0 {
+		declared = http.DetectContentType(r.Body)
+	}
+	if end := strings.IndexAny(declared, ";, "); end >= 0 {
+		declared = declared[:end]
+	}
+	return strings.ToLower(declared)
+}
+
+// Page is what was found in one response.
+type Page struct {
+	Links        []Link // distinct by URL, kind and nofollow, in document order
+	Title        string
+	Text         []byte // the visible text of an HTML page, with white space between blocks
+	Noindex      bool
+	Nofollow     bool
+	TooManyLinks bool // links past the limit of 50,000 were left out
+}
+
+// Extractor finds the links and text of responses. It keeps its buffers from one
+// call to the next, so it must not be shared between goroutines. The zero value
+// is ready to use.
+type Extractor struct {
+	// Agent is the crawler's robots token. Robots meta elements and X-Robots-Tag
+	// headers that address it are obeyed like those that address every crawler.
+	Agent string
+
+	page     Page
+	refs     []reference
+	byRef    map[referenceKey]int
+	byURL    map[referenceKey]int
+	document document
+}
+
+// reference is a link as it was written, before it is resolved. Pages repeat
+// their references many times over, so they are made distinct first.
+type reference struct {
+	referenceKey
+	text   string
+	offset int
+}
+
+type referenceKey struct {
+	ref      string
+	kind     Kind
+	nofollow bool
+}
+
+// Extract returns the links in r's headers and, for a successful HTML or CSS
+// response, its body. The page's Text is valid until the next call.
+func (e *Extractor) Extract(r Response) Page {
+	if e.byRef == nil {
+		e.byRef, e.byURL = map[referenceKey]int{}, map[referenceKey]int{}
+	}
+	e.page = Page{Text: e.page.Text[:0]}
+	clear(e.byURL)
+
+	e.readHeader(r)
+	e.resolveAll(r.URL, newResolver(r.URL, nil))
+	if r.Status/100 == 2 {
+		switch r.MediaType() {
+		case "text/html", "application/xhtml+xml":
+			e.resolveAll(r.URL, e.readHTML(r))
+		case "text/css":
+			e.readCSS(r.Body, Variant)
+			e.resolveAll(r.URL, newResolver(r.URL, nil))
+		}
+	}
+	if e.page.Nofollow {
+		for i := range e.page.Links {
+			if link := &e.page.Links[i]; link.Kind != Redirect {
+				link.Nofollow = true
+			}
+		}
+	}
+	return e.page
+}
+
+// refer notes a reference and returns its index in e.refs, or -1 if it is dropped.
+func refer[T string | []byte](e *Extractor, ref T, kind Kind, nofollow bool) int {
+	for i := range len(ref) {
+		if ref[i] == '#' {
+			ref = ref[:i]
+			break
+		}
+	}
+	if len(ref) > maxURLLength {
+		return -1
+	}
+	if i, ok := e.byRef[referenceKey{string(ref), kind, nofollow}]; ok {
+		return i
+	}
+	if len(e.refs)+len(e.page.Links) >= maxLinks {
+		e.page.TooManyLinks = true
+		return -1
+	}
+	key := referenceKey{string(ref), kind, nofollow}
+	e.byRef[key] = len(e.refs)
+	e.refs = append(e.refs, reference{referenceKey: key, offset: len(e.page.Text)})
+	return len(e.refs) - 1
+}
+
+// resolveAll moves the noted references into the page's links. A page's links to
+// itself say nothing and are left out, unless the server redirects it to itself.
+func (e *Extractor) resolveAll(self URL, base resolver) {
+	if e.page.Links == nil && len(e.refs) > 0 {
+		e.page.Links = make([]Link, 0, len(e.refs))
+	}
+	for _, r := range e.refs {
+		u, ok := base.base, true
+		if r.ref != "" {
+			u, ok = base.resolve(r.ref)
+		}
+		if !ok || u == self && r.kind != Redirect {
+			continue
+		}
+		key := referenceKey{string(u), r.kind, r.nofollow}
+		if i, seen := e.byURL[key]; seen {
+			if e.page.Links[i].Text == "" {
+				e.page.Links[i].Text = r.text
+			}
+			continue
+		}
+		e.byURL[key] = len(e.page.Links)
+		e.page.Links = append(e.page.Links, Link{URL: u, Kind: r.kind, Nofollow: r.nofollow, Text: r.text, Offset: r.offset})
+	}
+	e.refs = e.refs[:0]
+	clear(e.byRef)
+}
+
+// obey applies the directives of a robots meta element or X-Robots-Tag header.
+func (e *Extractor) obey(directives string) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(directives), isListSeparator) {
+		e.page.Noindex = e.page.Noindex || word == "noindex" || word == "none"
+		e.page.Nofollow = e.page.Nofollow || word == "nofollow" || word == "none"
+	}
+}

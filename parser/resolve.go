@@ -1,0 +1,176 @@
+package parser
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/text/encoding"
+)
+
+// resolver resolves references against one base. Plain references are joined by
+// hand, ten times faster than the WHATWG parser that takes all the others. A
+// fuzz test holds the two to the same answers.
+type resolver struct {
+	base    URL
+	origin  string
+	dir     string            // the base's path, up to and including its last slash
+	charset encoding.Encoding // of the page; nil for UTF-8
+	parsed  *whatwg.Url       // the base, parsed on first need
+}
+
+func newResolver(base URL, charset encoding.Encoding) resolver {
+	path := base.Path()
+	return resolver{base: base, origin: base.Origin(), dir: path[:strings.LastIndexByte(path, '/')+1], charset: charset}
+}
+
+func (r *resolver) resolve(ref string) (URL, bool) {
+	if len(ref) > maxURLLength {
+		return "", false
+	}
+	u, ok := r.join(ref)
+	if !ok {
+		u, ok = r.parse(ref)
+	}
+	return u, ok && len(u) <= maxURLLength
+}
+
+// join resolves ref if no part of it needs rewriting.
+func (r *resolver) join(ref string) (URL, bool) {
+	if ref == "" || !isPlain(ref) {
+		return "", false
+	}
+	if rest, ok := cutWebScheme(ref); ok {
+		host, target, found := strings.Cut(rest, "/")
+		if !isPlainHost(host) || hasDotSegment(target) {
+			return "", false
+		}
+		if !found {
+			ref += "/"
+		}
+		return URL(ref), true
+	}
+	if !r.base.IsWeb() || ref[0] == '?' || strings.HasPrefix(ref, "//") {
+		return "", false
+	}
+	dir := r.dir
+	if ref[0] == '/' {
+		dir = ""
+	} else if first, _, _ := strings.Cut(ref, "/"); strings.Contains(first, ":") {
+		return "", false
+	}
+	for strings.HasPrefix(ref, "../") {
+		ref = ref[len("../"):]
+		if len(dir) > 1 {
+			dir = dir[:strings.LastIndexByte(dir[:len(dir)-1], '/')+1]
+		}
+	}
+	if hasDotSegment(ref) {
+		return "", false
+	}
+	return URL(r.origin + dir + ref), true
+}
+
+func (r *resolver) parse(ref string) (URL, bool) {
+	ref = r.encodeQuery(ref)
+	var (
+		u   *whatwg.Url
+		err error
+	)
+	if r.base == "" {
+		u, err = whatwg.Parse(ref)
+	} else {
+		if r.parsed == nil {
+			if r.parsed, err = whatwg.Parse(string(r.base)); err != nil {
+				return "", false
+			}
+		}
+		u, err = r.parsed.Parse(ref)
+	}
+	if err != nil || strings.Trim(u.Hostname(), ".") == "" {
+		return "", false
+	}
+	// Search() is empty for a bare "?", which a browser does send.
+	query := u.Search()
+	if query == "" && strings.HasSuffix(u.Href(true), "?") {
+		query = "?"
+	}
+	path := u.Pathname()
+	if path == "" {
+		path = "/"
+	}
+	return URL(u.Scheme() + "://" + strings.ToLower(u.Host()) + path + query), true
+}
+
+// encodeQuery writes the query's non-ASCII characters in the page's own
+// charset, as browsers do; the path is always UTF-8.
+func (r *resolver) encodeQuery(ref string) string {
+	path, query, found := strings.Cut(ref, "?")
+	if r.charset == nil || !found {
+		return ref
+	}
+	out := []byte(path + "?")
+	for _, c := range query {
+		if c < utf8.RuneSelf {
+			out = append(out, byte(c))
+			continue
+		}
+		encoded, _ := encoding.HTMLEscapeUnsupported(r.charset.NewEncoder()).String(string(c))
+		for _, b := range []byte(encoded) {
+			if isAlphanumeric(b) {
+				out = append(out, b)
+			} else {
+				out = appendEscape(out, b)
+			}
+		}
+	}
+	return string(out)
+}
+
+func cutWebScheme(ref string) (rest string, ok bool) {
+	if rest, ok = strings.CutPrefix(ref, "https://"); ok {
+		return rest, true
+	}
+	return strings.CutPrefix(ref, "http://")
+}
+
+// isPlain reports whether s has only bytes that stay as they are in both a path
+// and a query.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		switch c := s[i]; c {
+		case '/', '.', '-', '_', '~', '?', '=', '&', '%', '+', ',', ':', ';', '@', '!', '$', '*', '(', ')':
+		default:
+			if !isAlphanumeric(c) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// isPlainHost reports whether host is a lower-case name without a port that can
+// be neither an IPv4 address nor punycode.
+func isPlainHost(host string) bool {
+	last := host[strings.LastIndexByte(host, '.')+1:]
+	if last == "" || !isLower(last[0]) || strings.Contains(host, "--") {
+		return false
+	}
+	for i := range len(host) {
+		if c := host[i]; !isLower(c) && !isDigit(c) && c != '.' && c != '-' {
+			return false
+		}
+	}
+	return true
+}
+
+// hasDotSegment reports whether a segment of target's path may be "." or "..".
+func hasDotSegment(target string) bool {
+	path, _, _ := strings.Cut(target, "?")
+	for segment := range strings.SplitSeq(path, "/") {
+		if strings.HasPrefix(segment, ".") || strings.HasPrefix(segment, "%2") {
+			return true
+		}
+	}
+	return false
+}

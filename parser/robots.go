@@ -1,0 +1,211 @@
+package parser
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/temoto/robotstxt"
+)
+
+// MaxRobotsSize is how much of a robots.txt is read. RFC 9309 §2.5 asks for at
+// least 500 KiB.
+const MaxRobotsSize = 512 << 10
+
+// Robots holds the rules of one robots.txt for one crawler. It is safe for
+// concurrent use. The zero value allows everything.
+type Robots struct {
+	CrawlDelay time.Duration
+	Sitemaps   []string // as written; they belong to no group
+
+	rules []*robotsRule // the first match decides
+}
+
+// Verdict is what a robots.txt says about a URL, and where it says so.
+type Verdict struct {
+	Allowed bool
+	Line    int    // 0 when no rule matched
+	Rule    string // such as "Disallow: /staff/"
+}
+
+// ParseRobots reads a robots.txt by RFC 9309 for the crawler whose product token
+// is agent. Lines that make no sense are skipped.
+func ParseRobots(body []byte, agent string) *Robots {
+	var (
+		named, anyone    Robots
+		sitemaps         []string
+		isNamed          bool // some group names the agent, so the * groups do not apply
+		forAgent, forAll bool // whom the current group addresses
+		sawRule          bool
+	)
+	for i, line := range robotsLines(body) {
+		field, value := splitRobotsLine(line)
+		var groups []*Robots
+		if forAgent {
+			groups = append(groups, &named)
+		}
+		if forAll {
+			groups = append(groups, &anyone)
+		}
+		switch field {
+		case "user-agent", "useragent":
+			if sawRule {
+				forAgent, forAll, sawRule = false, false, false
+			}
+			forAll = forAll || value == "*" || strings.HasPrefix(value, "* ")
+			forAgent = forAgent || namesAgent(value, agent)
+			isNamed = isNamed || forAgent
+		case "allow", "disallow", "dissallow", "disalow":
+			sawRule = true
+			for _, group := range groups {
+				if value != "" {
+					group.rules = append(group.rules, newRobotsRule(field == "allow", value, i+1))
+				}
+			}
+		case "crawl-delay":
+			for _, group := range groups {
+				group.CrawlDelay = max(group.CrawlDelay, parseCrawlDelay(value))
+			}
+		case "sitemap":
+			sitemaps = append(sitemaps, value)
+		}
+	}
+	r := &anyone
+	if isNamed {
+		r = &named
+	}
+	r.Sitemaps = sitemaps
+	slices.SortStableFunc(r.rules, func(a, b *robotsRule) int { return cmp.Compare(b.precedence(), a.precedence()) })
+	return r
+}
+
+// Check returns the verdict of the most specific rule that matches u (§2.2.2).
+func (r *Robots) Check(u URL) Verdict {
+	if len(r.rules) == 0 || u.Target() == "/robots.txt" {
+		return Verdict{Allowed: true}
+	}
+	target := normalizeEscapes(u.Target(), "*$"+browserEscaped)
+	for _, rule := range r.rules {
+		if rule.matches(target) {
+			field := "Disallow: "
+			if rule.allow {
+				field = "Allow: "
+			}
+			return Verdict{Allowed: rule.allow, Line: rule.line, Rule: field + rule.written}
+		}
+	}
+	return Verdict{Allowed: true}
+}
+
+// browserEscaped are characters that a URL may hold encoded where a rule has them plain.
+const browserEscaped = "\"'<>^`{|}"
+
+func robotsLines(body []byte) []string {
+	if len(body) > MaxRobotsSize {
+		// A rule cut short would match more than its author meant.
+		body = body[:bytes.LastIndexAny(body[:MaxRobotsSize], "\r\n")+1]
+	}
+	for _, mark := range []byte("\xEF\xBB\xBF") { // a byte-order mark, whole or in part
+		if len(body) == 0 || body[0] != mark {
+			break
+		}
+		body = body[1:]
+	}
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(body)), "\n")
+}
+
+func splitRobotsLine(line string) (field, value string) {
+	line, _, _ = strings.Cut(line, "#")
+	field, value, found := strings.Cut(line, ":")
+	if !found {
+		words := strings.Fields(line)
+		if len(words) != 2 {
+			return "", ""
+		}
+		field, value = words[0], words[1]
+	}
+	return strings.ToLower(strings.Trim(field, " \t")), strings.Trim(value, " \t")
+}
+
+// namesAgent reports whether a User-agent value, less any version or comment, is agent.
+func namesAgent(value, agent string) bool {
+	end := 0
+	for end < len(value) && (isAlphanumeric(value[end]) || value[end] == '-' || value[end] == '_') {
+		end++
+	}
+	return end > 0 && strings.EqualFold(value[:end], agent)
+}
+
+// parseCrawlDelay reads seconds as people write them: "10", "0.5", "0,5", "10s".
+func parseCrawlDelay(value string) time.Duration {
+	const longest = 365 * 24 * time.Hour
+	number := strings.TrimRight(strings.ToLower(value), "seconds ")
+	seconds, _ := strconv.ParseFloat(strings.Replace(number, ",", ".", 1), 64) // 0 if malformed, +Inf if huge
+	if math.IsNaN(seconds) || seconds < 0 {
+		return 0
+	}
+	return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
+}
+
+type robotsRule struct {
+	allow   bool
+	line    int
+	written string
+	pattern string
+	prefix  string // the pattern up to its first wildcard
+	longest string // its longest literal piece
+
+	compile sync.Once
+	matcher *robotstxt.Group
+}
+
+func newRobotsRule(allow bool, written string, line int) *robotsRule {
+	body, anchored := strings.CutSuffix(written, "$")
+	body = normalizeEscapes(body, "$"+browserEscaped)
+	r := &robotsRule{allow: allow, line: line, written: written, pattern: body}
+	if anchored {
+		r.pattern += "$"
+	}
+	r.prefix, _, _ = strings.Cut(body, "*")
+	for piece := range strings.SplitSeq(body, "*") {
+		if len(piece) > len(r.longest) {
+			r.longest = piece
+		}
+	}
+	return r
+}
+
+// precedence puts longer patterns first, and Allow before Disallow.
+func (r *robotsRule) precedence() int {
+	if r.allow {
+		return 2*len(r.pattern) + 1
+	}
+	return 2 * len(r.pattern)
+}
+
+// matches leaves wildcards to robotstxt, one rule at a time, because that library
+// ranks rules and chooses groups against the RFC. It also leaves its patterns
+// unanchored, so both sides are given a start that can occur nowhere else.
+func (r *robotsRule) matches(target string) bool {
+	const anchor = "/\x01"
+	if !strings.HasPrefix(target, r.prefix) || !strings.Contains(target, r.longest) {
+		return false
+	}
+	if r.pattern == r.prefix {
+		return true
+	}
+	r.compile.Do(func() {
+		if file, err := robotstxt.FromString("User-agent: *\nDisallow: " + anchor + r.pattern); err == nil {
+			r.matcher = file.FindGroup("*")
+		}
+	})
+	if r.matcher == nil {
+		return !r.allow // what cannot be read is taken in the site's favour
+	}
+	return !r.matcher.Test(anchor + target)
+}

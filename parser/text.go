@@ -1,0 +1,70 @@
+package parser
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+)
+
+// maxSummary is the most characters kept of a title or an anchor's text.
+const maxSummary = 128
+
+// appendText appends a run of HTML text to out, decoding its entities.
+func appendText(out, run []byte) []byte {
+	for {
+		i := bytes.IndexByte(run, '&')
+		if i < 0 {
+			return append(out, run...)
+		}
+		out, run = append(out, run[:i]...), run[i:]
+		entity := run[:bytes.IndexByte(run[:min(len(run), len("&nbsp;"))], ';')+1]
+		switch string(entity) {
+		case "&lt;":
+			out = append(out, '<')
+		case "&gt;":
+			out = append(out, '>')
+		case "&amp;":
+			out = append(out, '&')
+		case "&quot;":
+			out = append(out, '"')
+		case "&#39;":
+			out = append(out, '\'')
+		case "&nbsp;":
+			out = append(out, ' ')
+		default:
+			return append(out, html.UnescapeString(string(run))...)
+		}
+		run = run[len(entity):]
+	}
+}
+
+// summarize returns the start of text as one line of valid UTF-8.
+func summarize(text []byte) string {
+	var buffer [maxSummary * utf8.UTFMax]byte
+	out, count, gap := buffer[:0], 0, false
+	for len(text) > 0 && count < maxSummary {
+		c, size := utf8.DecodeRune(text)
+		switch {
+		case c <= ' ' || c >= 0x7f && (unicode.IsSpace(c) || unicode.IsControl(c)):
+			gap = count > 0
+		case gap:
+			out, count, gap, size = append(out, ' '), count+1, false, 0
+		default:
+			out, count = utf8.AppendRune(out, c), count+1
+		}
+		text = text[size:]
+	}
+	return string(bytes.TrimRight(out, " "))
+}
+
+// isInline reports whether an element's tags can stand inside a word.
+func isInline(name []byte) bool {
+	switch string(name) {
+	case "span", "code", "b", "i", "em", "strong", "u", "s", "tt", "font", "small", "big", "sub", "sup",
+		"abbr", "acronym", "cite", "kbd", "mark", "samp", "var", "wbr":
+		return true
+	}
+	return false
+}

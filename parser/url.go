@@ -1,0 +1,109 @@
+package parser
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+// maxURLLength is the longest URL, in bytes, that is accepted or extracted.
+const maxURLLength = 8192
+
+// URL is an absolute URL as a browser would request it (WHATWG URL Standard),
+// without credentials or fragment. It always has the form scheme://host[:port]/…
+// and holds only printable ASCII. Make one with [ParseURL] or [URL.Resolve].
+type URL string
+
+// ParseURL reads an absolute http or https URL.
+func ParseURL(raw string) (URL, error) {
+	if len(raw) > maxURLLength {
+		return "", fmt.Errorf("the URL is longer than %d bytes", maxURLLength)
+	}
+	u, ok := new(resolver).resolve(raw)
+	if !ok {
+		return "", errors.New("not a valid URL")
+	}
+	if !u.IsWeb() {
+		return "", errors.New("not an http or https URL")
+	}
+	return u, nil
+}
+
+// Resolve returns the URL that ref names on a UTF-8 page at u. It reports false
+// when ref is malformed or names no host, as mailto: and javascript: do.
+func (u URL) Resolve(ref string) (URL, bool) {
+	r := newResolver(u, nil)
+	return r.resolve(ref)
+}
+
+// IsWeb reports whether the scheme is http or https.
+func (u URL) IsWeb() bool {
+	return strings.HasPrefix(string(u), "http://") || u.IsSecure()
+}
+
+// IsSecure reports whether the scheme is https.
+func (u URL) IsSecure() bool { return strings.HasPrefix(string(u), "https://") }
+
+// Origin returns scheme://host[:port].
+func (u URL) Origin() string {
+	_, end := u.authority()
+	return string(u[:end])
+}
+
+// Authority returns host[:port], as sent in the Host header.
+func (u URL) Authority() string {
+	start, end := u.authority()
+	return string(u[start:end])
+}
+
+// Host returns the host name without port or trailing dot. An IPv6 address
+// keeps its brackets.
+func (u URL) Host() string {
+	host := u.Authority()
+	if i := strings.LastIndexByte(host, ':'); i >= 0 && !strings.HasSuffix(host, "]") {
+		host = host[:i]
+	}
+	return strings.TrimRight(host, ".")
+}
+
+// Target returns the path and query, as sent in the request line.
+func (u URL) Target() string {
+	_, end := u.authority()
+	return string(u[end:])
+}
+
+// Path returns the path, still percent-encoded.
+func (u URL) Path() string {
+	path, _, _ := strings.Cut(u.Target(), "?")
+	return path
+}
+
+// Query returns what follows the question mark, still percent-encoded.
+func (u URL) Query() string {
+	_, query, _ := strings.Cut(string(u), "?")
+	return query
+}
+
+func (u URL) authority() (start, end int) {
+	start = min(strings.IndexByte(string(u), ':')+len("://"), len(u))
+	if n := strings.IndexByte(string(u[start:]), '/'); n >= 0 {
+		return start, start + n
+	}
+	return start, len(u)
+}
+
+// Site returns the registered domain of host by the whole public suffix list,
+// so that two blogs on one hosting service are two sites. An IP address or a
+// public suffix is its own site.
+func Site(host string) string {
+	if _, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return host
+	}
+	if site, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
+		return site
+	}
+	return host
+}
