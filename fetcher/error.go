@@ -1,0 +1,76 @@
+package fetcher
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"syscall"
+
+	"github.com/sidecrawl/sidecrawl/internal/wire"
+)
+
+// Cause is the kind of a failure. The values are stored in crawl folders.
+type Cause string
+
+// The causes of failure.
+const (
+	NoSuchHost  Cause = "no-such-host"
+	DNS         Cause = "dns"     // the name servers failed
+	Private     Cause = "private" // refused by the address guard
+	Refused     Cause = "refused" // nothing listens there
+	Timeout     Cause = "timeout"
+	TLS         Cause = "tls"
+	Protocol    Cause = "protocol" // the answer is not usable HTTP
+	Network     Cause = "network"
+	Proxy       Cause = "proxy"       // the proxy itself failed
+	Stale       Cause = "stale"       // the server had closed a kept-alive connection
+	Exhausted   Cause = "exhausted"   // this machine ran out of sockets
+	Interrupted Cause = "interrupted" // the caller cancelled
+)
+
+// Error is a request that got no response.
+type Error struct {
+	Cause Cause
+	Err   error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+// Unwrap returns the underlying error.
+func (e *Error) Unwrap() error { return e.Err }
+
+func classify(ctx context.Context, err error) *Error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return &Error{Cause: Interrupted, Err: ctx.Err()}
+	}
+	if errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
+		return &Error{Cause: Exhausted, Err: err}
+	}
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	var (
+		dns         *net.DNSError
+		netErr      net.Error
+		op          *net.OpError
+		certificate *tls.CertificateVerificationError
+		record      tls.RecordHeaderError
+	)
+	cause := Network
+	switch {
+	case errors.As(err, &dns) && dns.IsNotFound:
+		cause, err = NoSuchHost, errors.New("no such host")
+	case dns != nil:
+		cause = DNS
+	case errors.As(err, &netErr) && netErr.Timeout():
+		cause = Timeout
+	case errors.As(err, &certificate), errors.As(err, &record), errors.As(err, &op) && op.Op == "remote error":
+		cause = TLS
+	case op != nil && (op.Op == "dial" || op.Op == "socks connect"):
+		cause = Refused
+	case errors.Is(err, wire.ErrNotHTTP), errors.Is(err, wire.ErrHeaderLimit):
+		cause = Protocol
+	}
+	return &Error{Cause: cause, Err: err}
+}

@@ -1,0 +1,77 @@
+package fetcher
+
+import (
+	"context"
+	"net"
+	"sync"
+	"time"
+)
+
+// Any number of responses may grow to smallResponse bytes, but only largeResponses
+// of them beyond it. So memory is bounded by the body limit times a constant, not
+// times the number of connections.
+const (
+	smallResponse  = 512 << 10
+	largeResponses = 32
+)
+
+// memory lends out response buffers.
+type memory struct {
+	buffers sync.Pool
+	large   chan struct{}
+}
+
+func newMemory() *memory {
+	return &memory{large: make(chan struct{}, largeResponses)}
+}
+
+// lease is the memory of one response, and the reader that meters its growth.
+type lease struct {
+	memory   *memory
+	done     <-chan struct{}
+	conn     net.Conn
+	deadline time.Time
+	buffer   *[]byte
+	read     int
+	isLarge  bool
+}
+
+func (m *memory) lease(ctx context.Context, conn net.Conn, deadline time.Time) *lease {
+	buffer, ok := m.buffers.Get().(*[]byte)
+	if !ok {
+		buffer = new([]byte)
+	}
+	return &lease{memory: m, done: ctx.Done(), conn: conn, deadline: deadline, buffer: buffer}
+}
+
+func (l *lease) Read(p []byte) (int, error) {
+	if l.read > smallResponse && !l.isLarge {
+		left := time.Until(l.deadline) // the wait is ours, and not held against the server
+		select {
+		case l.memory.large <- struct{}{}:
+			l.isLarge = true
+		case <-l.done:
+			return 0, context.Canceled
+		}
+		if err := l.conn.SetDeadline(time.Now().Add(left)); err != nil {
+			return 0, err
+		}
+	}
+	n, err := l.conn.Read(p)
+	l.read += n
+	return n, err
+}
+
+// keep adopts the buffer that a response grew into, unless it is too large to hold on to.
+func (l *lease) keep(grown []byte) {
+	if cap(grown) <= smallResponse {
+		*l.buffer = grown[:0]
+	}
+}
+
+func (l *lease) release() {
+	if l.isLarge {
+		<-l.memory.large
+	}
+	l.memory.buffers.Put(l.buffer)
+}

@@ -1,0 +1,70 @@
+package fetcher
+
+import (
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// maxIdleTime is how long a connection is trusted to have survived on the path.
+const maxIdleTime = time.Minute
+
+// pool keeps at most one idle connection to each host, and closes the one idle
+// longest when it is full.
+type pool struct {
+	mu     sync.Mutex
+	size   int
+	byHost *simplelru.LRU[string, *connection]
+}
+
+func newPool(size int) *pool {
+	byHost, _ := simplelru.NewLRU[string, *connection](max(size, 0)+1, nil) // fails only on a size below one
+	return &pool{size: size, byHost: byHost}
+}
+
+// take returns a connection to u's origin at addr that the server has not closed.
+func (p *pool) take(u parser.URL, addr netip.Addr) (*connection, bool) {
+	p.mu.Lock()
+	conn, ok := p.byHost.Peek(u.Host())
+	p.byHost.Remove(u.Host())
+	p.mu.Unlock()
+	if !ok {
+		return nil, false
+	}
+	if conn.origin != u.Origin() || conn.addr != addr || time.Since(conn.idleFrom) > maxIdleTime || !isQuiet(conn.socket) {
+		conn.close()
+		return nil, false
+	}
+	return conn, true
+}
+
+func (p *pool) put(u parser.URL, conn *connection) {
+	conn.idleFrom = time.Now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if other, ok := p.byHost.Peek(u.Host()); ok {
+		other.close()
+	}
+	p.byHost.Add(u.Host(), conn)
+	for {
+		_, oldest, ok := p.byHost.GetOldest()
+		if !ok || p.byHost.Len() <= p.size && conn.idleFrom.Sub(oldest.idleFrom) <= maxIdleTime {
+			return
+		}
+		p.byHost.RemoveOldest()
+		oldest.close()
+	}
+}
+
+func (p *pool) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, conn := range p.byHost.Values() {
+		conn.close()
+	}
+	p.byHost.Purge()
+}

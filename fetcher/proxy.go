@@ -1,0 +1,99 @@
+package fetcher
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/proxy"
+
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// forwards reports whether the proxy is handed the request for u, and not asked
+// for a tunnel.
+func (c *Client) forwards(u parser.URL) bool {
+	return c.options.Proxy != nil && strings.HasPrefix(c.options.Proxy.Scheme, "http") && !u.IsSecure()
+}
+
+// dialProxy opens a stream that leads to u's origin. The proxy's own address is
+// the operator's choice, so the guard does not apply to it.
+func (c *Client) dialProxy(ctx context.Context, u parser.URL) (net.Conn, error) {
+	through, target := c.options.Proxy, u.Host()+":"+port(u)
+	if strings.HasPrefix(through.Scheme, "socks5") {
+		socks, err := proxy.FromURL(through, dialFunc(c.options.Dial))
+		if err != nil {
+			return nil, err
+		}
+		dialer, ok := socks.(proxy.ContextDialer)
+		if !ok {
+			return nil, fmt.Errorf("proxy scheme %s cannot be cancelled", through.Scheme)
+		}
+		return dialer.DialContext(ctx, "tcp", target)
+	}
+
+	defaultPort := map[string]string{"http": "80", "https": "443"}[through.Scheme]
+	conn, err := c.options.Dial(ctx, "tcp", net.JoinHostPort(through.Hostname(), cmp.Or(through.Port(), defaultPort)))
+	if err == nil && through.Scheme == "https" {
+		conn, err = c.handshake(ctx, conn, through.Hostname())
+	}
+	if err != nil {
+		return nil, &Error{Cause: Proxy, Err: err}
+	}
+	if c.forwards(u) {
+		return conn, nil
+	}
+	if err := tunnel(ctx, conn, target, through); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+func tunnel(ctx context.Context, conn net.Conn, target string, through *url.URL) error {
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	if _, err := fmt.Fprintf(conn, "CONNECT %s HTTP/1.1\r\nHost: %[1]s\r\n%s\r\n", target, proxyAuthorization(through)); err != nil {
+		return err
+	}
+	// The buffer cannot swallow the origin's bytes: in TLS the client speaks first.
+	resp, err := http.ReadResponse(bufio.NewReader(conn), &http.Request{Method: http.MethodConnect}) //nolint:bodyclose // the body is the tunnel
+	switch {
+	case err != nil:
+		return err
+	case resp.StatusCode == http.StatusProxyAuthRequired:
+		return proxyRefusal()
+	case resp.StatusCode/100 != 2:
+		return &Error{Cause: Refused, Err: fmt.Errorf("the proxy answered %d", resp.StatusCode)}
+	}
+	return nil
+}
+
+func proxyRefusal() error {
+	return &Error{Cause: Proxy, Err: errors.New("the proxy answered 407: check its user name and password")}
+}
+
+func proxyAuthorization(through *url.URL) string {
+	if through.User == nil {
+		return ""
+	}
+	password, _ := through.User.Password()
+	return "Proxy-Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(through.User.Username()+":"+password)) + "\r\n"
+}
+
+// dialFunc adapts a function to the dialers of package proxy.
+type dialFunc func(ctx context.Context, network, address string) (net.Conn, error)
+
+func (f dialFunc) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	return f(ctx, network, address)
+}
+
+func (f dialFunc) Dial(network, address string) (net.Conn, error) {
+	return f(context.Background(), network, address)
+}

@@ -1,0 +1,69 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+)
+
+// ErrDecodedLimit reports a body that decompresses to more than was allowed.
+var ErrDecodedLimit = errors.New("the body decompresses to more than the limit")
+
+// Decoder removes content codings. It reuses its memory from one call to the
+// next. The zero value is ready to use.
+type Decoder struct {
+	gzip gzip.Reader
+	out  bytes.Buffer
+}
+
+// Decode returns at most limit bytes of r's body, valid until the next call. With
+// an error it still returns the part that could be decoded.
+func (d *Decoder) Decode(r *Response, limit int) ([]byte, error) {
+	body := r.Payload
+	codings := strings.Split(strings.ToLower(strings.Join(r.Header["Content-Encoding"], ",")), ",")
+	for i, coding := range slices.Backward(codings[:min(len(codings), 3)]) {
+		if i < len(codings)-1 {
+			body = bytes.Clone(body) // it may be in d.out
+		}
+		src, err := d.open(strings.TrimSpace(coding), body)
+		if err != nil {
+			return nil, fmt.Errorf("decoding %s: %w", coding, err)
+		}
+		if src == nil {
+			continue
+		}
+		d.out.Reset()
+		_, err = d.out.ReadFrom(io.LimitReader(src, int64(limit)+1))
+		if body = d.out.Bytes(); len(body) > limit {
+			return body[:limit], ErrDecodedLimit
+		}
+		if err != nil && !errors.Is(err, gzip.ErrHeader) { // browsers ignore bytes after the stream
+			return body, fmt.Errorf("decoding %s: %w", coding, err)
+		}
+	}
+	return body, nil
+}
+
+// open returns nil if body is not really coded, whatever its header says.
+func (d *Decoder) open(coding string, body []byte) (io.Reader, error) {
+	switch {
+	case len(body) < 2:
+	case (coding == "gzip" || coding == "x-gzip") && body[0] == 0x1f && body[1] == 0x8b:
+		return &d.gzip, d.gzip.Reset(bytes.NewReader(body))
+	case coding == "deflate" && body[0]&0x0f == 8 && (int(body[0])<<8|int(body[1]))%31 == 0:
+		return zlib.NewReader(bytes.NewReader(body))
+	case coding == "deflate": // often sent without its zlib wrapper
+		return flate.NewReader(bytes.NewReader(body)), nil
+	case coding == "br":
+		return brotli.NewReader(bytes.NewReader(body)), nil
+	}
+	return nil, nil
+}

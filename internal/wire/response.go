@@ -1,0 +1,186 @@
+// Package wire reads HTTP/1 responses as browsers do, forgiving what they
+// forgive, and keeps the bytes as they came.
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// MaxHeader is the most bytes accepted before a response's body.
+const MaxHeader = 256 << 10
+
+// Why a body is incomplete, in the words of the WARC-Truncated field.
+const (
+	CutByLength     = "length"
+	CutByTime       = "time"
+	CutByDisconnect = "disconnect"
+)
+
+// Errors for input that holds no usable response.
+var (
+	ErrNoResponse  = errors.New("the connection closed before any answer")
+	ErrNotHTTP     = errors.New("the answer is not HTTP")
+	ErrHeaderLimit = errors.New("the response header is larger than 256 KiB")
+)
+
+// Response is one final HTTP response.
+type Response struct {
+	Status    int
+	Header    http.Header
+	Raw       []byte // as received, from the status line on; interim 1xx responses are left out
+	HeaderLen int    // of Raw
+	Payload   []byte // the body without chunk framing, still content-encoded
+	Truncated string // empty if the body is whole
+	Reusable  bool   // the connection can carry another request
+}
+
+// Parse reads the response stored in a WARC block. The result shares its memory.
+func Parse(block []byte) (*Response, error) {
+	r := reader{buf: block, err: io.EOF, limit: len(block)}
+	return r.response()
+}
+
+// Read reads one response from src into buf, which it grows as needed, and cuts a
+// payload longer than limit. A failure after the header truncates the body and is
+// not an error.
+func Read(src io.Reader, buf []byte, limit int) (*Response, error) {
+	r := reader{src: src, buf: buf[:0], limit: limit}
+	return r.response()
+}
+
+// reader is a window on a stream that keeps everything read so far.
+type reader struct {
+	src   io.Reader
+	buf   []byte
+	pos   int // in buf, of the first byte not yet consumed
+	err   error
+	limit int
+}
+
+// fill reads more, and reports whether any came.
+func (r *reader) fill() bool {
+	for had := len(r.buf); r.err == nil; {
+		if cap(r.buf)-had < 4096 {
+			r.buf = slices.Grow(r.buf, max(had, 16<<10))
+		}
+		var n int
+		n, r.err = r.src.Read(r.buf[had:cap(r.buf)])
+		if r.buf = r.buf[:had+n]; n > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// take consumes n bytes, or as many as come.
+func (r *reader) take(n int) []byte {
+	for len(r.buf)-r.pos < n && r.fill() {
+	}
+	start := r.pos
+	r.pos += min(n, len(r.buf)-start)
+	return r.buf[start:r.pos]
+}
+
+// line consumes a line that ends before offset end, and returns it without its ending.
+func (r *reader) line(end int) (line []byte, ok bool) {
+	for from := r.pos; ; {
+		if n := bytes.IndexByte(r.buf[from:], '\n'); n >= 0 && from+n < end {
+			line, r.pos = r.buf[r.pos:from+n], from+n+1
+			return bytes.TrimSuffix(line, []byte("\r")), true
+		}
+		if from = len(r.buf); from >= end || !r.fill() {
+			return nil, false
+		}
+	}
+}
+
+func (r *reader) response() (*Response, error) {
+	for {
+		start, persistent, status, err := r.statusLine()
+		if err != nil {
+			return nil, err
+		}
+		header, err := r.header()
+		if err != nil {
+			return nil, err
+		}
+		if status < 200 && status != http.StatusSwitchingProtocols {
+			continue
+		}
+		resp := &Response{Status: status, Header: header, HeaderLen: r.pos - start}
+		framed := r.body(resp)
+		resp.Raw = r.buf[start:r.pos]
+		connection := strings.ToLower(strings.Join(header["Connection"], ","))
+		persistent = !strings.Contains(connection, "close") && (persistent || strings.Contains(connection, "keep-alive"))
+		resp.Reusable = framed && persistent && resp.Truncated == "" && r.pos == len(r.buf) && r.err == nil
+		return resp, nil
+	}
+}
+
+// statusLine reads up to the end of the status line and says where that began.
+func (r *reader) statusLine() (start int, persistent bool, status int, err error) {
+	var words []string
+	for len(words) == 0 { // some servers send blank lines first
+		start = r.pos
+		line, ok := r.line(MaxHeader)
+		if !ok {
+			return 0, false, 0, r.headerError()
+		}
+		words = strings.Fields(string(line))
+	}
+	version := strings.ToUpper(words[0])
+	if len(words) < 2 || !strings.HasPrefix(version, "HTTP") {
+		return 0, false, 0, ErrNotHTTP
+	}
+	status, err = strconv.Atoi(words[1][:min(3, len(words[1]))])
+	if err != nil || status < 100 {
+		return 0, false, 0, ErrNotHTTP
+	}
+	return start, version == "HTTP/1.1", status, nil
+}
+
+// header reads fields up to the blank line, skipping lines that are not fields.
+func (r *reader) header() (http.Header, error) {
+	header := make(http.Header, 8)
+	var last []string
+	for {
+		raw, ok := r.line(MaxHeader)
+		if !ok {
+			return nil, r.headerError()
+		}
+		if len(raw) == 0 {
+			return header, nil
+		}
+		line := string(raw)
+		if (line[0] == ' ' || line[0] == '\t') && last != nil {
+			last[len(last)-1] += " " + strings.TrimSpace(line)
+		} else if name, value, found := strings.Cut(line, ":"); found {
+			name = http.CanonicalHeaderKey(strings.TrimSpace(name))
+			last = append(header[name], strings.TrimSpace(value))
+			header[name] = last
+		}
+	}
+}
+
+func (r *reader) headerError() error {
+	switch {
+	case len(r.buf) >= MaxHeader:
+		return ErrHeaderLimit
+	case errors.Is(r.err, os.ErrDeadlineExceeded):
+		return r.err
+	case len(r.buf) == 0:
+		return ErrNoResponse
+	case !errors.Is(r.err, io.EOF):
+		return r.err
+	case !bytes.Contains(bytes.ToUpper(r.buf), []byte("HTTP")):
+		return ErrNotHTTP
+	}
+	return io.ErrUnexpectedEOF
+}
