@@ -1,0 +1,203 @@
+package frontier
+
+import (
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/heap"
+)
+
+// Gate gives hosts their turns. It does no I/O and reads no clock.
+//
+// Invariants: a host has at most one turn at a time, and never before the time it
+// was admitted for. Turns of hosts at one address start at least the address delay
+// after the previous request there was sent. Among the hosts that may go, the lowest
+// band goes first, and then the one that has waited longest.
+//
+// A host moves from the heap of sleeping hosts to its address's heap, and an address
+// from the heap of resting addresses to the ready one, as their times come.
+type Gate struct {
+	addrDelay time.Duration
+	hosts     map[string]*gateHost
+	addrs     map[netip.Addr]*gateAddr
+	sleeping  heap.Heap[*gateHost]
+	resting   heap.Heap[*gateAddr]
+	ready     heap.Heap[*gateAddr]
+	tickets   uint64
+}
+
+// Turn is a host's permission to make one request.
+type Turn struct {
+	Host string
+	// Resolved is false if the host has no current address. The turn is then for
+	// resolving it and calling [Gate.Locate], and not for a request.
+	Resolved bool
+	Addr     netip.Addr
+}
+
+type gateHost struct {
+	name      string
+	in        *heap.Heap[*gateHost] // nil when idle or having its turn
+	index     int
+	notBefore time.Time
+	addr      *gateAddr
+	expires   time.Time // of addr
+	ticket    uint64
+	band      uint8
+	hasTurn   bool
+	holdsAddr bool
+}
+
+type gateAddr struct {
+	addr      netip.Addr
+	hosts     heap.Heap[*gateHost]
+	in        *heap.Heap[*gateAddr] // nil when it has no hosts or is held
+	index     int
+	notBefore time.Time
+	held      bool // a request has been let through but not yet sent
+}
+
+// NewGate returns an empty gate.
+func NewGate(addrDelay time.Duration) *Gate {
+	addrMoved := func(a *gateAddr, i int) { a.index = i }
+	return &Gate{
+		addrDelay: addrDelay,
+		hosts:     map[string]*gateHost{},
+		addrs:     map[netip.Addr]*gateAddr{},
+		sleeping:  heap.New(func(a, b *gateHost) bool { return a.notBefore.Before(b.notBefore) }, hostMoved),
+		resting:   heap.New(func(a, b *gateAddr) bool { return a.notBefore.Before(b.notBefore) }, addrMoved),
+		ready:     heap.New(func(a, b *gateAddr) bool { return goesFirst(a.hosts.Min(), b.hosts.Min()) }, addrMoved),
+	}
+}
+
+func hostMoved(h *gateHost, i int) { h.index = i }
+
+func goesFirst(a, b *gateHost) bool {
+	return a.band < b.band || a.band == b.band && a.ticket < b.ticket
+}
+
+// Admit asks for a turn for host, replacing any earlier request. It does nothing
+// during the host's turn.
+func (g *Gate) Admit(host string, notBefore time.Time, band uint8) {
+	h := g.hosts[host]
+	if h == nil {
+		h = &gateHost{name: strings.Clone(host)}
+		g.hosts[h.name] = h
+	}
+	if h.hasTurn {
+		return
+	}
+	g.Withdraw(host)
+	if h.ticket == 0 {
+		g.tickets++
+		h.ticket = g.tickets
+	}
+	h.notBefore, h.band, h.in = notBefore, band, &g.sleeping
+	g.sleeping.Push(h)
+}
+
+// Withdraw cancels a host's request for a turn.
+func (g *Gate) Withdraw(host string) {
+	switch h := g.hosts[host]; {
+	case h == nil || h.in == nil:
+	case h.in == &g.sleeping:
+		g.sleeping.Remove(h.index).in = nil
+	default:
+		g.update(h.addr, func() { h.in.Remove(h.index).in = nil })
+	}
+}
+
+// Next returns a turn that may start now. [Gate.Release] must end it.
+func (g *Gate) Next(now time.Time) (Turn, bool) {
+	for g.sleeping.Len() > 0 && !g.sleeping.Min().notBefore.After(now) {
+		h := g.sleeping.Remove(0)
+		if h.addr == nil || !now.Before(h.expires) {
+			h.addr, h.expires = g.address(netip.Addr{}), time.Time{}
+		}
+		h.in = &h.addr.hosts
+		g.update(h.addr, func() { h.in.Push(h) })
+	}
+	for g.resting.Len() > 0 && !g.resting.Min().notBefore.After(now) {
+		a := g.resting.Remove(0)
+		a.in = &g.ready
+		g.ready.Push(a)
+	}
+	if g.ready.Len() == 0 {
+		return Turn{}, false
+	}
+	a := g.ready.Min()
+	h := a.hosts.Min()
+	h.in, h.hasTurn, h.holdsAddr = nil, true, g.addrDelay > 0 && a.addr.IsValid()
+	g.update(a, func() {
+		a.hosts.Remove(0)
+		a.held = h.holdsAddr
+	})
+	return Turn{Host: h.name, Resolved: !h.expires.IsZero(), Addr: a.addr}, true
+}
+
+// Sent says that the request of a host's turn has left, which starts its address's
+// delay. Counting from the turn's start would let a slow handshake eat the gap.
+func (g *Gate) Sent(host string, now time.Time) {
+	if h := g.hosts[host]; h.holdsAddr {
+		h.holdsAddr = false
+		g.update(h.addr, func() { h.addr.held, h.addr.notBefore = false, now.Add(g.addrDelay) })
+	}
+}
+
+// Release ends a host's turn. If the turn was used to contact the host, the host
+// goes to the back of the line when it is next admitted.
+func (g *Gate) Release(host string, now time.Time, contacted bool) {
+	h := g.hosts[host]
+	if h.hasTurn = false; contacted {
+		g.Sent(host, now)
+		h.ticket = 0
+	} else if h.holdsAddr {
+		h.holdsAddr = false
+		g.update(h.addr, func() { h.addr.held = false })
+	}
+}
+
+// Locate gives a released host its address until expires. The zero address stands
+// for one that only a proxy knows, and is not spaced.
+func (g *Gate) Locate(host string, addr netip.Addr, expires time.Time) {
+	g.Withdraw(host)
+	h := g.hosts[host]
+	h.addr, h.expires = g.address(addr), expires
+}
+
+// Wakes returns when the first sleeping host and the first resting address are due.
+// Each is zero if there is none.
+func (g *Gate) Wakes() (host, addr time.Time) {
+	// A host or address that was never delayed is due at the earliest time that is not zero.
+	earliest := func(t time.Time) time.Time { return t.Add(time.Nanosecond) }
+	if g.sleeping.Len() > 0 {
+		host = earliest(g.sleeping.Min().notBefore)
+	}
+	if g.ready.Len() > 0 {
+		addr = earliest(time.Time{})
+	} else if g.resting.Len() > 0 {
+		addr = earliest(g.resting.Min().notBefore)
+	}
+	return host, addr
+}
+
+func (g *Gate) address(addr netip.Addr) *gateAddr {
+	a := g.addrs[addr]
+	if a == nil {
+		a = &gateAddr{addr: addr, hosts: heap.New(goesFirst, hostMoved)}
+		g.addrs[addr] = a
+	}
+	return a
+}
+
+// update takes an address out of its heap while change alters what it is ordered by.
+func (g *Gate) update(a *gateAddr, change func()) {
+	if a.in != nil {
+		a.in.Remove(a.index).in = nil
+	}
+	if change(); a.hosts.Len() > 0 && !a.held {
+		a.in = &g.resting
+		g.resting.Push(a)
+	}
+}

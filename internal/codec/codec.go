@@ -1,0 +1,28 @@
+// Package codec is the one encoding of everything under state/: CBOR, with struct
+// fields numbered by their tags. A field may be added, but a number is never reused.
+package codec
+
+import "github.com/fxamacker/cbor/v2"
+
+// Codec encodes values of one type. It is safe for concurrent use.
+type Codec[T any] struct {
+	encoder cbor.EncMode
+	decoder cbor.DecMode
+}
+
+// New returns the codec for T.
+func New[T any]() Codec[T] {
+	// The options are constants that the library accepts, so neither call fails.
+	encoder, _ := cbor.EncOptions{Time: cbor.TimeRFC3339NanoUTC}.EncMode()
+	decoder, _ := cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: 1 << 27, MaxMapPairs: 1 << 27}.DecMode()
+	return Codec[T]{encoder, decoder}
+}
+
+// Encode returns value's encoding.
+func (c Codec[T]) Encode(value *T) ([]byte, error) { return c.encoder.Marshal(value) }
+
+// Decode reads an encoding. The result shares no memory with data.
+func (c Codec[T]) Decode(data []byte) (value T, err error) {
+	err = c.decoder.Unmarshal(data, &value)
+	return value, err
+}
