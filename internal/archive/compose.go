@@ -1,0 +1,175 @@
+package archive
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"encoding/base32"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/klauspost/compress/gzip"
+	"github.com/nlnwa/gowarc/v3"
+
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+)
+
+const (
+	dateLayout = "2006-01-02T15:04:05.000000Z"
+
+	// compression is the gzip level of records that are worth compressing. Those
+	// below smallRecord bytes, and bodies that are compressed already, are stored.
+	compression = 4
+	smallRecord = 1024
+)
+
+// Digest returns b's SHA-1 in base 32, as CDXJ has it and, after "sha1:", WARC.
+func Digest(b []byte) string {
+	sum := sha1.Sum(b)
+	return base32.StdEncoding.EncodeToString(sum[:])
+}
+
+// Capture is the bytes of one visit.
+type Capture struct {
+	Request    []byte
+	Response   []byte // nil if there was no answer
+	HeaderLen  int    // of Response
+	Compressed bool   // the body would not shrink
+}
+
+// Composer turns visits into compressed records. It keeps its compressors, so it
+// must not be shared between goroutines.
+type Composer struct {
+	marshaler       gowarc.Marshaler
+	deflate, stored *gzip.Writer
+	record          record
+}
+
+// NewComposer returns a composer.
+func NewComposer() *Composer {
+	// Both levels are valid, so neither call fails.
+	deflate, _ := gzip.NewWriterLevel(nil, compression)
+	stored, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
+	return &Composer{marshaler: gowarc.NewMarshaler(), deflate: deflate, stored: stored}
+}
+
+// Compose replaces out's content with v's records, and sets v.Stored as if they
+// stood at the start of a file. If v has an Original, the body is left out.
+func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture) {
+	out.Reset()
+	date, requestID, responseID := v.Start.UTC().Format(dateLayout), newID(), newID()
+	begin := func(kind, id, concurrentTo string) {
+		c.begin(kind, id, date)
+		c.field(gowarc.WarcTargetURI, string(v.URL))
+		c.field(gowarc.WarcConcurrentTo, concurrentTo)
+		if v.Addr.IsValid() && kind != "metadata" {
+			c.field(gowarc.WarcIPAddress, v.Addr.String())
+		}
+	}
+
+	begin("request", requestID, "")
+	c.write(out, "application/http;msgtype=request", capture.Request, true)
+
+	v.Stored = journal.Stored{}
+	subject := requestID
+	if capture.Response != nil {
+		subject, v.Stored.ResponseID, v.Stored.ResponseOffset = responseID, responseID, int64(out.Len())
+		block := capture.Response
+		if v.Original == nil {
+			begin("response", responseID, requestID)
+			c.field(gowarc.WarcTruncated, v.Truncated)
+		} else {
+			begin("revisit", responseID, requestID)
+			c.referTo(v)
+			block = block[:capture.HeaderLen]
+		}
+		c.field(gowarc.WarcPayloadDigest, "sha1:"+v.Digest)
+		c.write(out, "application/http;msgtype=response", block, !capture.Compressed)
+		v.Stored.ResponseLength = int64(out.Len()) - v.Stored.ResponseOffset
+	}
+
+	begin("metadata", newID(), subject)
+	c.write(out, "application/warc-fields", outcome(v), true)
+	v.Stored.Length, v.Stored.CRC = int64(out.Len()), journal.Checksum(out.Bytes())
+}
+
+func (c *Composer) referTo(v *journal.Visit) {
+	if v.Status == 304 {
+		c.field(gowarc.WarcProfile, gowarc.ProfileServerNotModifiedV1_1)
+	} else {
+		c.field(gowarc.WarcProfile, gowarc.ProfileIdenticalPayloadDigestV1_1)
+	}
+	c.field(gowarc.WarcRefersTo, v.Original.ID)
+	c.field(gowarc.WarcRefersToTargetURI, string(v.Original.URL))
+	c.field(gowarc.WarcRefersToDate, v.Original.Date.UTC().Format(dateLayout))
+}
+
+// outcome is the block of a visit's metadata record.
+func outcome(v *journal.Visit) []byte {
+	block := fmt.Appendf(nil, "fetchTimeMs: %.3f\r\npurpose: %s\r\n", float64(v.Took)/float64(time.Millisecond), v.Purpose)
+	if v.Purpose == journal.Robots {
+		block = fmt.Appendf(block, "robotsFor: %s\r\n", v.For)
+	} else if v.Purpose != journal.Asset {
+		block = fmt.Appendf(block, "hop: %d\r\n", v.Hop)
+	}
+	if v.Cause != "" {
+		block = fmt.Appendf(block, "error: %s: %s\r\n", v.Cause, oneLine(v.Detail))
+	}
+	return block
+}
+
+func (c *Composer) begin(kind, id, date string) {
+	c.record.header = c.record.header[:0]
+	c.field(gowarc.WarcType, kind)
+	c.field(gowarc.WarcRecordID, id)
+	c.field(gowarc.WarcDate, date)
+}
+
+// field adds a header field unless its value is empty. No value is free text.
+func (c *Composer) field(name, value string) {
+	if value != "" {
+		c.record.header.Add(name, value)
+	}
+}
+
+func (c *Composer) write(out *bytes.Buffer, contentType string, content []byte, compressible bool) {
+	c.field(gowarc.WarcBlockDigest, "sha1:"+Digest(content))
+	c.field(gowarc.ContentType, contentType)
+	c.field(gowarc.ContentLength, strconv.Itoa(len(content)))
+	c.record.block.content.Reset(content)
+
+	member := c.stored
+	if compressible && len(content) >= smallRecord {
+		member = c.deflate
+	}
+	member.Reset(out)
+	_, _, _ = c.marshaler.Marshal(member, &c.record, 0) // from memory to memory: it cannot fail
+	_ = member.Close()
+	c.record.block.content.Reset(nil)
+}
+
+// record is as much of a gowarc record as its marshaler calls. gowarc's own builder
+// is unsafe for concurrent use and allocates 100 KB a record.
+type record struct {
+	gowarc.WarcRecord
+	header gowarc.WarcFields
+	block  block
+}
+
+type block struct {
+	gowarc.Block
+	content bytes.Reader
+}
+
+func (r *record) Version() *gowarc.WarcVersion   { return gowarc.V1_1 }
+func (r *record) WarcHeader() *gowarc.WarcFields { return &r.header }
+func (r *record) Block() gowarc.Block            { return &r.block }
+func (b *block) RawBytes() (io.Reader, error)    { return &b.content, nil }
+
+func newID() string { return "<" + uuid.New().URN() + ">" }
+
+// oneLine keeps text from starting a field of its own.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

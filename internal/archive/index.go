@@ -1,0 +1,89 @@
+package archive
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/extsort"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+const timestampLayout = "20060102150405"
+
+// IndexEntry is the JSON of a CDXJ line. pywb writes numbers as strings.
+type IndexEntry struct {
+	URL      parser.URL `json:"url"`
+	Mime     string     `json:"mime"`
+	Status   int        `json:"status,string"`
+	Digest   string     `json:"digest"`
+	Length   int64      `json:"length,string"`
+	Offset   int64      `json:"offset,string"`
+	Filename string     `json:"filename"`
+}
+
+// Index collects CDXJ lines and writes them sorted. It must be closed.
+type Index struct {
+	sorter *extsort.Sorter
+	keys   keyer
+}
+
+// NewIndex returns an empty index that spills to dir.
+func NewIndex(dir string) *Index {
+	return &Index{sorter: extsort.New(dir, 64<<20), keys: newKeyer()}
+}
+
+// AddVisit indexes a visit's response or revisit record, if it has one.
+func (x *Index) AddVisit(v *journal.Visit) {
+	if v.Stored.ResponseLength == 0 {
+		return
+	}
+	e := IndexEntry{v.URL, cmp.Or(v.MediaType, "unk"), v.Status, v.Digest, v.Stored.ResponseLength, v.Stored.ResponseOffset, v.Stored.File}
+	if v.Original != nil {
+		e.Mime = "warc/revisit"
+	}
+	x.Add(e, v.Start)
+}
+
+// Add indexes a record made at date.
+func (x *Index) Add(e IndexEntry, date time.Time) {
+	fields, _ := json.Marshal(e) // strings and numbers always encode
+	line := date.UTC().AppendFormat([]byte(x.keys.key(e.URL)+" "), timestampLayout)
+	x.sorter.Add(append(append(append(line, ' '), fields...), '\n'))
+}
+
+// WriteTo writes the lines in byte order.
+func (x *Index) WriteTo(w io.Writer) (written int64, err error) {
+	for line := range x.sorter.All() {
+		n, err := w.Write(line)
+		if written += int64(n); err != nil {
+			return written, err
+		}
+	}
+	return written, x.sorter.Err()
+}
+
+// Save replaces the file at path with the index.
+func (x *Index) Save(path string) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := x.WriteTo(w)
+		return err
+	})
+}
+
+// Close frees the index's temporary file.
+func (x *Index) Close() error { return x.sorter.Close() }
+
+// ParseIndexLine reads one line of an index.
+func ParseIndexLine(line string) (key string, date time.Time, e IndexEntry, err error) {
+	key, rest, _ := strings.Cut(line, " ")
+	timestamp, fields, _ := strings.Cut(rest, " ")
+	if date, err = time.Parse(timestampLayout, timestamp); err == nil {
+		err = json.Unmarshal([]byte(fields), &e)
+	}
+	return key, date, e, err
+}

@@ -1,0 +1,155 @@
+package journal
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// Entry is one event. Exactly one field besides Time is set.
+type Entry struct {
+	Time    time.Time `cbor:"1,keyasint"`
+	Start   *Start    `cbor:"2,keyasint,omitempty"`
+	Stop    string    `cbor:"3,keyasint,omitempty"` // why a run ended in good order
+	Seeds   *Seeds    `cbor:"4,keyasint,omitempty"`
+	Opened  string    `cbor:"5,keyasint,omitempty"` // the name of a WARC file about to be created
+	Visit   *Visit    `cbor:"6,keyasint,omitempty"`
+	Control *Control  `cbor:"7,keyasint,omitempty"`
+	Pass    *Pass     `cbor:"8,keyasint,omitempty"`
+	// Reconsider offers the links of the next so many old entries again, under new rules.
+	Reconsider int `cbor:"9,keyasint,omitempty"`
+}
+
+// Start begins a run. Entries are applied under the config of the last Start, not
+// of the process that replays them.
+type Start struct {
+	Config    string `cbor:"1,keyasint"` // TOML, with the blocklist written out and without credentials
+	UserAgent string `cbor:"2,keyasint"`
+	// Examples is the text of the focus examples that are files.
+	Examples []string `cbor:"3,keyasint,omitempty"`
+}
+
+// Seeds adds seeds.
+type Seeds struct {
+	List    []Seed `cbor:"1,keyasint,omitempty"`
+	Release string `cbor:"2,keyasint,omitempty"` // that List was taken from
+	// Completes is the digest of a source of seeds that has now been read to its end.
+	Completes string `cbor:"3,keyasint,omitempty"`
+}
+
+// Seed is a URL at hop 0.
+type Seed struct {
+	URL      parser.URL `cbor:"1,keyasint"`
+	Bare     bool       `cbor:"2,keyasint,omitempty"` // given as a host name: http and www. are tried if https fails
+	Rank     int64      `cbor:"3,keyasint,omitempty"` // in the release; 0 if from a list
+	PageRank float64    `cbor:"4,keyasint,omitempty"`
+}
+
+// Control is an operator's command.
+type Control struct {
+	Action  string        `cbor:"1,keyasint" json:"action"`
+	Targets []string      `cbor:"2,keyasint,omitempty" json:"targets,omitempty"`
+	Delay   time.Duration `cbor:"3,keyasint,omitempty" json:"delay_ns,omitempty"`
+}
+
+// Pass makes pages due for another visit, best first.
+type Pass struct {
+	Number int          `cbor:"1,keyasint"`
+	URLs   []parser.URL `cbor:"2,keyasint,omitempty"`
+	Band   uint8        `cbor:"3,keyasint,omitempty"`
+}
+
+// Purpose is why a URL is requested.
+type Purpose uint8
+
+// The purposes.
+const (
+	Page Purpose = iota
+	Asset
+	Robots
+	Sitemap
+	Feed
+)
+
+func (p Purpose) String() string {
+	return [...]string{"page", "asset", "robots", "sitemap", "feed", "unknown"}[min(p, Feed+1)]
+}
+
+// Visit is one attempt at a URL. It has one of three outcomes: a Status, a Cause of
+// failure, or the Rule under which it was not requested.
+type Visit struct {
+	URL      parser.URL `cbor:"1,keyasint"`
+	Purpose  Purpose    `cbor:"2,keyasint,omitempty"`
+	Hop      uint8      `cbor:"3,keyasint,omitempty"` // when it was requested; it may fall later
+	Chain    uint8      `cbor:"4,keyasint,omitempty"` // redirects and other free steps that led here
+	Fallback uint8      `cbor:"5,keyasint,omitempty"` // which form of a bare seed this is, from 1
+	For      string     `cbor:"6,keyasint,omitempty"` // the origin whose robots.txt is sought
+
+	Start time.Time     `cbor:"7,keyasint,omitzero"`
+	Took  time.Duration `cbor:"8,keyasint,omitempty"`
+	Addr  netip.Addr    `cbor:"9,keyasint,omitzero"`
+
+	Status int    `cbor:"10,keyasint,omitempty"`
+	Cause  string `cbor:"11,keyasint,omitempty"` // a fetcher.Cause
+	Rule   string `cbor:"12,keyasint,omitempty"`
+	Detail string `cbor:"13,keyasint,omitempty"` // of the cause or rule, for people
+
+	MediaType    string        `cbor:"14,keyasint,omitempty"`
+	Bytes        int64         `cbor:"15,keyasint,omitempty"` // received, headers included
+	Digest       string        `cbor:"16,keyasint,omitempty"` // of the payload: SHA-1 in base 32
+	Truncated    string        `cbor:"17,keyasint,omitempty"`
+	ETag         string        `cbor:"18,keyasint,omitempty"`
+	LastModified string        `cbor:"19,keyasint,omitempty"`
+	RetryAfter   time.Duration `cbor:"20,keyasint,omitempty"`
+	Cookie       string        `cbor:"21,keyasint,omitempty"` // what a redirect asked to be sent back
+
+	Title   string `cbor:"22,keyasint,omitempty"`
+	Noindex bool   `cbor:"23,keyasint,omitempty"`
+	Links   Links  `cbor:"24,keyasint,omitzero"`
+	Robots  []byte `cbor:"25,keyasint,omitempty"` // the body of a robots.txt
+
+	Stored   Stored    `cbor:"26,keyasint,omitzero"`
+	Original *Original `cbor:"27,keyasint,omitempty"` // set if it is stored as a revisit record
+}
+
+// Stored is where a visit's records lie. It is zero if no request was sent.
+type Stored struct {
+	File   string `cbor:"1,keyasint"` // in warc/, by its sealed name
+	Offset int64  `cbor:"2,keyasint"` // of the request record
+	Length int64  `cbor:"3,keyasint"` // of all the visit's records
+	CRC    uint32 `cbor:"4,keyasint"` // CRC-32C of those bytes
+
+	ResponseOffset int64  `cbor:"5,keyasint,omitempty"` // of the response or revisit record
+	ResponseLength int64  `cbor:"6,keyasint,omitempty"` // 0 if there is none
+	ResponseID     string `cbor:"7,keyasint,omitempty"`
+}
+
+// Original names the response record that holds a revisit's payload.
+type Original struct {
+	URL    parser.URL `cbor:"1,keyasint"`
+	Date   time.Time  `cbor:"2,keyasint"`
+	ID     string     `cbor:"3,keyasint"`
+	Digest string     `cbor:"4,keyasint"`
+	Entry  int64      `cbor:"5,keyasint"` // its visit in this journal
+}
+
+// End returns when the visit ended.
+func (v *Visit) End() time.Time { return v.Start.Add(v.Took) }
+
+// IsTransient reports whether the status says "not now" and nothing about the URL.
+func (v *Visit) IsTransient() bool {
+	return v.Status == 408 || v.Status == 429 || v.Status >= 500 && v.Status != 501
+}
+
+// SetsLinks reports whether v's links replace those of earlier visits to its URL.
+// Failures and 304s leave them as they were.
+func (v *Visit) SetsLinks() bool { return v.Status != 0 && v.Status != 304 && !v.IsTransient() }
+
+// Redirect returns where the visit was sent on to, if anywhere.
+func (v *Visit) Redirect() (parser.URL, bool) {
+	if len(v.Links) > 0 && v.Links[0].Kind == parser.Redirect {
+		return v.Links[0].URL, true
+	}
+	return "", false
+}
