@@ -1,0 +1,107 @@
+// Package seeds turns a config's sources into seed URLs.
+package seeds
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/download"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/textfile"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// Parse reads a URL, or a bare host name with or without a port and path.
+func Parse(typed string) (journal.Seed, error) {
+	typed = strings.TrimSpace(typed)
+	scheme, _, hasScheme := strings.Cut(typed, "://")
+	seed, raw := journal.Seed{Bare: !hasScheme || strings.ContainsAny(scheme, "/?")}, typed
+	if seed.Bare {
+		raw = "https://" + strings.TrimPrefix(typed, "//")
+	}
+	var err error
+	if seed.URL, err = parser.ParseURL(raw); err != nil {
+		return seed, fmt.Errorf("%.100q: %w", typed, err)
+	}
+	if host := seed.URL.Host(); host[0] != '[' {
+		authority, _, _ := strings.Cut(typed, "/")
+		_, err := release.ParseName(host)
+		// The URL parser would take the number 7 for the address 0.0.0.7, and an e-mail address for a login.
+		if err != nil || seed.Bare && (strings.Contains(authority, "@") || !strings.ContainsAny(authority, ".。") && host != "localhost") {
+			return seed, fmt.Errorf("%.100q is neither a URL nor a host name", typed)
+		}
+	}
+	return seed, nil
+}
+
+// Listed returns the seeds that a config gives by hand: its URLs, then its file's.
+func Listed(c config.Seeds) ([]journal.Seed, error) {
+	var all []journal.Seed
+	for _, typed := range c.URLs {
+		seed, err := Parse(typed)
+		if err != nil {
+			return nil, &config.Error{Err: fmt.Errorf("seeds.urls: %w", err)}
+		}
+		all = append(all, seed)
+	}
+	if c.File != "" {
+		listed, err := textfile.ReadList(c.File, Parse)
+		if err != nil {
+			return nil, &config.Error{Err: err}
+		}
+		all = append(all, listed...)
+	}
+	return Distinct(all), nil
+}
+
+// Ranked returns the best hosts of a release, and a spec that names that same release for good.
+func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl) (all []journal.Seed, pinned string, err error) {
+	r, err := release.Servers{Client: client, Mirror: c.Mirror}.Open(ctx, c.Release)
+	if err != nil {
+		return nil, "", err
+	}
+	query := release.Query{Level: release.Level(c.Level), N: c.Top, ByPageRank: c.By == "pagerank", Suffixes: c.Suffixes, MaxPerDomain: c.MaxPerDomain}
+	if r.Level == release.Domain { // the files say so, and "host" may be only the default
+		query.Level = r.Level
+	}
+	rows, err := r.Top(ctx, query)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, row := range rows {
+		u, err := parser.ParseURL("https://" + release.Reverse(row.Name) + "/")
+		if err != nil {
+			continue // releases hold a few names, such as broken punycode, that no browser can ask for
+		}
+		seed := journal.Seed{URL: u, Bare: true, Rank: row.HarmonicPos, PageRank: row.PageRank}
+		if query.ByPageRank {
+			seed.Rank = row.PageRankPos
+		}
+		all = append(all, seed)
+	}
+	return all, r.Spec, nil
+}
+
+// All returns every seed of a config.
+func All(ctx context.Context, client *download.Client, c config.Seeds) ([]journal.Seed, error) {
+	all, err := Listed(c)
+	if err != nil || c.CommonCrawl == nil {
+		return all, err
+	}
+	ranked, _, err := Ranked(ctx, client, *c.CommonCrawl)
+	return Distinct(append(all, ranked...)), err
+}
+
+// Distinct drops, in place, the seeds whose URL came earlier.
+func Distinct(all []journal.Seed) []journal.Seed {
+	seen, kept := make(map[parser.URL]bool, len(all)), all[:0]
+	for _, seed := range all {
+		if !seen[seed.URL] {
+			seen[seed.URL], kept = true, append(kept, seed)
+		}
+	}
+	return kept
+}
