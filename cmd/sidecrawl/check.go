@@ -1,0 +1,40 @@
+package main
+
+import (
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/crawl"
+)
+
+func checkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check CONFIG",
+		Short: "Validate a config and estimate the crawl's size and duration",
+		Long:  "Validate a config and the files it names, and estimate the crawl. Nothing is downloaded or requested.",
+		Args:  cobra.ExactArgs(1),
+	}
+	asJSON := jsonFlag(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		c, err := config.Load(args[0])
+		if err != nil {
+			return err
+		}
+		prepared, err := crawl.Prepare(c)
+		if err != nil {
+			return err
+		}
+		return printSummary(command, *asJSON, prepared.Estimate(), func(out lines, e crawl.Estimate) {
+			out.add("Config", "valid")
+			out.add("User-Agent", "%s", e.UserAgent)
+			out.add("Seeds", "%s", humanize.Comma(e.Seeds))
+			out.add("Pages", "roughly %s, in %s of WARC", humanize.Comma(e.Pages), humanize.Bytes(uint64(e.Bytes)))
+			out.add("Duration", "roughly %s, set by %s", time.Duration(e.Seconds)*time.Second, e.LimitedBy)
+			out.add("Assuming", "%s", e.Assumptions)
+		})
+	}
+	return command
+}

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/crawl"
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+)
+
+func verifyCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "verify DIR",
+		Short: "Check every WARC record, digest and index line",
+		Args:  cobra.ExactArgs(1),
+	}
+	asJSON := jsonFlag(command)
+	repair := command.Flags().Bool("repair", false, "first seal what a kill left open, and write the index and graphs again")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		dir := folder.Dir(args[0])
+		if *repair {
+			if err := crawl.Repair(dir, command.ErrOrStderr()); err != nil {
+				return err
+			}
+		}
+		result, err := crawl.Verify(dir)
+		if err != nil {
+			return err
+		}
+		err = printSummary(command, *asJSON, result, func(out lines, v archive.Verification) {
+			out.add("Checked", "%d records, %d of them captures, in %d WARC files", v.Records, v.Captures, v.Files)
+			for _, problem := range v.Problems {
+				out.add("Problem", "%s", problem)
+			}
+			out.add("Faults", "%d", v.Faults)
+		})
+		if err == nil && result.Faults > 0 {
+			return fmt.Errorf("%s did not pass", dir)
+		}
+		return err
+	}
+	return command
+}

@@ -1,0 +1,2 @@
+// Package graph builds link graphs from a crawl's edge store.
+package graph

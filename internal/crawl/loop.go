@@ -1,0 +1,216 @@
+package crawl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/fetcher"
+	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/api"
+	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+)
+
+const (
+	tickEvery       = time.Second
+	checkpointEvery = 10 * time.Second
+	// stopGrace is how long requests in flight may still take once a stop is asked for.
+	stopGrace = 3 * time.Second
+)
+
+// loop is the state of the goroutine that owns the ledger and the gate.
+type loop struct {
+	*Prepared
+	options  Options
+	ledger   *ledger.Ledger
+	gate     *frontier.Gate
+	client   *fetcher.Client
+	workers  *workers
+	composer *archive.Composer
+	monitor  monitor
+
+	calls chan func()
+	ended chan struct{}
+	err   error // a local failure, which ends the run
+
+	connections   int // the most tasks in flight
+	inFlight      int
+	resolving     int // of those
+	pagesInFlight int // of those, the ones that the page budget must leave room for
+	notBefore     time.Time
+	proxyDown     time.Time // since when, if it is
+	stopping      time.Time // since when, if it is
+
+	committed      chan error // nil unless a checkpoint is being committed
+	checkpointedAt time.Time
+	checkpointed   int64 // the journal's length then
+}
+
+func newLoop(l *ledger.Ledger, p *Prepared, options Options) *loop {
+	lp := &loop{
+		Prepared: p, options: options, ledger: l,
+		gate:     frontier.NewGate(p.Config.Politeness.IPDelay.Duration),
+		composer: archive.NewComposer(),
+		calls:    make(chan func()), ended: make(chan struct{}),
+		checkpointedAt: time.Now(),
+	}
+	network := p.network
+	lp.connections, network.MaxIdle = shareSockets(p.Config.Network.Connections, openFileLimit())
+	network.Dial, network.Lookup = options.Dial, options.Lookup
+	lp.client = fetcher.New(network)
+	if lp.connections < p.Config.Network.Connections {
+		lp.notify("The limit on open files allows %d connections at once.", lp.connections)
+	}
+	if !l.Totals().Began.IsZero() { // the last run may have sent to any address a moment ago
+		lp.notBefore = time.Now().Add(p.Config.Politeness.IPDelay.Duration)
+	}
+	return lp
+}
+
+// shareSockets divides the open-file limit between tasks, each of which may need two
+// sockets to resolve a name, and idle connections.
+func shareSockets(wanted, limit int) (tasks, idle int) {
+	const otherFiles = 32
+	free := max(limit-otherFiles, 3)
+	tasks = min(wanted, free/3)
+	return tasks, min(free-2*tasks, 4*wanted)
+}
+
+// run crawls until there is a reason to stop, which it returns.
+func (lp *loop) run(ctx context.Context) (reason string, err error) {
+	work, abort := context.WithCancel(context.WithoutCancel(ctx))
+	lp.workers = newWorkers(work, lp)
+	var serving sync.WaitGroup
+	if lp.options.Serve != nil {
+		serving.Go(func() {
+			if err := lp.options.Serve(work, engine{lp}); err != nil {
+				_ = lp.do(work, func() { lp.fail(err) }) // it fails only if the run has ended anyway
+			}
+		})
+	}
+	defer func() {
+		close(lp.ended)
+		abort()
+		lp.workers.wait()
+		serving.Wait()
+		lp.monitor.clear(lp.options.Log)
+		err = errors.Join(err, lp.awaitCheckpoint())
+	}()
+
+	if lp.ledger.Totals().Steering.Paused {
+		lp.notify("This crawl is paused. Go on with: sidecrawl control %s resume", lp.Config.Output)
+	}
+	lp.ledger.WakeAll()
+	timer, ticker, interrupted := time.NewTimer(0), time.NewTicker(tickEvery), ctx.Done()
+	defer timer.Stop()
+	defer ticker.Stop()
+	for lp.tick(time.Now()); lp.err == nil; {
+		wake := lp.dispatch()
+		if lp.inFlight == 0 && lp.err == nil {
+			if reason = lp.verdict(time.Now()); reason != "" {
+				break
+			}
+		}
+		if timer.Stop(); !wake.IsZero() {
+			timer.Reset(time.Until(wake))
+		}
+		select {
+		case t := <-lp.workers.done:
+			lp.finish(t)
+		case host := <-lp.workers.sent:
+			lp.gate.Sent(host, time.Now())
+		case call := <-lp.calls:
+			call()
+		case err := <-lp.committed:
+			lp.committed = nil
+			lp.fail(err)
+		case now := <-ticker.C:
+			if lp.tick(now); !lp.stopping.IsZero() && now.Sub(lp.stopping) > stopGrace {
+				abort()
+			}
+		case <-interrupted:
+			interrupted = nil
+			lp.stop()
+		case <-timer.C:
+		}
+		lp.fail(lp.checkpointIfFull())
+	}
+	return reason, lp.err
+}
+
+func (lp *loop) fail(err error) {
+	if lp.err == nil {
+		lp.err = err
+	}
+}
+
+func (lp *loop) stop() {
+	if lp.stopping.IsZero() {
+		lp.stopping = time.Now()
+		lp.notify("Stopping. The same command resumes this crawl.")
+	}
+}
+
+// verdict says why the run should end, given that nothing is in flight, or returns "".
+func (lp *loop) verdict(now time.Time) string {
+	host, addr := lp.gate.Wakes()
+	patience := max(lp.Config.Politeness.MaxWait.Duration, lp.Config.Politeness.HostDelay.Duration)
+	switch {
+	case !lp.stopping.IsZero():
+		return api.Stopped
+	case lp.ledger.IsReconsidering():
+		return ""
+	case lp.ledger.IsOver(now):
+		return lp.ledger.Spent(now)
+	case !addr.IsZero() || lp.ledger.Totals().Steering.Paused:
+		return ""
+	case host.IsZero():
+		return api.Finished
+	case host.Sub(now) > patience:
+		return api.Parked
+	}
+	return ""
+}
+
+// tick does what needs doing about once a second.
+func (lp *loop) tick(now time.Time) {
+	lp.observe(now)
+	if lp.committed == nil && now.Sub(lp.checkpointedAt) >= checkpointEvery && lp.ledger.Totals().Applied != lp.checkpointed {
+		lp.checkpoint()
+	}
+}
+
+// checkpointIfFull bounds the memory that changes take. If the last checkpoint is
+// still being written it waits, and so holds up the fetchers.
+func (lp *loop) checkpointIfFull() error {
+	if lp.err != nil || !lp.ledger.IsFull() {
+		return nil
+	}
+	if err := lp.awaitCheckpoint(); err != nil {
+		return err
+	}
+	lp.checkpoint()
+	return nil
+}
+
+func (lp *loop) checkpoint() {
+	commit, committed := lp.ledger.Checkpoint(), make(chan error, 1)
+	lp.committed, lp.checkpointedAt, lp.checkpointed = committed, time.Now(), lp.ledger.Totals().Applied
+	go func() { committed <- commit() }()
+}
+
+func (lp *loop) awaitCheckpoint() error {
+	if lp.committed == nil {
+		return nil
+	}
+	defer func(since time.Time) { lp.committed, lp.monitor.stalled = nil, lp.monitor.stalled+time.Since(since) }(time.Now())
+	return <-lp.committed
+}
+
+func (lp *loop) notify(format string, args ...any) {
+	lp.monitor.clear(lp.options.Log)
+	fmt.Fprintf(lp.options.Log, format+"\n", args...)
+}

@@ -1,0 +1,77 @@
+package crawl
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/sidecrawl/sidecrawl/internal/api"
+	"github.com/sidecrawl/sidecrawl/internal/progress"
+)
+
+const (
+	keptSamples = 300
+	lineEvery   = 5 * time.Second
+)
+
+// monitor is what the loop knows of the present moment, none of which is stored.
+type monitor struct {
+	samples   []api.Sample
+	stalled   time.Duration // waiting for checkpoints, in all
+	freeSpace int64
+	diskIsLow bool
+	printed   time.Time
+	drawn     bool // a progress line stands on the terminal
+}
+
+func (lp *loop) live() *api.Live {
+	return &api.Live{
+		InFlight: lp.inFlight, Resolving: lp.resolving, Connections: lp.connections,
+		Stopping: !lp.stopping.IsZero(), DiskIsLow: lp.monitor.diskIsLow, FreeSpace: lp.monitor.freeSpace,
+		Samples: lp.monitor.samples,
+	}
+}
+
+// observe takes a sample, watches the disk and shows progress.
+func (lp *loop) observe(now time.Time) {
+	m, t := &lp.monitor, lp.ledger.Totals()
+	sample := api.Sample{Time: now, Pages: t.Pages, Requests: t.Requests, Bytes: t.Bytes, CPU: cpuTime(), Stalled: m.stalled}
+	m.samples = append(m.samples[max(0, len(m.samples)+1-keptSamples):], sample)
+	lp.watchDisk()
+
+	isTerminal := progress.IsTerminal(lp.options.Log)
+	if m.printed.IsZero() {
+		m.printed = now
+	} else if lp.options.Log != io.Discard && (isTerminal || now.Sub(m.printed) >= lineEvery) {
+		m.clear(lp.options.Log)
+		fmt.Fprint(lp.options.Log, api.StatusOf(lp.ledger, lp.live(), now).Line(isTerminal))
+		if m.printed, m.drawn = now, isTerminal; !isTerminal {
+			fmt.Fprintln(lp.options.Log)
+		}
+	}
+}
+
+func (m *monitor) clear(w io.Writer) {
+	if m.drawn {
+		fmt.Fprint(w, "\r\x1b[K")
+		m.drawn = false
+	}
+}
+
+// watchDisk pauses the crawl while the disk is nearly full.
+func (lp *loop) watchDisk() {
+	free, size, ok := diskSpace(lp.Config.Output)
+	least := int64(lp.Config.Archive.MinFreeSpace)
+	if least == 0 {
+		least = min(1e9, size/100)
+	}
+	m, wasLow := &lp.monitor, lp.monitor.diskIsLow
+	m.freeSpace, m.diskIsLow = free, ok && free < least
+	if m.diskIsLow && !wasLow {
+		lp.notify("Paused: the disk has %s free. The crawl goes on when it has %s.", humanize.Bytes(uint64(free)), humanize.Bytes(uint64(least)))
+	} else if wasLow && !m.diskIsLow {
+		lp.notify("The disk has room again.")
+	}
+}

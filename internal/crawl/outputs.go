@@ -1,0 +1,64 @@
+package crawl
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/sidecrawl/sidecrawl/graph"
+	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/report"
+)
+
+// writeOutputs derives the index, the graphs and the report from the journal, unless
+// they are there and it has not grown since. The caller holds the folder's lock.
+func writeOutputs(dir folder.Dir, log io.Writer, always bool) error {
+	file, err := journal.Open(dir.Journal())
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	stamp := strconv.FormatInt(file.Size(), 10)
+	if written, _ := os.ReadFile(dir.State("outputs")); !always && string(written) == stamp && allExist(dir.Index(), dir.Graph(), dir.Report()) {
+		return nil
+	}
+	fmt.Fprintln(log, "Writing the index, the graphs and the report.")
+	if err := writeIndex(dir, file); err != nil {
+		return err
+	}
+	if err := graph.Export(string(dir)); err != nil {
+		return err
+	}
+	if err := report.Write(dir); err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(dir.State("outputs"), []byte(stamp))
+}
+
+func allExist(paths ...string) bool {
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func writeIndex(dir folder.Dir, file *journal.File) (err error) {
+	index := archive.NewIndex(dir.State())
+	defer func() { err = errors.Join(err, index.Close()) }()
+	for e, err := range file.From(0) {
+		if err != nil {
+			return err
+		}
+		if e.Visit != nil {
+			index.AddVisit(e.Visit)
+		}
+	}
+	return index.Save(dir.Index())
+}

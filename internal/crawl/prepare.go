@@ -1,0 +1,92 @@
+package crawl
+
+import (
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/fetcher"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/seeds"
+	"github.com/sidecrawl/sidecrawl/internal/textfile"
+	"github.com/sidecrawl/sidecrawl/internal/version"
+)
+
+// Prepared is a valid config with every file that it names read.
+type Prepared struct {
+	Config config.Config
+	Listed []journal.Seed // the seeds given by hand
+
+	start   journal.Start
+	network fetcher.Options
+}
+
+// Prepare does everything that can find a config wrong, without touching the crawl
+// folder or the network. Each complaint is a [*config.Error].
+func Prepare(c config.Config) (p *Prepared, err error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	p = &Prepared{Config: c}
+	if p.Listed, err = seeds.Listed(c.Seeds); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(p.readTargets(), p.readNetwork()); err != nil {
+		return nil, &config.Error{Err: err}
+	}
+	p.start.UserAgent = p.network.UserAgent
+	p.start.Config, err = ledger.EncodeConfig(p.Config)
+	return p, err
+}
+
+func (p *Prepared) readTargets() error {
+	s := &p.Config.Scope
+	if err := new(scope.Targets).Add(s.Block...); err != nil {
+		return fmt.Errorf("scope.block: %w", err)
+	}
+	if err := new(scope.Targets).Add(p.Config.Traps.Allow...); err != nil {
+		return fmt.Errorf("traps.allow: %w", err)
+	}
+	if s.Blocklist == "" {
+		return nil
+	}
+	listed, err := textfile.ReadList(s.Blocklist, scope.ParseTarget)
+	s.Block = slices.Concat(s.Block, listed)
+	return err
+}
+
+func (p *Prepared) readNetwork() (err error) {
+	n, identity := p.Config.Network, p.Config.Identity
+	contact := identity.Contact
+	if !strings.Contains(contact, "://") {
+		contact = "mailto:" + contact
+	}
+	p.network = fetcher.Options{
+		UserAgent: fmt.Sprintf("%s/%s (+%s)", identity.Agent, version.Number, contact),
+		Timeout:   n.Timeout.Duration, AllowPrivate: n.AllowPrivate, DNSServers: n.DNSServers,
+	}
+	if n.Proxy != "" {
+		p.network.Proxy, _ = url.Parse(n.Proxy) // validated
+	}
+	if n.CAFile == "" {
+		return nil
+	}
+	certificates, err := os.ReadFile(n.CAFile)
+	if err != nil {
+		return fmt.Errorf("network.ca_file: %w", err)
+	}
+	if p.network.RootCAs, err = x509.SystemCertPool(); err != nil {
+		p.network.RootCAs = x509.NewCertPool()
+	}
+	if !p.network.RootCAs.AppendCertsFromPEM(certificates) {
+		return fmt.Errorf("network.ca_file: %s holds no certificate in PEM form", n.CAFile)
+	}
+	return nil
+}

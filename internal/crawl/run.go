@@ -1,0 +1,109 @@
+package crawl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/api"
+	"github.com/sidecrawl/sidecrawl/internal/download"
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+)
+
+// Options are what a run needs besides its config.
+type Options struct {
+	Log       io.Writer        // for progress and notices; nil for none
+	Downloads *download.Client // for seeds from a release; a default one if nil
+
+	// Serve offers a running crawl to other processes until ctx ends. The run waits
+	// for it to return, and fails if it does. Without it nothing can reach the crawl.
+	Serve func(ctx context.Context, engine api.Engine) error
+
+	// Dial and Lookup replace the network, for simulations.
+	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
+	Lookup func(ctx context.Context, host string) ([]netip.Addr, error)
+}
+
+// Run starts or resumes a crawl, and writes its outputs when it ends. Cancelling ctx
+// ends it in good order and is not an error.
+func Run(ctx context.Context, c config.Config, options Options) (api.Status, error) {
+	if options.Log == nil {
+		options.Log = io.Discard
+	}
+	options.Downloads = cmp.Or(options.Downloads, download.New(options.Log))
+	p, err := Prepare(c)
+	if err != nil {
+		return api.Status{}, err
+	}
+	dir := folder.Dir(p.Config.Output)
+	unlock, err := dir.Lock()
+	if err != nil {
+		return api.Status{}, err
+	}
+	defer unlock()
+
+	status, err := run(ctx, dir, p, options)
+	if err == nil {
+		err = writeOutputs(dir, options.Log, false)
+	}
+	switch {
+	case isDiskFull(err):
+		return status, fmt.Errorf("%w\nNothing is lost: free some space and run the same command again", err)
+	case err == nil && status.Pages == 0 && status.State != api.Stopped:
+		return status, fmt.Errorf("no page could be fetched: %s", cmp.Or(status.LastError, "there is no seed within the scope"))
+	}
+	return status, err
+}
+
+func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (status api.Status, err error) {
+	l, err := ledger.Open(dir)
+	if err != nil {
+		return status, err
+	}
+	defer func() { err = errors.Join(err, l.Close()) }()
+	t := l.Totals()
+	if t.Seeds > 0 && !slices.Equal(l.Config().Scope.SameURL, p.Config.Scope.SameURL) {
+		return status, &config.Error{Err: fmt.Errorf("scope.same_url cannot change once a crawl has begun; it was %q", l.Config().Scope.SameURL)}
+	}
+	sources, err := unreadSources(ctx, t, p, options.Downloads)
+	if err != nil {
+		return status, err
+	}
+	if len(sources) == 0 && isSettled(l, p) {
+		fmt.Fprintln(options.Log, "This crawl has finished, and its config is unchanged.")
+		return api.StatusOf(l, nil, time.Now()), nil
+	}
+
+	loop := newLoop(l, p, options)
+	defer loop.client.Close()
+	if err := l.Record(&journal.Entry{Time: time.Now(), Start: &p.start}); err != nil {
+		return status, err
+	}
+	if err := loop.addSeeds(sources); err != nil {
+		return status, errors.Join(err, loop.awaitCheckpoint())
+	}
+	reason, err := loop.run(ctx)
+	if err == nil {
+		err = l.Record(&journal.Entry{Time: time.Now(), Stop: reason})
+	}
+	if err == nil {
+		err = errors.Join(l.Seal(), l.Checkpoint()())
+	}
+	return api.StatusOf(l, nil, time.Now()), err
+}
+
+// isSettled reports whether a run would find nothing to do.
+func isSettled(l *ledger.Ledger, p *Prepared) bool {
+	t := l.Totals()
+	ended := t.Stop == api.Finished && !t.HasNewWork || l.IsOver(t.Last)
+	return !t.Running && ended && t.Pages > 0 && t.Start.Config == p.start.Config
+}

@@ -1,0 +1,37 @@
+//go:build linux || darwin || freebsd
+
+package crawl
+
+import (
+	"errors"
+	"math"
+	"syscall"
+	"time"
+)
+
+func openFileLimit() int {
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) != nil {
+		return math.MaxInt32
+	}
+	return int(min(limit.Cur, math.MaxInt32))
+}
+
+func diskSpace(dir string) (free, size int64, ok bool) {
+	var fs syscall.Statfs_t
+	if syscall.Statfs(dir, &fs) != nil {
+		return 0, 0, false
+	}
+	block := int64(fs.Bsize) //nolint:unconvert // its type differs between systems
+	return int64(fs.Bavail) * block, int64(fs.Blocks) * block, true
+}
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // zero if unknown
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func isDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}

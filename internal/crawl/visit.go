@@ -1,0 +1,143 @@
+package crawl
+
+import (
+	"bytes"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/fetcher"
+	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/wire"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+const (
+	// maxExpansion bounds a decompressed body, as a multiple of the limit on bodies.
+	maxExpansion = 4
+	// maxRemembered bounds each header value that is kept in the journal.
+	maxRemembered     = 4096
+	longestRetryAfter = 365 * 24 * time.Hour
+)
+
+// kit is the reusable memory with which one processor reads and compresses responses.
+type kit struct {
+	config    *config.Config
+	decoder   wire.Decoder
+	extractor parser.Extractor
+	composer  *archive.Composer
+}
+
+func newKit(c *config.Config) *kit {
+	return &kit{config: c, extractor: parser.Extractor{Agent: c.Identity.Agent}, composer: archive.NewComposer()}
+}
+
+func bodyLimit(purpose journal.Purpose, c *config.Config) int {
+	if purpose == journal.Robots {
+		return 2 * parser.MaxRobotsSize
+	}
+	return int(c.Network.MaxBody)
+}
+
+// read fills in a visit from its response, and returns what is to be archived.
+func (k *kit) read(v *journal.Visit, x *fetcher.Exchange) archive.Capture {
+	v.Status, v.Bytes, v.Truncated, v.Digest = x.Status, int64(len(x.Response)), x.Truncated, archive.Digest(x.Payload)
+	v.ETag, v.LastModified = remembered(x.Header.Get("Etag")), remembered(x.Header.Get("Last-Modified"))
+	v.RetryAfter = retryAfter(x, v.End())
+
+	body, err := k.decoder.Decode(&wire.Response{Header: x.Header, Payload: x.Payload}, maxExpansion*bodyLimit(v.Purpose, k.config))
+	if err != nil {
+		v.Detail = err.Error()
+	}
+	response := parser.Response{URL: v.URL, Status: x.Status, Header: x.Header, Body: body}
+	v.MediaType = remembered(response.MediaType())
+	if v.Purpose == journal.Robots {
+		k.readRobots(v, response, err)
+	} else {
+		k.readPage(v, response)
+	}
+
+	compressed := x.Header.Get("Content-Encoding") != "" || isCompressed(v.MediaType)
+	return archive.Capture{Request: x.Request, Response: x.Response, HeaderLen: x.HeaderLen, Compressed: compressed}
+}
+
+func (k *kit) readPage(v *journal.Visit, response parser.Response) {
+	page := k.extractor.Extract(response)
+	v.Links, v.Title, v.Noindex = page.Links, page.Title, page.Noindex
+	if page.TooManyLinks {
+		v.Detail = "links past the first 50,000 were left out"
+	}
+	if _, ok := v.Redirect(); ok {
+		v.Cookie = cookies(response.Header)
+	}
+}
+
+func (k *kit) readRobots(v *journal.Visit, response parser.Response, decodeErr error) {
+	body := response.Body
+	response.Body = nil // many sites answer with a page, whose links are not robots.txt's
+	v.Links = k.extractor.Extract(response).Links
+	if v.Status/100 != 2 {
+		return
+	}
+	if decodeErr != nil && !errors.Is(decodeErr, wire.ErrDecodedLimit) && v.Truncated == "" {
+		v.Cause = string(fetcher.Protocol) // rules that cannot be read are not an empty file
+		return
+	}
+	v.Robots = bytes.Clone(body[:min(len(body), parser.MaxRobotsSize+1)])
+	for _, ref := range parser.ParseRobots(v.Robots, k.config.Identity.Agent).Sitemaps {
+		if u, ok := v.URL.Resolve(ref); ok && u != v.URL {
+			v.Links = append(v.Links, parser.Link{URL: u, Kind: parser.Sitemap})
+		}
+	}
+}
+
+// retryAfter reads seconds or a date. A date is measured against the server's own
+// clock and ours, and the longer wait is taken.
+func retryAfter(x *fetcher.Exchange, now time.Time) time.Duration {
+	value := x.Header.Get("Retry-After")
+	if value == "" || x.Status < 300 {
+		return 0
+	}
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, longestRetryAfter.Seconds()) * float64(time.Second))
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	wait := until.Sub(now)
+	if serverNow, err := http.ParseTime(x.Header.Get("Date")); err == nil {
+		wait = max(wait, until.Sub(serverNow))
+	}
+	return min(max(wait, 0), longestRetryAfter)
+}
+
+func cookies(header http.Header) string {
+	var pairs []string
+	for _, line := range header["Set-Cookie"] {
+		if pair, _, _ := strings.Cut(line, ";"); strings.Contains(pair, "=") {
+			pairs = append(pairs, strings.TrimSpace(pair))
+		}
+	}
+	return remembered(strings.Join(pairs, "; "))
+}
+
+func remembered(value string) string {
+	if len(value) > maxRemembered {
+		return ""
+	}
+	return value
+}
+
+func isCompressed(mediaType string) bool {
+	switch kind, format, _ := strings.Cut(mediaType, "/"); format {
+	case "jpeg", "png", "gif", "webp", "avif", "woff", "woff2", "zip", "gzip", "x-gzip":
+		return true
+	default:
+		return kind == "video" || kind == "audio"
+	}
+}

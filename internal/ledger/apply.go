@@ -1,0 +1,86 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+)
+
+// apply changes the state by the entry that lies from offset to end.
+func (l *Ledger) apply(e *journal.Entry, offset, end int64) {
+	t := &l.totals
+	if e.Start == nil && e.Control == nil { // these can follow a kill by any length of time
+		t.Elapsed = t.ElapsedAt(e.Time)
+	}
+	if e.Control == nil {
+		t.Last = e.Time
+	}
+	t.Applied = end
+	switch {
+	case e.Visit != nil:
+		l.applyVisit(e.Visit, offset, e.Time)
+	case e.Start != nil:
+		l.applyStart(e.Start, offset, e.Time)
+	case e.Stop != "":
+		t.Running, t.Stop, t.HasNewWork = false, e.Stop, false
+	case e.Opened != "":
+		t.Files, t.File, t.FileLength = t.Files+1, e.Opened, 0
+	case e.Seeds != nil:
+		l.applySeeds(e.Seeds, offset, e.Time)
+	case e.Control != nil:
+		t.HasNewWork = true
+		l.applyControl(e.Control, offset, e.Time)
+	case e.Reconsider > 0:
+		l.applyReconsider(e.Reconsider)
+	}
+}
+
+func (l *Ledger) applyStart(start *journal.Start, offset int64, now time.Time) {
+	t := &l.totals
+	if t.Began.IsZero() {
+		t.Began = now
+	}
+	if t.Running {
+		t.KilledAt = now
+	}
+	before, gotNothing := l.rules.Config, t.Pages == 0 && t.Stop != ""
+	t.Start, t.Running, t.Stop = *start, true, ""
+	l.loadRules()
+	if t.Seeds > 0 && (gotNothing || !admitsAlike(before, l.rules.Config)) {
+		l.reconsider(offset, now)
+	}
+}
+
+// reconsider arranges for every seed and stored link before end to be offered again,
+// and for what was given up to be tried again. It is done in steps, each an entry, so
+// that checkpoints can come between them.
+func (l *Ledger) reconsider(end int64, now time.Time) {
+	l.totals.ReconsiderAt, l.totals.ReconsiderEnd, l.totals.Reconsidered = 0, end, now
+}
+
+// IsReconsidering reports whether [Ledger.ReconsiderSome] has work left.
+func (l *Ledger) IsReconsidering() bool { return l.totals.ReconsiderAt < l.totals.ReconsiderEnd }
+
+// ReconsiderSome takes one step.
+func (l *Ledger) ReconsiderSome(now time.Time) error {
+	return l.Record(&journal.Entry{Time: now, Reconsider: 1000})
+}
+
+func (l *Ledger) applyReconsider(entries int) {
+	for e, err := range l.journal.From(l.totals.ReconsiderAt) {
+		if l.db.Fail(err); err != nil || entries <= 0 || !l.IsReconsidering() {
+			return
+		}
+		entries--
+		l.totals.ReconsiderAt = e.End
+		switch {
+		case e.Seeds != nil:
+			l.offerSeeds(e.Seeds.List, e.Offset, again)
+			entries -= len(e.Seeds.List) / 50
+		case e.Visit != nil && e.Visit.Purpose != journal.Robots:
+			if page, _ := l.Page(e.Visit.URL); page.linksEntry() == e.Offset {
+				l.follow(e.Visit, e.Offset, again)
+			}
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/seeds"
+)
+
+// The operator's actions.
+const (
+	Pause   = "pause"
+	Resume  = "resume"
+	Stop    = "stop"
+	Block   = "block"
+	Unblock = "unblock"
+	Slow    = "slow"
+	Add     = "add"
+	Boost   = "boost"
+)
+
+// ErrBadControl wraps every complaint about a command itself.
+var ErrBadControl = errors.New("bad command")
+
+// Steering is what the operator's commands have left in force.
+type Steering struct {
+	Paused  bool                     `cbor:"1,keyasint"`
+	Blocked []string                 `cbor:"2,keyasint"`
+	Slowed  map[string]time.Duration `cbor:"3,keyasint"`
+	Log     []int64                  `cbor:"4,keyasint"` // the entries of the commands
+}
+
+type slowdown struct {
+	targets scope.Targets
+	delay   time.Duration
+}
+
+func (s *Steering) slowdowns() (all []slowdown, err error) {
+	for _, target := range slices.Sorted(maps.Keys(s.Slowed)) {
+		one := slowdown{delay: s.Slowed[target]}
+		err = errors.Join(err, one.targets.Add(target))
+		all = append(all, one)
+	}
+	return all, err
+}
+
+// Control checks, records and applies a command. It returns how many waiting URLs
+// the command dropped, added or boosted.
+func (l *Ledger) Control(c journal.Control, now time.Time) (urls int64, err error) {
+	added, err := l.checkControl(&c)
+	if err != nil {
+		return 0, fmt.Errorf("%w: %w", ErrBadControl, err)
+	}
+	l.affected = 0
+	if err := l.Record(&journal.Entry{Time: now, Control: &c}); err != nil {
+		return 0, err
+	}
+	if added = slices.DeleteFunc(added, func(seed journal.Seed) bool { return l.IsSeed(seed.URL) }); len(added) > 0 {
+		l.affected = int64(len(added))
+		if err := l.Record(&journal.Entry{Time: now, Seeds: &journal.Seeds{List: added}}); err != nil {
+			return 0, err
+		}
+	}
+	return l.affected, l.journal.Sync()
+}
+
+// checkControl gives a command's targets their one spelling, and returns the seeds that it adds.
+func (l *Ledger) checkControl(c *journal.Control) (added []journal.Seed, err error) {
+	takesTargets := slices.Contains([]string{Block, Unblock, Slow, Add, Boost}, c.Action)
+	switch {
+	case !takesTargets && !slices.Contains([]string{Pause, Resume, Stop}, c.Action):
+		return nil, fmt.Errorf("%q is not an action", c.Action)
+	case takesTargets && len(c.Targets) == 0:
+		return nil, fmt.Errorf("%s needs a target", c.Action)
+	case !takesTargets && len(c.Targets) > 0:
+		return nil, fmt.Errorf("%s takes no target", c.Action)
+	case c.Delay < 0:
+		return nil, errors.New("the delay is negative")
+	}
+	c.Targets = slices.Clone(c.Targets)
+	for i, typed := range c.Targets {
+		if c.Action == Add {
+			seed, err := seeds.Parse(typed)
+			if err != nil {
+				return nil, err
+			}
+			if target, ok := l.scope().Blocked.Match(seed.URL, netip.Addr{}); ok {
+				return nil, fmt.Errorf("%s is blocked by %s", seed.URL, target)
+			}
+			added = append(added, seed)
+		} else if c.Targets[i], err = scope.ParseTarget(typed); err != nil {
+			return nil, err
+		}
+		if c.Action == Unblock && !slices.Contains(l.totals.Steering.Blocked, c.Targets[i]) {
+			return nil, fmt.Errorf("%s has not been blocked by a command; a block in the config is lifted there", c.Targets[i])
+		}
+	}
+	return seeds.Distinct(added), nil
+}
+
+func (l *Ledger) applyControl(c *journal.Control, offset int64, now time.Time) {
+	s := &l.totals.Steering
+	s.Log = append(s.Log, offset)
+	switch c.Action {
+	case Pause, Resume:
+		s.Paused = c.Action == Pause
+	case Block:
+		s.Blocked = slices.Compact(slices.Sorted(slices.Values(append(s.Blocked, c.Targets...))))
+		l.db.Fail(l.scope().Blocked.Add(c.Targets...))
+		for _, item := range l.waitingUnder(c.Targets) {
+			if label := l.frontier.Label(item.Key); label.State == frontier.Queued {
+				l.frontier.Relabel(item, frontier.Label{State: frontier.Excluded, Hop: label.Hop, Score: label.Score}, 0)
+				increment(&l.totals.Skipped, "block")
+				l.wake(item.URL.Host())
+				l.affected++
+			}
+		}
+	case Unblock:
+		s.Blocked = slices.DeleteFunc(s.Blocked, func(target string) bool { return slices.Contains(c.Targets, target) })
+		l.rules.scope = nil
+		l.reconsider(offset, now)
+	case Slow:
+		l.applySlow(c)
+	case Boost:
+		for _, item := range l.waitingUnder(c.Targets) {
+			if label := l.frontier.Label(item.Key); !label.Boosted {
+				label.Boosted = true
+				l.push(item, label, 0)
+				l.affected++
+			}
+		}
+	}
+}
+
+// applySlow sets a delay or, if it is zero, lifts one.
+func (l *Ledger) applySlow(c *journal.Control) {
+	s := &l.totals.Steering
+	if s.Slowed == nil {
+		s.Slowed = map[string]time.Duration{}
+	}
+	for _, target := range c.Targets {
+		if s.Slowed[target] = c.Delay; c.Delay == 0 {
+			delete(s.Slowed, target)
+		}
+	}
+	var err error
+	l.rules.slowed, err = s.slowdowns()
+	l.db.Fail(err)
+	l.WakeAll()
+}
+
+// waitingUnder returns the waiting URLs that the targets cover.
+func (l *Ledger) waitingUnder(names []string) (items []frontier.Item) {
+	var targets scope.Targets
+	l.db.Fail(targets.Add(names...))
+	for host, waiting := range l.Hosts() {
+		if waiting == 0 {
+			continue
+		}
+		var addr netip.Addr
+		if targets.HasAddresses() {
+			addr = l.hosts.Get(host).Addr
+		}
+		if !targets.MayMatch(host, addr) {
+			continue
+		}
+		for item := range l.frontier.Items(host) {
+			if _, ok := targets.Match(item.URL, addr); ok {
+				items = append(items, item)
+			}
+		}
+	}
+	slices.Reverse(items) // queues are walked from their ends
+	return items
+}

@@ -1,0 +1,91 @@
+package ledger
+
+import (
+	"net/url"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/zeebo/xxh3"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// rules is the config in force, compiled.
+type rules struct {
+	config.Config
+	same   parser.Equivalence
+	scope  *scope.Scope // nil until first needed: it may have a million seeds to read
+	slowed []slowdown
+}
+
+// EncodeConfig returns a config as a [journal.Start] holds it: without what has its
+// own entries, what depends on where the folder lies, and passwords.
+func EncodeConfig(c config.Config) (string, error) {
+	c.Output, c.Seeds, c.Scope.Blocklist, c.Refresh.Feedback = "", config.Seeds{}, "", ""
+	if c.Network.CAFile != "" {
+		c.Network.CAFile = filepath.Base(c.Network.CAFile)
+	}
+	if proxy, err := url.Parse(c.Network.Proxy); err == nil {
+		proxy.User = nil
+		c.Network.Proxy = proxy.String()
+	}
+	text, err := toml.Marshal(c)
+	return string(text), err
+}
+
+// DecodeConfig returns the config of a start. Keys newer than the start have their defaults.
+func DecodeConfig(start *journal.Start) (config.Config, error) {
+	c := config.Default()
+	err := toml.Unmarshal([]byte(start.Config), &c)
+	return c, err
+}
+
+// Config returns the config in force.
+func (l *Ledger) Config() *config.Config { return &l.rules.Config }
+
+func (l *Ledger) loadRules() {
+	c, err := DecodeConfig(&l.totals.Start)
+	l.db.Fail(err)
+	l.rules = &rules{Config: c}
+	l.rules.same, err = parser.NewEquivalence(c.Scope.SameURL...)
+	l.db.Fail(err)
+	l.rules.slowed, err = l.totals.Steering.slowdowns()
+	l.db.Fail(err)
+	l.robots.Purge()
+}
+
+func (l *Ledger) scope() *scope.Scope {
+	if l.rules.scope == nil {
+		c := l.rules.Scope
+		c.Block = append(slices.Clone(c.Block), l.totals.Steering.Blocked...)
+		s, err := scope.New(c)
+		if err != nil {
+			l.db.Fail(err)
+			s, _ = scope.New(config.Scope{}) // nothing to compile, so nothing to fail
+		}
+		if l.rules.scope = s; s.NeedsSeeds() {
+			for seed := range l.Seeds() {
+				s.AddSeed(seed.URL)
+			}
+		}
+	}
+	return l.rules.scope
+}
+
+// Key returns the hash under which a URL and its equivalents are known.
+func (l *Ledger) Key(u parser.URL) uint64 { return xxh3.HashString(l.rules.same.Key(u)) }
+
+// admitsAlike reports whether two configs let in and reach the same URLs.
+func admitsAlike(a, b config.Config) bool {
+	for _, c := range []*config.Config{&a, &b} {
+		c.Scope.MaxPages, c.Scope.MaxPagesPerHost, c.Scope.MaxBytes, c.Scope.MaxDuration = 0, 0, 0, config.Duration{}
+		c.Politeness, c.Refresh, c.Archive = config.Politeness{}, config.Refresh{}, config.Archive{}
+		c.Identity.Contact, c.Network.Connections = "", 0
+	}
+	return reflect.DeepEqual(a, b)
+}

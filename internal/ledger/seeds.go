@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// Seeds yields every seed that the crawl has been given, in order.
+func (l *Ledger) Seeds() iter.Seq[journal.Seed] {
+	return func(yield func(journal.Seed) bool) {
+		for _, offset := range l.totals.SeedEntries {
+			if seeds := l.Entry(offset).Seeds; seeds != nil {
+				for _, seed := range seeds.List {
+					if !yield(seed) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// IsSeed reports whether u already stands at hop 0.
+func (l *Ledger) IsSeed(u parser.URL) bool {
+	label := l.frontier.Label(l.Key(u))
+	return label.State != frontier.Unknown && label.Hop == 0
+}
+
+func (l *Ledger) applySeeds(seeds *journal.Seeds, offset int64, now time.Time) {
+	t := &l.totals
+	if seeds.Completes != "" {
+		t.Sources = append(t.Sources, seeds.Completes)
+	}
+	if seeds.Release != "" {
+		t.Release = seeds.Release
+	}
+	if len(seeds.List) == 0 {
+		return
+	}
+	s := l.scope()
+	t.Seeds, t.SeedEntries = t.Seeds+int64(len(seeds.List)), append(t.SeedEntries, offset)
+	for _, seed := range seeds.List {
+		s.AddSeed(seed.URL)
+	}
+	l.offerSeeds(seeds.List, offset, fresh)
+	if s.NeedsSeeds() && t.Pages > 0 { // links that were out of scope may now be in
+		l.reconsider(offset, now)
+	}
+}
+
+func (l *Ledger) offerSeeds(seeds []journal.Seed, source int64, mode offerMode) {
+	for _, seed := range seeds {
+		o := offer{url: seed.URL, source: source, mode: mode, pageRank: seed.PageRank}
+		if seed.Bare {
+			o.fallback = 1
+		}
+		l.offerAll(o)
+	}
+}
+
+// fallBack offers the next form of a bare seed whose host could not be reached.
+func (l *Ledger) fallBack(v *journal.Visit, source int64) {
+	for u, form := v.URL, v.Fallback; ; {
+		var ok bool
+		if u, form, ok = nextForm(u, form); !ok {
+			return
+		}
+		o := offer{url: u, source: source, mode: again, note: note{fallback: form}}
+		if key := l.Key(u); key == l.Key(v.URL) || l.frontier.Label(key).State != frontier.Failed {
+			l.offerAll(o)
+			return
+		}
+	}
+}
+
+// nextForm goes through a bare seed's forms: https, http, and both again with www.,
+// which older releases strip from their names.
+func nextForm(u parser.URL, form uint8) (parser.URL, uint8, bool) {
+	rest := u.Authority() + u.Target()
+	switch {
+	case form == 1 || form == 3:
+		return parser.URL("http://" + rest), form + 1, true
+	case form == 2 && !strings.HasPrefix(rest, "www."):
+		www, err := parser.ParseURL("https://www." + rest) // fails for an IP address
+		return www, form + 1, err == nil
+	}
+	return "", 0, false
+}
+
+// SeedForms returns the URLs under which a seed may have been tried, in order.
+func SeedForms(seed journal.Seed) []parser.URL {
+	forms := []parser.URL{seed.URL}
+	for u, form, ok := nextForm(seed.URL, 1); ok && seed.Bare; u, form, ok = nextForm(u, form) {
+		forms = append(forms, u)
+	}
+	return forms
+}

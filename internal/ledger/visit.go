@@ -1,0 +1,127 @@
+package ledger
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/fetcher"
+	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+)
+
+// maxAttempts bounds the tries of a URL whose server says only to slow down, and
+// is the most that a label can count.
+const maxAttempts = 15
+
+func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
+	l.totals.count(v)
+	if v.Purpose == journal.Robots {
+		l.applyRobots(v, offset, now)
+		return
+	}
+	item := frontier.Item{URL: v.URL, Key: l.Key(v.URL), Note: noteOf(v).pack()}
+	label := l.frontier.Label(item.Key)
+	l.noteContact(v, label.Attempts)
+	page := l.notePage(v, offset)
+
+	switch {
+	case v.Cause == string(fetcher.Interrupted), v.Cause == string(fetcher.Stale):
+		return // not the URL's fault: it stays first in its queue
+	case l.deservesRetry(v, label.Attempts):
+		label.Attempts++
+		l.push(item, label, 0)
+		return
+	case page.Answered != 0:
+		label.State = frontier.Done
+	case v.Rule != "" && v.Rule != robotsRule && v.Rule != unreachableRule:
+		label.State = frontier.Excluded
+	default:
+		label.State = frontier.Failed
+	}
+	attempts := label.Attempts
+	label.Attempts, label.Boosted = 0, false
+	l.frontier.Relabel(item, label, 0)
+
+	if label.State != frontier.Excluded {
+		l.breakLoop(v, attempts)
+		l.follow(v, offset, fresh)
+	}
+	if v.Fallback > 0 && (v.Cause != "" || v.Rule == unreachableRule && l.origins.Get(v.URL.Origin()).Cause != "") {
+		l.fallBack(v, offset)
+	}
+}
+
+// notePage adds a visit to its page's row.
+func (l *Ledger) notePage(v *journal.Visit, offset int64) Page {
+	key := l.pageKey(v.URL)
+	page, _ := l.pages.Get(key)
+	page.URL, page.Visits = v.URL, append(page.Visits[max(0, len(page.Visits)+1-keptVisits):], offset)
+	if v.SetsLinks() {
+		if page.Answered == 0 && v.Purpose == journal.Page {
+			host := l.hosts.Edit(v.URL.Host())
+			if host.Pages++; host.Pages == 1 {
+				l.totals.Hosts++
+			}
+			l.totals.Pages++
+		}
+		page.Answered = offset
+	}
+	if MayShare(v) && v.Original == nil {
+		l.originals.Put(digestKey(v.Digest), &offset)
+	}
+	l.pages.Put(key, &page)
+	return page
+}
+
+// deservesRetry reports whether a visit failed in a way that may pass, with tries left.
+func (l *Ledger) deservesRetry(v *journal.Visit, attempts uint8) bool {
+	switch cause := fetcher.Cause(v.Cause); {
+	case v.Status == http.StatusTooManyRequests && v.Purpose != journal.Robots:
+		return attempts < maxAttempts
+	case int(attempts) >= l.rules.Network.Retries:
+		return false
+	case cause == fetcher.Private, cause == fetcher.TLS, cause == fetcher.Protocol:
+		return false
+	case cause == fetcher.NoSuchHost:
+		return v.Purpose != journal.Robots // the host existed when its robots.txt was read
+	case cause == fetcher.Refused && v.Fallback > 0:
+		return false // a bare seed has other forms to try
+	}
+	return isFailure(v)
+}
+
+// isFailure reports whether a request was tried and brought no usable answer.
+func isFailure(v *journal.Visit) bool {
+	broken := v.Truncated != "" && v.Truncated != "length" && v.Purpose == journal.Robots
+	return v.Cause != "" || v.IsTransient() || broken || v.Truncated == "disconnect"
+}
+
+// breakLoop requeues, once, the target of a redirect that would otherwise be dropped
+// as seen: the same page under another spelling, or a page that itself redirected and
+// now has a cookie to present.
+func (l *Ledger) breakLoop(v *journal.Visit, attempts uint8) {
+	target, ok := v.Redirect()
+	if !ok || !target.IsWeb() {
+		return
+	}
+	item := frontier.Item{URL: target, Key: l.Key(target), Note: noteOf(v).pack()}
+	label := l.frontier.Label(item.Key)
+	if label.State != frontier.Done {
+		return
+	}
+	isRespelt := item.Key == l.Key(v.URL) && target != v.URL && attempts < 3
+	if !isRespelt {
+		page, _ := l.Page(target)
+		earlier := l.Visit(page.linksEntry())
+		cookie, o := v.Cookie, l.origins.Get(target.Origin())
+		if cookie == "" || target.Host() != v.URL.Host() {
+			cookie = earlier.Cookie
+		}
+		if _, redirected := earlier.Redirect(); !redirected || cookie == "" || o.Cookie != "" {
+			return
+		}
+		l.origins.Edit(target.Origin()).Cookie = cookie
+	}
+	label.State, label.Attempts = frontier.Queued, attempts+1
+	l.push(item, label, 0)
+}

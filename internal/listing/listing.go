@@ -1,0 +1,178 @@
+// Package listing prints rows as a table, JSON, JSON lines, CSV or Parquet. Crawled
+// text stays text in each: it cannot drive a terminal or become a spreadsheet formula.
+package listing
+
+import (
+	"bufio"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// Format is a way to print rows. It can be a command-line flag.
+type Format string
+
+// The formats.
+const (
+	Table   Format = "table"
+	JSON    Format = "json"
+	JSONL   Format = "jsonl"
+	CSV     Format = "csv"
+	Parquet Format = "parquet"
+)
+
+func (f *Format) String() string { return string(*f) }
+
+// Type names the flag's kind of value in help.
+func (*Format) Type() string { return "format" }
+
+// Set accepts the name of a format.
+func (f *Format) Set(name string) error {
+	if *f = Format(strings.ToLower(name)); !slices.Contains([]Format{Table, JSON, JSONL, CSV, Parquet}, *f) {
+		return errors.New("use table, json, jsonl, csv or parquet")
+	}
+	return nil
+}
+
+// tableRows is how many rows are aligned together, so that a long table streams.
+const tableRows = 1000
+
+// Writer prints rows of a struct type, whose json tags name the columns and whose
+// parquet tags must agree. A nil pointer is an empty cell. It must be closed.
+type Writer[Row any] struct {
+	format  Format
+	out     *bufio.Writer
+	rows    int
+	table   *tabwriter.Writer
+	csv     *csv.Writer
+	parquet *parquet.GenericWriter[Row]
+}
+
+// NewWriter returns a writer that prints to w.
+func NewWriter[Row any](w io.Writer, format Format) *Writer[Row] {
+	l := &Writer[Row]{format: format, out: bufio.NewWriterSize(w, 64<<10)}
+	var header []string
+	for field := range reflect.TypeFor[Row]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		header = append(header, name)
+	}
+	// The headers fit in the buffer, so an error can only come later.
+	switch format {
+	case Table:
+		l.table = tabwriter.NewWriter(l.out, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(l.table, strings.Join(header, "\t"))
+	case CSV:
+		l.csv = csv.NewWriter(l.out)
+		_ = l.csv.Write(header)
+	case Parquet:
+		l.parquet = parquet.NewGenericWriter[Row](l.out, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(1<<19))
+	case JSON:
+		_ = l.out.WriteByte('[')
+	}
+	return l
+}
+
+// Write prints a row.
+func (l *Writer[Row]) Write(row Row) (err error) {
+	l.rows++
+	switch l.format {
+	case Table:
+		if _, err = fmt.Fprintln(l.table, strings.Join(cells(row, Printable), "\t")); err == nil && l.rows%tableRows == 0 {
+			err = l.table.Flush()
+		}
+	case CSV:
+		err = l.csv.Write(cells(row, Inert))
+	case Parquet:
+		_, err = l.parquet.Write([]Row{row})
+	default:
+		if l.format == JSON && l.rows > 1 {
+			_ = l.out.WriteByte(',') // a failure sticks, and the next write reports it
+		}
+		err = json.NewEncoder(l.out).Encode(row)
+	}
+	return err
+}
+
+// Close ends the listing and flushes it.
+func (l *Writer[Row]) Close() (err error) {
+	switch l.format {
+	case Table:
+		err = l.table.Flush()
+	case CSV:
+		l.csv.Flush()
+		err = l.csv.Error()
+	case Parquet:
+		err = l.parquet.Close()
+	case JSON:
+		_, err = l.out.WriteString("]\n")
+	}
+	if err != nil {
+		return err
+	}
+	return l.out.Flush()
+}
+
+func cells[Row any](row Row, escape func(string) string) (all []string) {
+	for _, value := range reflect.ValueOf(row).Fields() {
+		var cell string
+		switch value = reflect.Indirect(value); {
+		case !value.IsValid():
+		case value.Kind() == reflect.String:
+			cell = escape(value.String())
+		case value.Type() == reflect.TypeFor[time.Time]():
+			if t, _ := reflect.TypeAssert[time.Time](value); !t.IsZero() {
+				cell = t.UTC().Format(time.RFC3339)
+			}
+		case value.CanFloat() && value.Float() >= 1e-4:
+			cell = strconv.FormatFloat(value.Float(), 'f', -1, value.Type().Bits())
+		default:
+			cell = escapeUnlessNumber(value, escape)
+		}
+		all = append(all, cell)
+	}
+	return all
+}
+
+func escapeUnlessNumber(value reflect.Value, escape func(string) string) string {
+	if value.CanInt() || value.CanFloat() {
+		return fmt.Sprint(value)
+	}
+	return escape(fmt.Sprint(value))
+}
+
+// Printable makes text safe for one line of a terminal or a log, by spelling out
+// control characters and those that reorder what follows.
+func Printable(text string) string {
+	isUnsafe := func(c rune) bool { return unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) }
+	if text = strings.ToValidUTF8(text, "\uFFFD"); !strings.ContainsFunc(text, isUnsafe) {
+		return text
+	}
+	var out strings.Builder
+	for _, c := range text {
+		if isUnsafe(c) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(c), "'"))
+		} else {
+			out.WriteRune(c)
+		}
+	}
+	return out.String()
+}
+
+// Inert is [Printable], and also keeps a spreadsheet from reading text as a formula.
+func Inert(text string) string {
+	if text = Printable(text); strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+		return "'" + text
+	}
+	return text
+}
