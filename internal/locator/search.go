@@ -1,0 +1,89 @@
+package locator
+
+import (
+	"errors"
+	"iter"
+	"os"
+	"slices"
+
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+)
+
+// Search yields, in the journal's order, every start, command and new WARC file; the
+// last visit of each file, which says how long the file should be; and the visits with
+// records that are about any of the topics. A few other visits come too, so the caller
+// must check each.
+func Search(dir folder.Dir, topics ...Topic) iter.Seq2[journal.Entry, error] {
+	return func(yield func(journal.Entry, error) bool) {
+		if err := search(dir, topics, yield); err != nil {
+			yield(journal.Entry{}, err)
+		}
+	}
+}
+
+func search(dir folder.Dir, topics []Topic, yield func(journal.Entry, error) bool) error {
+	entries, err := journal.Open(dir.Journal())
+	if err != nil {
+		return err
+	}
+	defer entries.Close()
+	s := newSelection(topics)
+	if file, err := os.Open(dir.State(fileName)); err == nil {
+		defer file.Close()
+		for r := range rows(file, entries.Size()) {
+			s.consider(r)
+		}
+	}
+	for e, err := range entries.From(max(s.last, 0)) {
+		if errors.Is(err, journal.ErrTorn) {
+			break // as recovery would
+		}
+		if err != nil {
+			return err
+		}
+		if topics, ok := topicsOf(&e.Entry); ok {
+			s.consider(row{e.Offset, topics})
+		}
+	}
+	s.take(s.last)
+	for _, offset := range s.offsets {
+		e, err := entries.At(offset)
+		if err != nil || !yield(e, nil) {
+			return err
+		}
+	}
+	return nil
+}
+
+// selection is the entries that a search will read.
+type selection struct {
+	topics  []Topic
+	common  Topic // the bits that all the topics share, which rule out most rows at once
+	last    int64 // the entry of the last row considered
+	offsets []int64
+}
+
+func newSelection(topics []Topic) *selection {
+	s := &selection{topics: topics, common: everything(), last: -1}
+	for _, t := range topics {
+		s.common = Topic{s.common.low & t.low, s.common.high & t.high}
+	}
+	return s
+}
+
+func (s *selection) consider(r row) {
+	if r.topics == everything() {
+		s.take(s.last)
+		s.take(r.offset)
+	} else if r.topics.holds(s.common) && slices.ContainsFunc(s.topics, r.topics.holds) {
+		s.take(r.offset)
+	}
+	s.last = r.offset
+}
+
+func (s *selection) take(offset int64) {
+	if n := len(s.offsets); offset >= 0 && (n == 0 || offset > s.offsets[n-1]) {
+		s.offsets = append(s.offsets, offset)
+	}
+}
