@@ -3,6 +3,7 @@ package parser
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Kind says how a document refers to a URL. The values are stored in crawl
@@ -57,8 +58,12 @@ type Link struct {
 	URL      URL
 	Kind     Kind
 	Nofollow bool   // by rel, a robots meta element or X-Robots-Tag
-	Text     string // of an anchor, at most 128 characters
+	Text     string // of an anchor, or a feed entry's title; at most 128 characters
 	Offset   int    // where the link stands in [Page.Text]
+
+	// Modified is when a sitemap or feed says that the target last changed, in UTC.
+	// It is zero if none does, and is only a claim: it may even lie in the future.
+	Modified time.Time
 }
 
 // relationKind classifies the rel and type of a <link> element or Link header.

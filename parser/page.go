@@ -71,14 +71,7 @@ type referenceKey struct {
 // Extract returns the links in r's headers and, for a successful HTML or CSS
 // response, its body. The page's Text is valid until the next call.
 func (e *Extractor) Extract(r Response) Page {
-	if e.byRef == nil {
-		e.byRef, e.byURL = map[referenceKey]int{}, map[referenceKey]int{}
-	}
-	e.page = Page{Text: e.page.Text[:0]}
-	clear(e.byURL)
-
-	e.readHeader(r)
-	e.resolveAll(r.URL, newResolver(r.URL, nil))
+	e.begin(r)
 	if r.Status/100 == 2 {
 		switch r.MediaType() {
 		case "text/html", "application/xhtml+xml":
@@ -88,6 +81,22 @@ func (e *Extractor) Extract(r Response) Page {
 			e.resolveAll(r.URL, newResolver(r.URL, nil))
 		}
 	}
+	return e.finish()
+}
+
+// begin starts a page with what r's header says.
+func (e *Extractor) begin(r Response) {
+	if e.byRef == nil {
+		e.byRef, e.byURL = map[referenceKey]int{}, map[referenceKey]int{}
+	}
+	e.page = Page{Text: e.page.Text[:0]}
+	clear(e.byURL)
+	e.readHeader(r)
+	e.resolveAll(r.URL, newResolver(r.URL, nil))
+}
+
+// finish applies a nofollow for the whole page, which may have come after its links.
+func (e *Extractor) finish() Page {
 	if e.page.Nofollow {
 		for i := range e.page.Links {
 			if link := &e.page.Links[i]; link.Kind != Redirect {
@@ -133,21 +142,23 @@ func (e *Extractor) resolveAll(self URL, base resolver) {
 		if r.ref != "" {
 			u, ok = base.resolve(r.ref)
 		}
-		if !ok || u == self && r.kind != Redirect {
-			continue
+		if ok && (u != self || r.kind == Redirect) {
+			e.addLink(Link{URL: u, Kind: r.kind, Nofollow: r.nofollow, Text: r.text, Offset: r.offset})
 		}
-		key := referenceKey{string(u), r.kind, r.nofollow}
-		if i, seen := e.byURL[key]; seen {
-			if e.page.Links[i].Text == "" {
-				e.page.Links[i].Text = r.text
-			}
-			continue
-		}
-		e.byURL[key] = len(e.page.Links)
-		e.page.Links = append(e.page.Links, Link{URL: u, Kind: r.kind, Nofollow: r.nofollow, Text: r.text, Offset: r.offset})
 	}
 	e.refs = e.refs[:0]
 	clear(e.byRef)
+}
+
+// addLink adds a link to the page or, if it is there, the text that it lacked.
+func (e *Extractor) addLink(link Link) {
+	key := referenceKey{string(link.URL), link.Kind, link.Nofollow}
+	if i, seen := e.byURL[key]; !seen {
+		e.byURL[key] = len(e.page.Links)
+		e.page.Links = append(e.page.Links, link)
+	} else if e.page.Links[i].Text == "" {
+		e.page.Links[i].Text = link.Text
+	}
 }
 
 // obey applies the directives of a robots meta element or X-Robots-Tag header.
