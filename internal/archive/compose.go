@@ -20,9 +20,9 @@ import (
 const (
 	dateLayout = "2006-01-02T15:04:05.000000Z"
 
-	// compression is the gzip level of records that are worth compressing. Those
+	// Compression is the gzip level of records that are worth compressing. Those
 	// below smallRecord bytes, and bodies that are compressed already, are stored.
-	compression = 4
+	Compression = 4
 	smallRecord = 1024
 )
 
@@ -51,7 +51,7 @@ type Composer struct {
 // NewComposer returns a composer.
 func NewComposer() *Composer {
 	// Both levels are valid, so neither call fails.
-	deflate, _ := gzip.NewWriterLevel(nil, compression)
+	deflate, _ := gzip.NewWriterLevel(nil, Compression)
 	stored, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
 	return &Composer{marshaler: gowarc.NewMarshaler(), deflate: deflate, stored: stored}
 }
