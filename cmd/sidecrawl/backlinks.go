@@ -1,5 +1,83 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"strings"
 
-func backlinksCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/sidecrawl/sidecrawl/internal/backlinks"
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/listing"
+	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+func backlinksCommands() []*cobra.Command {
+	command := &cobra.Command{
+		Use:   "backlinks DIR TARGET",
+		Short: "List the pages that link to a URL, host or domain",
+		Long: "List the links that lead to a URL, host or domain from outside it, in a crawl folder or one\n" +
+			"that graph build made. A registered domain, such as example.com, includes its subdomains.\n" +
+			"The first call builds an index; later ones add only what is new.",
+		Example: "  sidecrawl backlinks out example.com\n  sidecrawl backlinks out https://example.com/page -o csv\n  sidecrawl backlinks out --globallinks compact",
+		Args:    cobra.RangeArgs(1, 2),
+	}
+	var (
+		filter backlinks.Filter
+		layout backlinks.Layout
+		flags  = command.Flags()
+		format = formatFlag(command)
+		level  = flags.String("level", "", "take TARGET as a page, host or domain (default: by its form)")
+		limit  = flags.UintP("limit", "n", 0, "print at most this many links (default: all)")
+		types  = flags.StringSlice("types", nil, "only links of these types, such as anchor,redirect")
+	)
+	flags.BoolVar(&filter.Internal, "internal", false, "also list links from within the host or domain")
+	flags.BoolVar(&filter.SkipNofollow, "skip-nofollow", false, "leave out nofollow links")
+	flags.Var(&layout, "globallinks", "print GlobalLinks lines: links, compact or pages; without TARGET, all of them")
+	command.MarkFlagsMutuallyExclusive("globallinks", "output")
+	command.MarkFlagsMutuallyExclusive("globallinks", "limit")
+
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		var target backlinks.Target
+		if len(args) == 2 {
+			target, err = backlinks.ParseTarget(args[1], release.Level(strings.ToLower(*level)))
+		} else if layout == "" {
+			err = errors.New("name a TARGET: a URL, a host or a domain")
+		}
+		filter.Kinds = make([]parser.Kind, len(*types))
+		for i, name := range *types {
+			err = errors.Join(err, filter.Kinds[i].UnmarshalText([]byte(strings.ToLower(strings.TrimSpace(name)))))
+		}
+		if err != nil {
+			return usageError{err}
+		}
+		index, err := backlinks.Open(command.Context(), folder.Dir(args[0]), command.ErrOrStderr())
+		if err != nil {
+			return err
+		}
+		defer index.Close()
+		if layout != "" {
+			return index.Export(command.Context(), command.OutOrStdout(), layout, target, filter)
+		}
+
+		out, count := listing.NewWriter[backlinks.Row](command.OutOrStdout(), *format), uint(0)
+		for row, err := range index.Links(command.Context(), target, filter) {
+			if err == nil {
+				err = out.Write(row)
+			}
+			if err != nil {
+				return err
+			}
+			if count++; count == *limit {
+				break
+			}
+		}
+		if count == 0 && !filter.Internal && target.Level != release.Page {
+			fmt.Fprintf(command.ErrOrStderr(), "No link leads to the %s %s from outside it; --internal adds those from within.\n", target.Level, target.Name)
+		}
+		return out.Close()
+	}
+	return []*cobra.Command{command}
+}
