@@ -4,7 +4,9 @@ package seeds
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"strings"
+	"unicode"
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/download"
@@ -17,24 +19,40 @@ import (
 // Parse reads a URL, or a bare host name with or without a port and path.
 func Parse(typed string) (journal.Seed, error) {
 	typed = strings.TrimSpace(typed)
-	scheme, _, hasScheme := strings.Cut(typed, "://")
+	if strings.ContainsFunc(typed, unicode.IsSpace) {
+		return journal.Seed{}, fmt.Errorf("%.100q is not one URL or host name (a space in a URL is written %%20)", typed)
+	}
+	scheme, rest, hasScheme := strings.Cut(typed, "://")
 	seed, raw := journal.Seed{Bare: !hasScheme || strings.ContainsAny(scheme, "/?")}, typed
 	if seed.Bare {
-		raw = "https://" + strings.TrimPrefix(typed, "//")
+		rest = strings.TrimPrefix(typed, "//")
+		raw = "https://" + rest
 	}
 	var err error
 	if seed.URL, err = parser.ParseURL(raw); err != nil {
 		return seed, fmt.Errorf("%.100q: %w", typed, err)
 	}
-	if host := seed.URL.Host(); host[0] != '[' {
-		authority, _, _ := strings.Cut(typed, "/")
-		_, err := release.ParseName(host)
-		// The URL parser would take the number 7 for the address 0.0.0.7, and an e-mail address for a login.
-		if err != nil || seed.Bare && (strings.Contains(authority, "@") || !strings.ContainsAny(authority, ".。") && host != "localhost") {
-			return seed, fmt.Errorf("%.100q is neither a URL nor a host name", typed)
-		}
+	if !namesHost(rest, seed) {
+		return seed, fmt.Errorf("%.100q is neither a URL nor a host name", typed)
 	}
 	return seed, nil
+}
+
+// namesHost reports whether typed, which has no scheme, was meant as the seed's host.
+// The URL parser would take 1.5 for the address 1.0.0.5, and an e-mail address for a login.
+func namesHost(typed string, seed journal.Seed) bool {
+	host := seed.URL.Host()
+	if host[0] == '[' {
+		return true
+	}
+	if _, err := release.ParseName(host); err != nil {
+		return false
+	}
+	authority, _, _ := strings.Cut(typed, "/")
+	if _, err := netip.ParseAddr(host); err == nil && !strings.Contains(authority, host) {
+		return false
+	}
+	return !seed.Bare || authority != "" && !strings.Contains(authority, "@") && (strings.Contains(host, ".") || host == "localhost")
 }
 
 // Listed returns the seeds that a config gives by hand: its URLs, then its file's.

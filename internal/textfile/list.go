@@ -1,28 +1,52 @@
 package textfile
 
 import (
+	"errors"
 	"fmt"
-	"strings"
+	"slices"
+	"unicode/utf8"
 )
 
-// ReadList returns the entries of a list, one a line, less blank lines and comments.
+// ReadList returns the entries of a list: one a line, or one column of a spreadsheet.
+// Blank lines, comments, titles and a header are passed over. An error names its line.
 func ReadList[T any](path string, parse func(string) (T, error)) ([]T, error) {
-	text, err := Read(path)
+	t, err := readTable(path, accepts(parse), false)
 	if err != nil {
 		return nil, err
 	}
+	return readEntries(t, parse, func(row) {})
+}
+
+func accepts[T any](parse func(string) (T, error)) func(string) bool {
+	return func(cell string) bool {
+		_, err := parse(cell)
+		return err == nil
+	}
+}
+
+// readEntries parses the table's column of entries, and shows seen each row that had one.
+func readEntries[T any](t *table, parse func(string) (T, error), seen func(row)) ([]T, error) {
 	var entries []T
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+	for r := range t.body() {
+		if r.err != nil {
+			return nil, t.errorAt(r, r.err)
+		}
+		if len(r.filled()) > t.width {
+			return nil, t.errorAt(r, errors.New("this row has more cells than the first; put quotes around a cell that holds the separator"))
+		}
+		cell := r.cell(t.column)
+		if cell == "" && !slices.ContainsFunc(r.cells, resemblesEntry) {
 			continue
 		}
-		entry, err := parse(line)
+		if !utf8.ValidString(cell) {
+			return nil, t.errorAt(r, fmt.Errorf("%.100q is not UTF-8; save the file as UTF-8", cell))
+		}
+		entry, err := parse(cell)
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
+			return nil, t.errorAt(r, fmt.Errorf("%w; if the line is no entry, start it with #", err))
 		}
 		entries = append(entries, entry)
+		seen(r)
 	}
 	return entries, nil
 }

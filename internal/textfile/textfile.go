@@ -38,5 +38,8 @@ func Read(path string) (string, error) {
 	if n > MaxSize {
 		return "", fmt.Errorf("%s holds more than 1 GiB of text; split it", path)
 	}
+	if strings.Contains(text.String(), "\x00") {
+		return "", fmt.Errorf("%s is not plain text (a workbook, an archive, or UTF-16 without its mark?); save it as UTF-8 text or CSV", path)
+	}
 	return text.String(), nil
 }

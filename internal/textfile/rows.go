@@ -1,0 +1,124 @@
+package textfile
+
+import (
+	"encoding/csv"
+	"errors"
+	"iter"
+	"strings"
+	"unicode"
+)
+
+// Separators that are not one character between cells.
+const (
+	unseparated = 0   // a line is one cell
+	spaces      = ' ' // any run of white space
+)
+
+// row is a line of a list, or a record of a spreadsheet. Its cells are trimmed, and not all empty.
+type row struct {
+	line  int
+	cells []string
+	err   error
+}
+
+func (r row) cell(i int) string {
+	if i < len(r.cells) {
+		return r.cells[i]
+	}
+	return ""
+}
+
+// filled returns the cells up to the last that is not empty.
+func (r row) filled() []string {
+	n := len(r.cells)
+	for n > 0 && r.cells[n-1] == "" {
+		n--
+	}
+	return r.cells[:n]
+}
+
+// uncomment returns text with "\n" for every line end, and without comments or white
+// space at the ends of lines. A comment starts with # at the start of a line, or stands
+// outside quotes between white space: "/page#part" and "our #1 site" hold none.
+func uncomment(text string) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+		if strings.HasPrefix(strings.TrimLeftFunc(line, isBlank), "#") {
+			line = ""
+		}
+		quoted := false
+		for i := 1; i < len(line); i++ {
+			quoted = quoted != (line[i-1] == '"')
+			if line[i] == '#' && !quoted && isBlank(rune(line[i-1])) && (i+1 == len(line) || !unicode.IsDigit(rune(line[i+1]))) {
+				line = line[:i]
+			}
+		}
+		out.WriteString(strings.TrimRightFunc(line, isBlank))
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+// isBlank includes the invisible characters that come along when text is copied or files are joined.
+func isBlank(c rune) bool { return unicode.IsSpace(c) || c == '\uFEFF' || c == '\u200B' }
+
+// rows yields the rows of uncommented text. A row with an error is the last.
+func rows(text string, separator rune) iter.Seq[row] {
+	split := records
+	if separator == unseparated || separator == spaces {
+		split = lines
+	}
+	return func(yield func(row) bool) {
+		for r := range split(text, separator) {
+			for i, cell := range r.cells {
+				r.cells[i] = strings.TrimFunc(cell, isBlank)
+			}
+			if (r.err != nil || len(r.filled()) > 0) && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+func lines(text string, separator rune) iter.Seq[row] {
+	return func(yield func(row) bool) {
+		number := 0
+		for line := range strings.Lines(text) {
+			number++
+			cells := []string{unquote(strings.TrimFunc(line, isBlank))}
+			if separator == spaces {
+				cells = strings.Fields(line)
+			}
+			if !yield(row{line: number, cells: cells}) {
+				return
+			}
+		}
+	}
+}
+
+func unquote(cell string) string {
+	if len(cell) >= 2 && cell[0] == '"' && cell[len(cell)-1] == '"' {
+		return strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`)
+	}
+	return cell
+}
+
+func records(text string, separator rune) iter.Seq[row] {
+	return func(yield func(row) bool) {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+		for {
+			cells, err := reader.Read()
+			if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
+				yield(row{line: malformed.StartLine, err: malformed.Err})
+			}
+			if err != nil {
+				return
+			}
+			if line, _ := reader.FieldPos(0); !yield(row{line: line, cells: cells}) {
+				return
+			}
+		}
+	}
+}
