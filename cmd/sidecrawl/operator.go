@@ -1,5 +1,21 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"net/http"
 
-func operatorCommands() []*cobra.Command { return []*cobra.Command{statusCommand()} }
+	"github.com/spf13/cobra"
+
+	"github.com/sidecrawl/sidecrawl/internal/api"
+)
+
+func operatorCommands() []*cobra.Command {
+	return []*cobra.Command{statusCommand(), whyCommand(), controlCommand()}
+}
+
+// asUsage makes a crawl's complaint about a question or a command wrong usage.
+func asUsage(err error) error {
+	if api.StatusCode(err) == http.StatusBadRequest {
+		return usageError{err}
+	}
+	return err
+}

@@ -67,11 +67,18 @@ func StatusOf(l *ledger.Ledger, live *Live, now time.Time) Status {
 	if t.Steering.Paused || live.DiskIsLow {
 		s.State = Paused
 	}
-	if len(live.Samples) > 1 {
-		first, last := live.Samples[max(0, len(live.Samples)-11)], live.Samples[len(live.Samples)-1]
+	if first, last, ok := live.window(); ok {
 		s.PagesPerSecond = float64(last.Pages-first.Pages) / last.Time.Sub(first.Time).Seconds()
 	}
 	return s
+}
+
+// window returns the ends of the last ten seconds, or of as much as there has been.
+func (live *Live) window() (first, last Sample, ok bool) {
+	if n := len(live.Samples); n > 1 {
+		first, last = live.Samples[max(0, n-11)], live.Samples[n-1]
+	}
+	return first, last, last.Time.After(first.Time)
 }
 
 // Line returns the status as one line of progress, with a bar if it is for a terminal.

@@ -52,7 +52,7 @@ func (s *Steering) slowdowns() (all []slowdown, err error) {
 }
 
 // Control checks, records and applies a command. It returns how many waiting URLs
-// the command dropped, added or boosted.
+// the command dropped, slowed, added or boosted.
 func (l *Ledger) Control(c journal.Control, now time.Time) (urls int64, err error) {
 	added, err := l.checkControl(&c)
 	if err != nil {
@@ -154,6 +154,23 @@ func (l *Ledger) applySlow(c *journal.Control) {
 	l.rules.slowed, err = s.slowdowns()
 	l.db.Fail(err)
 	l.WakeAll()
+	l.affected = int64(len(l.waitingUnder(c.Targets)))
+}
+
+// isSlowed reports whether a slowdown covers a host's next request. The pause belongs
+// to the host, so a pattern is tried on the URL that stands first in each of its queues.
+func (l *Ledger) isSlowed(s *slowdown, host string) bool {
+	addr := l.hosts.Get(host).Addr
+	if _, ok := s.targets.MatchHost(host, addr); ok || !s.targets.MayMatch(host, addr) {
+		return ok
+	}
+	return slices.ContainsFunc([]frontier.State{frontier.Queued, frontier.Due}, func(queue frontier.State) bool {
+		item, _, ok := l.frontier.Peek(host, queue)
+		if ok {
+			_, ok = s.targets.Match(item.URL, addr)
+		}
+		return ok
+	})
 }
 
 // waitingUnder returns the waiting URLs that the targets cover.

@@ -1,0 +1,106 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+)
+
+const (
+	// patience is how long a call waits for a crawl that has its folder but no socket.
+	patience    = 10 * time.Second
+	keptAnswers = 64
+)
+
+// Client asks about the crawl in a folder, whether it runs, has stopped or was killed.
+// It holds nothing open between calls, so it never keeps a crawl from starting. It is
+// safe for concurrent use.
+type Client struct {
+	Log io.Writer // for the progress of indexing links; nil for none
+
+	dir folder.Dir
+
+	// Every change of state is an entry in the journal. So what a resting crawl has
+	// answered stands until the journal changes, and polling one costs a stat.
+	mu      sync.Mutex
+	version string
+	answers *simplelru.LRU[string, []byte]
+}
+
+// NewClient returns a client of dir, which need not exist yet.
+func NewClient(dir folder.Dir) *Client {
+	answers, _ := simplelru.NewLRU[string, []byte](keptAnswers, nil) // fails only on a size below one
+	return &Client{dir: dir, answers: answers}
+}
+
+func ask[A any](ctx context.Context, c *Client, q question[A]) (A, error) {
+	return reach[A](ctx, c, q.path(), q, func(request []byte) ([]byte, error) {
+		return c.remember(q.path()+string(request), func(l *ledger.Ledger) ([]byte, error) {
+			return json.Marshal(q.answer(l, nil, time.Now()))
+		})
+	})
+}
+
+// reach sends in to the running crawl or, if there is none, gives it to atRest.
+func reach[Out, In any](ctx context.Context, c *Client, path string, in In, atRest func(request []byte) ([]byte, error)) (out Out, err error) {
+	request, err := json.Marshal(in)
+	if err := errors.Join(err, c.dir.Check()); err != nil {
+		return out, err
+	}
+	for deadline := time.Now().Add(patience); ; {
+		reply, err := call(ctx, c.dir, path, request)
+		if errors.Is(err, errNoSocket) {
+			reply, err = atRest(request)
+		}
+		switch {
+		case err == nil:
+			return out, json.Unmarshal(reply, &out)
+		case StatusCode(err) != http.StatusServiceUnavailable:
+			return out, err
+		case time.Now().After(deadline):
+			return out, &Error{http.StatusServiceUnavailable, fmt.Sprintf("the crawl in %s is reading its seeds or writing its outputs; try again in a moment", c.dir)}
+		}
+		select {
+		case <-ctx.Done():
+			return out, ctx.Err()
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+func (c *Client) remember(key string, answer func(*ledger.Ledger) ([]byte, error)) ([]byte, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	info, err := os.Stat(c.dir.Journal())
+	if err != nil {
+		return nil, err
+	}
+	if version := fmt.Sprint(info.Size(), info.ModTime().UnixNano()); version != c.version {
+		c.version = version
+		c.answers.Purge()
+	}
+	if reply, ok := c.answers.Get(key); ok {
+		return reply, nil
+	}
+	l, err := ledger.OpenReadOnly(c.dir)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := answer(l)
+	if err := errors.Join(err, l.Err(), l.Close()); err != nil {
+		return nil, err
+	}
+	c.answers.Add(key, reply)
+	return reply, nil
+}

@@ -1,0 +1,237 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/seeds"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// What can have become of a URL.
+const (
+	Fetched = "fetched"
+	Queued  = "queued"
+	Failed  = "failed"
+	KeptOut = "kept-out"
+	Unseen  = "unseen" // no seed or stored page names it
+)
+
+// Why explains one URL.
+type Why struct {
+	URL     parser.URL     `json:"url"`
+	Fate    string         `json:"fate"`
+	Summary string         `json:"summary"`
+	Refusal *scope.Refusal `json:"refusal,omitempty"` // that kept it out, or would
+	Seed    *Seed          `json:"seed,omitempty"`
+	Chain   []Step         `json:"chain,omitempty"` // from the seed to the URL
+	Boosted bool           `json:"boosted,omitempty"`
+	Robots  *Robots        `json:"robots,omitempty"` // nil unless its robots.txt has been read
+	Visits  []Visit        `json:"visits,omitempty"` // the latest, oldest first
+	Next    *Next          `json:"next_visit,omitempty"`
+	SeeAlso []parser.URL   `json:"see_also,omitempty"` // visited under the other scheme, or with or without www.
+}
+
+// Seed is where a chain starts.
+type Seed struct {
+	URL     parser.URL `json:"url"`
+	Rank    int64      `json:"rank,omitempty"`
+	Release string     `json:"release,omitempty"`
+}
+
+// Step is a [ledger.Step].
+type Step struct {
+	URL  parser.URL `json:"url"`
+	Hop  uint8      `json:"hop"`
+	Via  string     `json:"via"`
+	Text string     `json:"text,omitempty"`
+}
+
+// Robots is what the robots.txt in force says of a URL.
+type Robots struct {
+	URL     parser.URL `json:"url"`
+	Read    time.Time  `json:"read"`
+	Status  int        `json:"status"`
+	Allowed bool       `json:"allowed"`
+	Line    int        `json:"line,omitempty"`
+	Rule    string     `json:"rule,omitempty"`
+}
+
+// Next is the earliest that a URL will be requested.
+type Next struct {
+	NotBefore time.Time `json:"not_before,omitzero"`
+	Detail    string    `json:"detail"`
+}
+
+// Why explains a URL. One typed without a scheme is tried in each form that a seed would be.
+func (c *Client) Why(ctx context.Context, typed string) (Why, error) {
+	seed, err := seeds.Parse(typed)
+	if err != nil {
+		return Why{}, BadRequest("%v", err)
+	}
+	q := whyQuestion{Forms: ledger.SeedForms(seed)}
+	why, err := ask(ctx, c, q)
+	if err != nil || why.Fate != Unseen {
+		return why, err
+	}
+	// The search for links is done here, where it does not hold up a running crawl.
+	for _, u := range q.Forms {
+		referrers, err := c.referrers(ctx, u)
+		if err != nil {
+			return why, err
+		}
+		if len(referrers) > 0 {
+			return ask(ctx, c, whyQuestion{[]parser.URL{u}, referrers})
+		}
+	}
+	return why, nil
+}
+
+type whyQuestion struct{ Forms, Referrers []parser.URL }
+
+func (whyQuestion) path() string { return "/why" }
+
+func (q whyQuestion) answer(l *ledger.Ledger, _ *Live, now time.Time) (first Why) {
+	if i := slices.IndexFunc(q.Forms, func(u parser.URL) bool { page, _ := l.Page(u); return page.Answered != 0 }); i >= 0 {
+		return whyOf(l, q.Forms[i], nil, now)
+	}
+	for i, u := range q.Forms {
+		if why := whyOf(l, u, q.Referrers, now); why.Fate != Unseen {
+			return why
+		} else if i == 0 {
+			first = why
+		}
+	}
+	return first
+}
+
+func whyOf(l *ledger.Ledger, u parser.URL, referrers []parser.URL, now time.Time) Why {
+	e := l.Explain(u, referrers, now)
+	w := Why{URL: u, Boosted: e.Label.Boosted, SeeAlso: visitedTwins(l, u)}
+	if e.Refusal.Rule != "" {
+		w.Refusal = &e.Refusal
+	}
+	if e.Seed != nil {
+		if w.Seed = (&Seed{URL: e.Seed.URL, Rank: e.Seed.Rank}); e.Seed.Rank > 0 {
+			w.Seed.Release = l.Totals().Release
+		}
+	}
+	for _, step := range e.Chain {
+		w.Chain = append(w.Chain, Step(step))
+	}
+	if verdict, entry := l.Robots(u); entry != 0 {
+		file := l.Visit(entry)
+		w.Robots = &Robots{file.URL, file.Start, file.Status, verdict.Allowed, verdict.Line, verdict.Rule}
+	}
+	page, _ := l.Page(u)
+	for _, entry := range page.Visits {
+		w.Visits = append(w.Visits, visitOf(l.Entry(entry)))
+	}
+	if state := e.Label.State; (state == frontier.Queued || state == frontier.Due) && w.Refusal == nil {
+		w.Next = nextOf(l, u.Host(), now)
+	}
+	w.conclude(e.Label, page.Answered != 0)
+	return w
+}
+
+func (w *Why) conclude(label frontier.Label, wasAnswered bool) {
+	where := fmt.Sprintf("at hop %d", label.Hop)
+	if label.Hop == ledger.AssetHop {
+		where = "as an asset of a page"
+	}
+	switch {
+	case wasAnswered:
+		w.Fate, w.Summary = Fetched, "Fetched "+where+"."
+	case len(w.Chain) == 0:
+		w.Fate, w.Summary = Unseen, "Never seen: it is not a seed, and no fetched page links to it."
+		if w.Refusal != nil {
+			w.Summary += " A link would be kept out by " + DescribeRefusal(*w.Refusal) + "."
+		}
+	case w.Refusal != nil:
+		w.Fate, w.Summary = KeptOut, "Kept out by "+DescribeRefusal(*w.Refusal)+"."
+	case label.State == frontier.Failed && len(w.Visits) > 0:
+		w.Fate, w.Summary = Failed, "Given up: "+w.Visits[len(w.Visits)-1].Outcome()+"."
+	case w.Next != nil:
+		w.Fate, w.Summary = Queued, "Queued "+where+"."
+	default:
+		w.Fate, w.Summary = KeptOut, "Kept out by a rule that has since been lifted. It is queued when the crawl next goes through its links."
+	}
+}
+
+// DescribeRefusal names a rule, with what it saw or what it means.
+func DescribeRefusal(r scope.Refusal) string {
+	detail := cmp.Or(r.Detail, map[string]string{
+		"max_hops": "it lies beyond scope.max_hops",
+		"nofollow": "the link asks not to be followed",
+	}[r.Rule])
+	if detail == "" {
+		return r.Rule
+	}
+	return r.Rule + " (" + detail + ")"
+}
+
+func nextOf(l *ledger.Ledger, name string, now time.Time) *Next {
+	switch h := hostOf(l, name, now); {
+	case l.IsOver(now):
+		return &Next{Detail: "not until scope." + l.Spent(now) + " is raised"}
+	case h.turns == 0:
+		return &Next{Detail: "not until scope.max_pages_per_host is raised"}
+	default:
+		return &Next{h.NotBefore, fmt.Sprintf("within about %s of crawling: its host has %s, and a pause of %s (%s)",
+			Span(h.SecondsLeft), Count(h.Queued, "queued URL"), Span(h.WaitSeconds), h.WaitRule)}
+	}
+}
+
+// visitedTwins finds the spellings that a person takes for the same URL.
+func visitedTwins(l *ledger.Ledger, u parser.URL) (twins []parser.URL) {
+	rest := strings.TrimPrefix(u.Authority(), "www.") + u.Target()
+	for _, start := range []string{"https://", "http://", "https://www.", "http://www."} {
+		twin := parser.URL(start + rest)
+		if page, _ := l.Page(twin); page.Answered != 0 && l.Key(twin) != l.Key(u) && !slices.Contains(twins, page.URL) {
+			twins = append(twins, page.URL)
+		}
+	}
+	return twins
+}
+
+func (s Seed) String() string {
+	if s.Rank == 0 {
+		return string(s.URL) + ", given by name"
+	}
+	return fmt.Sprintf("%s, rank %d in %s", s.URL, s.Rank, s.Release)
+}
+
+// Place says how far from its seed a step is.
+func (s Step) Place() string {
+	if s.Hop == ledger.AssetHop {
+		return "Asset"
+	}
+	return fmt.Sprint("Hop ", s.Hop)
+}
+
+func (r Robots) String() string {
+	verdict := "allowed: no line matches"
+	switch {
+	case r.Line > 0 && r.Allowed:
+		verdict = fmt.Sprintf("allowed by line %d, %s", r.Line, r.Rule)
+	case r.Line > 0:
+		verdict = fmt.Sprintf("forbidden by line %d, %s", r.Line, r.Rule)
+	case r.Status/100 != 2:
+		verdict = fmt.Sprintf("allowed: there is no file, status %d", r.Status)
+	}
+	return fmt.Sprintf("%s (%s, read %s)", verdict, r.URL, Stamp(r.Read))
+}
+
+func (n Next) String() string {
+	if n.NotBefore.IsZero() {
+		return n.Detail
+	}
+	return "not before " + Stamp(n.NotBefore) + "; " + n.Detail
+}

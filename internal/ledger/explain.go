@@ -1,0 +1,179 @@
+package ledger
+
+import (
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// Explanation is how a URL came to be where it stands.
+type Explanation struct {
+	// Label has the state Unknown if the URL was never queued. Its hop is then the
+	// one that the URL would have had.
+	Label frontier.Label
+	// Seed is nil, and Chain empty, if nothing leads to the URL.
+	Seed  *journal.Seed
+	Chain []Step // from the seed to the URL
+	// Refusal kept the URL out or, if it is still waiting, will.
+	Refusal scope.Refusal
+}
+
+// Step is one URL on the way from a seed.
+type Step struct {
+	URL  parser.URL
+	Hop  uint8
+	Via  string // "seed", "fallback" for another form of a bare seed, or the kind of link
+	Text string // of the link
+}
+
+// Explain says why u was fetched, is waiting or was kept out. The frontier does not
+// remember what it never queued, so for such a URL the caller supplies pages that link
+// to it. The rules asked are the ones that the crawl itself asks.
+func (l *Ledger) Explain(u parser.URL, referrers []parser.URL, now time.Time) Explanation {
+	e := l.trace(u)
+	page, _ := l.Page(u)
+	switch e.Label.State {
+	case frontier.Unknown:
+		return l.explainAbsence(u, referrers)
+	case frontier.Queued, frontier.Due:
+		e.Refusal = l.refuse(u, e.Label.Hop, e.purpose(), l.hosts.Get(u.Host()).Addr)
+		if e.Refusal.Rule == "" && l.isCurrent(l.origins.Get(u.Origin()), now) {
+			e.Refusal = l.robotsRefusal(u)
+		}
+	case frontier.Excluded:
+		e.Refusal = l.refuse(u, e.Label.Hop, e.purpose(), l.hosts.Get(u.Host()).Addr)
+	}
+	if isOut := e.Label.State == frontier.Excluded || e.Label.State == frontier.Failed; isOut && e.Refusal.Rule == "" && len(page.Visits) > 0 {
+		last := l.Visit(page.Visits[len(page.Visits)-1])
+		e.Refusal = scope.Refusal{Rule: last.Rule, Detail: last.Detail}
+	}
+	return e
+}
+
+// purpose tells a sitemap or a feed by the last step that was not a redirect.
+func (e *Explanation) purpose() journal.Purpose {
+	for _, step := range slices.Backward(e.Chain) {
+		switch step.Via {
+		case parser.Redirect.String():
+			continue
+		case parser.Sitemap.String():
+			return journal.Sitemap
+		case parser.Feed.String():
+			return journal.Feed
+		}
+		break
+	}
+	return journal.Page
+}
+
+// trace follows the sources of a URL's label back to a seed. A source changes only
+// when a hop falls, so the chain is a shortest one.
+func (l *Ledger) trace(u parser.URL) (e Explanation) {
+	l.frontier.Trace(l.Key(u), func(label frontier.Label, source uint64) (uint64, bool) {
+		if len(e.Chain) == 0 {
+			e.Label = label
+		}
+		step, entry := Step{URL: u, Hop: label.Hop, Via: "seed"}, l.Entry(int64(source))
+		switch {
+		case entry.Seeds != nil:
+			e.Seed = l.findSeed(entry.Seeds.List, u)
+		case entry.Visit != nil:
+			step.Via = "fallback"
+			if best, ok := l.bestLink(entry.Visit, entry.Visit.Hop, u); ok {
+				step.Via, step.Text = best.link.Kind.String(), best.link.Text
+			}
+			u = entry.Visit.URL
+		}
+		e.Chain = append(e.Chain, step)
+		return l.Key(u), entry.Visit != nil
+	})
+	slices.Reverse(e.Chain)
+	return e
+}
+
+func (l *Ledger) findSeed(seeds []journal.Seed, u parser.URL) *journal.Seed {
+	key := l.Key(u)
+	if i := slices.IndexFunc(seeds, func(seed journal.Seed) bool { return l.Key(seed.URL) == key }); i >= 0 {
+		return &seeds[i]
+	}
+	return nil
+}
+
+// chance is a link, with what the rules make of it.
+type chance struct {
+	from    *journal.Visit
+	link    parser.Link
+	offer   offer
+	refusal scope.Refusal
+}
+
+// beats prefers the link that came nearer to being followed, and then the shorter way.
+func (c *chance) beats(other *chance) bool {
+	cost := func(c *chance) int {
+		switch c.refusal.Rule {
+		case "":
+			return int(c.offer.hop)
+		case "max_hops":
+			return 1<<8 + int(c.offer.hop)
+		}
+		return 2<<8 + int(c.offer.hop)
+	}
+	return other.from == nil || cost(c) < cost(other)
+}
+
+// bestLink picks among the links to u on a document at hop.
+func (l *Ledger) bestLink(from *journal.Visit, hop uint8, u parser.URL) (best chance, ok bool) {
+	links, key := from.Links, l.Key(u)
+	if from.URL.Target() == "/" {
+		links = append(l.sitemapsOf(from.URL.Origin()), links...)
+	}
+	for _, link := range links {
+		if c := (chance{from: from, link: link}); link.URL.IsWeb() && l.Key(link.URL) == key {
+			if c.offer, c.refusal = l.step(from, hop, &link); c.beats(&best) {
+				best = c
+			}
+		}
+	}
+	return best, best.from != nil
+}
+
+// explainAbsence offers u again, in thought, from its best referrer or as a seed.
+func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explanation) {
+	for _, offset := range l.totals.SeedEntries {
+		if seeds := l.Entry(offset).Seeds; seeds != nil {
+			if e.Seed = l.findSeed(seeds.List, u); e.Seed != nil {
+				e.Chain, e.Refusal = []Step{{URL: u, Via: "seed"}}, l.refuse(u, 0, journal.Page, netip.Addr{})
+				return e
+			}
+		}
+	}
+	var best chance
+	for _, referrer := range referrers {
+		if page, ok := l.Page(referrer); ok {
+			v := l.Visit(page.linksEntry())
+			if c, ok := l.bestLink(v, v.Hop, u); ok && c.beats(&best) {
+				best = c
+			}
+		}
+	}
+	if best.from == nil {
+		e.Refusal = l.refuse(u, uint8(min(1, l.rules.Scope.MaxHops)), journal.Page, netip.Addr{})
+		return e
+	}
+	e = l.trace(best.from.URL) // whose hop may have fallen since its visit
+	best, _ = l.bestLink(best.from, e.Label.Hop, u)
+	e.Label = frontier.Label{Hop: best.offer.hop}
+	e.Chain = append(e.Chain, Step{URL: u, Hop: best.offer.hop, Via: best.link.Kind.String(), Text: best.link.Text})
+	if e.Refusal = best.refusal; e.Refusal.Rule == "" {
+		e.Refusal = l.refuse(u, best.offer.hop, best.offer.purpose, netip.Addr{})
+	}
+	return e
+}
+
+// Waiting returns how many of a host's URLs are queued or due.
+func (l *Ledger) Waiting(host string) int64 { return l.frontier.Waiting(host) }
