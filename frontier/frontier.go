@@ -74,12 +74,8 @@ func (f *Frontier) Label(key uint64) Label { return f.seen.get(key) }
 // or attempts takes it out of its queue. source says where the URL was found at
 // this hop, for [Frontier.Trace]; zero keeps the last one.
 func (f *Frontier) Relabel(item Item, label Label, source uint64) {
-	old := f.seen.set(item.Key, label, source)
-	f.count(old, -1)
-	f.count(label, +1)
-	if old.State.isWaiting() != label.State.isWaiting() {
-		host := f.hosts.edit(item.URL.Host())
-		if label.State.isWaiting() {
+	if wasWaiting := f.relabel(item.Key, label, source); wasWaiting != label.State.isWaiting() {
+		if host := f.hosts.edit(item.URL.Host()); !wasWaiting {
 			host.waiting++
 		} else if host.waiting > 0 { // an equivalent URL may have been counted under another host
 			host.waiting--
@@ -87,19 +83,29 @@ func (f *Frontier) Relabel(item Item, label Label, source uint64) {
 	}
 }
 
-// Push labels an item and appends it to the queue that the label's state names.
+func (f *Frontier) relabel(key uint64, label Label, source uint64) (wasWaiting bool) {
+	old := f.seen.set(key, label, source)
+	f.count(old, -1)
+	f.count(label, +1)
+	return old.State.isWaiting()
+}
+
+// Push labels an item and appends it to the queue that the label's state,
+// Queued or Due, names.
 // Pushing a waiting item again, in a lower band, raises its priority. It reports
 // whether that queue now starts with a lower band than before.
 func (f *Frontier) Push(item Item, label Label, source uint64) (isFirst bool) {
-	f.Relabel(item, label, source)
-	return f.queue.push(f.hosts.edit(item.URL.Host()), item, label)
+	host := f.hosts.edit(item.URL.Host())
+	if !f.relabel(item.Key, label, source) {
+		host.waiting++
+	}
+	return f.queue.push(host, item, label)
 }
 
 // Peek returns the first item of a host's Queued or Due queue. It stays first until
 // it is relabelled, so a crash cannot lose it.
 func (f *Frontier) Peek(host string, queue State) (Item, Label, bool) {
-	for {
-		h := f.hosts.get(host)
+	for h := f.hosts.get(host); ; {
 		head, ok := f.queue.head(h, queue)
 		if !ok {
 			return Item{}, Label{}, false
@@ -114,8 +120,9 @@ func (f *Frontier) Peek(host string, queue State) (Item, Label, bool) {
 // Postpone moves the item that Peek last returned to the end of another band.
 func (f *Frontier) Postpone(item Item, band uint8) {
 	label, host := f.Label(item.Key), f.hosts.edit(item.URL.Host())
+	waiting := host.waiting // which a host forgets when its last record goes
 	host.pop(label.State)
-	item.Band = band
+	item.Band, host.waiting = band, waiting
 	f.queue.push(host, item, label)
 }
 

@@ -3,9 +3,11 @@ package frontier
 import (
 	"encoding/binary"
 	"errors"
+	"hash/maphash"
 	"iter"
 	"strings"
 
+	"github.com/sidecrawl/sidecrawl/internal/hashtable"
 	"github.com/sidecrawl/sidecrawl/internal/store"
 )
 
@@ -13,11 +15,12 @@ import (
 // a million hosts, and bbolt is paid by the key.
 const hostsPerBlock = 64
 
-// host is the ends of one host's queues.
+// host is the ends of one host's queues. It never moves.
 type host struct {
 	name    string
 	lanes   []lane // by queue, then band; none is empty
 	waiting uint64
+	inline  [1]lane // backs lanes while there is one, as for most hosts, and saves a cache miss
 }
 
 // hostTable numbers hosts in the order they were met and stores them in blocks.
@@ -25,60 +28,71 @@ type host struct {
 // for each lane, its order, tail and tail less floor; all numbers are varints.
 type hostTable struct {
 	db     *store.DB
-	ids    map[string]uint32 // nil until first needed
-	blocks []*hostBlock
-}
-
-type hostBlock struct {
-	hosts  [hostsPerBlock]host
-	edited bool
+	seed   maphash.Seed
+	ids    *hashtable.Table // one more than the number; nil until first needed
+	count  int
+	blocks []*[hostsPerBlock]host
+	edited []bool // by block
 }
 
 func newHostTable(db *store.DB) *hostTable {
-	t := &hostTable{db: db}
+	t := &hostTable{db: db, seed: maphash.MakeSeed()}
 	db.BeforeFreeze(t.save)
 	return t
 }
 
+func (t *hostTable) at(id int) *host { return &t.blocks[id/hostsPerBlock][id%hostsPerBlock] }
+
+// find returns a host's number or else -1, and its key in ids: the first from its
+// hash on that no other name has taken.
+func (t *hostTable) find(name string) (id int, key uint64) {
+	t.load()
+	for key = maphash.String(t.seed, name); ; key++ {
+		if id = int(t.ids.Get(key)) - 1; id < 0 || t.at(id).name == name {
+			return id, key
+		}
+	}
+}
+
 // get returns a host for reading, or an empty one.
 func (t *hostTable) get(name string) *host {
-	t.load()
-	if id, ok := t.ids[name]; ok {
-		return &t.blocks[id/hostsPerBlock].hosts[id%hostsPerBlock]
+	if id, _ := t.find(name); id >= 0 {
+		return t.at(id)
 	}
 	return new(host)
 }
 
 // edit returns a host for changing, adding it if it is new.
 func (t *hostTable) edit(name string) *host {
-	t.load()
-	id, ok := t.ids[name]
-	if !ok {
-		id = t.add(host{name: strings.Clone(name)})
-	}
-	block := t.blocks[id/hostsPerBlock]
-	block.edited = true
-	return &block.hosts[id%hostsPerBlock]
+	id := t.add(name)
+	t.edited[id/hostsPerBlock] = true
+	return t.at(id)
 }
 
-func (t *hostTable) add(h host) uint32 {
-	id := uint32(len(t.ids))
-	if id%hostsPerBlock == 0 {
-		t.blocks = append(t.blocks, new(hostBlock))
+// add returns a host's number, giving it the next if it is new.
+func (t *hostTable) add(name string) int {
+	id, key := t.find(name)
+	if id >= 0 {
+		return id
 	}
-	t.ids[h.name], t.blocks[id/hostsPerBlock].hosts[id%hostsPerBlock] = id, h
+	if id, t.count = t.count, t.count+1; id%hostsPerBlock == 0 {
+		t.blocks, t.edited = append(t.blocks, new([hostsPerBlock]host)), append(t.edited, false)
+	}
+	t.ids.Put(key, uint32(t.count))
+	h := t.at(id)
+	h.name, h.lanes = strings.Clone(name), h.inline[:0]
 	return id
 }
 
 func (t *hostTable) save() {
 	var scratch []byte
-	for i, block := range t.blocks {
-		if !block.edited {
+	for i, edited := range t.edited {
+		if !edited {
 			continue
 		}
 		scratch = scratch[:0]
-		for j := range min(hostsPerBlock, len(t.ids)-i*hostsPerBlock) {
-			h := &block.hosts[j]
+		for j := range min(hostsPerBlock, t.count-i*hostsPerBlock) {
+			h := &t.blocks[i][j]
 			scratch = append(binary.AppendUvarint(scratch, uint64(len(h.name))), h.name...)
 			scratch = binary.AppendUvarint(binary.AppendUvarint(scratch, h.waiting), uint64(len(h.lanes)))
 			for _, l := range h.lanes {
@@ -86,7 +100,7 @@ func (t *hostTable) save() {
 			}
 		}
 		t.db.Put("queue-ends", store.Key(uint64(i)), append([]byte(nil), scratch...))
-		block.edited = false
+		t.edited[i] = false
 	}
 }
 
@@ -94,10 +108,11 @@ func (t *hostTable) load() {
 	if t.ids != nil {
 		return
 	}
-	t.ids = map[string]uint32{}
+	t.ids = new(hashtable.Table)
 	for _, value := range t.db.Scan("queue-ends", "") {
 		for in := (decoder{rest: value}); len(in.rest) > 0; {
-			h := host{name: in.text(), waiting: in.number()}
+			h := t.at(t.add(in.text()))
+			h.waiting = in.number()
 			for n := in.number(); n > 0 && !in.damaged; n-- {
 				l := lane{order: uint16(in.number()), tail: in.number()}
 				l.floor = l.tail - in.number()
@@ -107,7 +122,6 @@ func (t *hostTable) load() {
 				t.db.Fail(errors.New("the table of queues is damaged"))
 				return
 			}
-			t.add(h)
 		}
 	}
 }
@@ -135,8 +149,8 @@ func (f *Frontier) FirstBand(host string) (band uint8, ok bool) {
 func (f *Frontier) Hosts() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		f.hosts.load()
-		for id := range len(f.hosts.ids) {
-			if !yield(f.hosts.blocks[id/hostsPerBlock].hosts[id%hostsPerBlock].name) {
+		for id := range f.hosts.count {
+			if !yield(f.hosts.at(id).name) {
 				return
 			}
 		}

@@ -114,7 +114,7 @@ func (h *host) pop(queue State) {
 		h.lanes = slices.Delete(h.lanes, i, i+1)
 	}
 	if len(h.lanes) == 0 {
-		h.lanes, h.waiting = nil, 0
+		h.lanes, h.waiting = h.inline[:0], 0
 	}
 }
 

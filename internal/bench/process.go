@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -40,9 +41,9 @@ func Profiled(args ...string) []string {
 	return args
 }
 
-// Command returns a command that dies with the benchmark, however that ends.
-func Command(tb testing.TB, args ...string) *exec.Cmd {
-	command := exec.CommandContext(tb.Context(), args[0], args[1:]...)
+// Command returns a command that is killed when ctx ends, or the benchmark does.
+func Command(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, args[0], args[1:]...)
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return command
 }

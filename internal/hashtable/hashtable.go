@@ -2,16 +2,21 @@
 // without pointers for the garbage collector to follow.
 package hashtable
 
+import "runtime"
+
+const shardBits = 5
+
 // Table is open addressing with linear probing, in shards that grow one at a
 // time, so that growing needs neither twice the memory nor a long pause. The
 // zero value is empty. The value zero means absent, and nothing is removed.
 type Table struct {
-	shards [256]shard
+	shards [1 << shardBits]shard
 }
 
 type shard struct {
-	slots []slot
-	used  int
+	slots  []slot
+	memory *memory // which slots must not outlive
+	used   int
 }
 
 type slot struct {
@@ -20,35 +25,47 @@ type slot struct {
 
 // Get returns the value under key, or zero.
 func (t *Table) Get(key uint64) uint32 {
-	s := &t.shards[key>>56]
+	s, low, high := t.split(key)
 	if len(s.slots) == 0 {
 		return 0
 	}
-	return s.find(uint32(key), uint32(key>>32)).value
+	value := s.find(low, high).value
+	runtime.KeepAlive(s)
+	return value
 }
 
 // Put stores a value, which must not be zero, and returns the one it replaced.
 func (t *Table) Put(key uint64, value uint32) (old uint32) {
-	s := &t.shards[key>>56]
+	s, low, high := t.split(key)
 	if 5*s.used >= 4*len(s.slots) {
 		s.resize(len(s.slots) + len(s.slots)/4 + 16)
 	}
-	found := s.find(uint32(key), uint32(key>>32))
+	found := s.find(low, high)
 	if old = found.value; old == 0 {
 		s.used++
 	}
-	*found = slot{uint32(key), uint32(key >> 32), value}
+	*found = slot{low, high, value}
+	runtime.KeepAlive(s)
 	return old
 }
 
-// Reserve makes room for n keys in an empty table.
+// Reserve makes room for n keys.
 func (t *Table) Reserve(n int) {
 	for i := range t.shards {
-		t.shards[i].resize(n/len(t.shards)*3/2 + 16)
+		if s, size := &t.shards[i], n/len(t.shards)*7/5+16; size > len(s.slots) {
+			s.resize(size)
+		}
 	}
 }
 
+// split stirs a key, one to one, so that even counted keys spread over the table.
+func (t *Table) split(key uint64) (s *shard, low, high uint32) {
+	key = (key ^ key>>32) * 0x9e3779b97f4a7c15
+	return &t.shards[key>>(64-shardBits)], uint32(key), uint32(key >> 32)
+}
+
 // find returns the slot that holds the key, or the empty one where it belongs.
+// Slots are nearly in the order of low, so a resize reads and writes in sequence.
 func (s *shard) find(low, high uint32) *slot {
 	for i := int(uint64(low) * uint64(len(s.slots)) >> 32); ; i++ {
 		if i == len(s.slots) {
@@ -61,11 +78,12 @@ func (s *shard) find(low, high uint32) *slot {
 }
 
 func (s *shard) resize(size int) {
-	old := s.slots
-	s.slots = make([]slot, size)
-	for _, moved := range old {
+	old := *s
+	s.slots, s.memory = allocate(size)
+	for _, moved := range old.slots {
 		if moved.value != 0 {
 			*s.find(moved.low, moved.high) = moved
 		}
 	}
+	old.memory.free()
 }

@@ -81,11 +81,15 @@ func (l *Log) Backward() iter.Seq[[]byte] {
 func (l *Log) blocks(number func(uint64) uint64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		var block []byte
+		keep := func(b []byte) {
+			prefetch(b)
+			block = append(block[:0], b...)
+		}
 		for i := range l.block {
 			if number(i) == l.block && len(l.open) == 0 {
 				continue
 			}
-			if !l.Read(number(i)<<16, func(b []byte) { block = append(block[:0], b...) }) || !yield(block) {
+			if !l.Read(number(i)<<16, keep) || !yield(block) {
 				return
 			}
 		}

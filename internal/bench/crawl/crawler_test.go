@@ -4,6 +4,7 @@ package crawl
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -72,13 +73,30 @@ func (c *crawler) args(b *testing.B) []string {
 func crawl(b *testing.B, args []string) (cost bench.Cost, status api.Status) {
 	b.Helper()
 	var summary bytes.Buffer
-	command := bench.Command(b, args...)
+	command := bench.Command(b.Context(), args...)
 	command.Stdout = &summary
 	cost = bench.Run(b, command)
 	if err := json.Unmarshal(summary.Bytes(), &status); err != nil {
 		b.Fatal(err)
 	}
 	return cost, status
+}
+
+// crawlUntil runs a crawl's command line, and kills it once wait has returned.
+func crawlUntil(b *testing.B, args []string, wait func()) bench.Cost {
+	b.Helper()
+	ctx, stop := context.WithCancel(b.Context())
+	defer stop()
+	go func() {
+		wait()
+		stop()
+	}()
+	command := bench.Command(ctx, args...)
+	cost, err := bench.Measure(command)
+	if ctx.Err() == nil {
+		b.Fatalf("the crawl ended too soon: %v\n%s", err, command.Stderr)
+	}
+	return cost
 }
 
 // homePages returns the first page of each of so many hosts.

@@ -87,6 +87,9 @@ func cut(source []byte, urlAttribute *regexp.Regexp) (t template) {
 		if isCode = false; kind == html.StartTagToken || kind == html.SelfClosingTagToken {
 			name, _ := tokens.TagName()
 			isCode = string(name) == "script" || string(name) == "style"
+			if string(name) == "meta" && bytes.Contains(bytes.ToLower(raw), []byte("refresh")) {
+				continue
+			}
 			if at := urlAttribute.FindSubmatchIndex(raw); at != nil {
 				target := retarget(string(name), strings.Trim(string(raw[at[2]:at[3]]), `"'`))
 				t, raw = append(t, piece{bytes: raw[:at[2]]}, target), raw[at[3]:]

@@ -16,7 +16,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 )
@@ -119,14 +118,4 @@ func send(w http.ResponseWriter, p page, html func() []byte) {
 	w.Header().Set("Content-Type", kind)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	_, _ = w.Write(body) // a client that left shows in the tally
-}
-
-// sleep reports whether the client waited for all of d.
-func sleep(r *http.Request, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-r.Context().Done():
-		return false
-	}
 }

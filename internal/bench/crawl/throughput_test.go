@@ -96,7 +96,7 @@ func peers(b *testing.B, variant string, hosts int) (clients []client) {
 		if variant == "https" {
 			args = append(args, "--ca-certificate="+c.Network.CAFile)
 		}
-		command := bench.Command(b, bench.Pinned(b, append(args, s.url(page{}))...)...)
+		command := bench.Command(b.Context(), bench.Pinned(b, append(args, s.url(page{}))...)...)
 		command.Dir, command.Env = c.dir, []string{"HOME=" + c.dir, "PATH=" + os.Getenv("PATH")}
 		return bench.Run(b, command)
 	}
@@ -123,6 +123,6 @@ func peers(b *testing.B, variant string, hosts int) (clients []client) {
 		for _, home := range homePages(hosts) {
 			job.Homes = append(job.Homes, s.url(home))
 		}
-		return bench.Run(b, bench.Command(b, bench.Pinned(b, bench.Child(b, job)...)...)), diskUse(b, job.Output)
+		return bench.Run(b, bench.Command(b.Context(), bench.Pinned(b, bench.Child(b, job)...)...)), diskUse(b, job.Output)
 	}})
 }

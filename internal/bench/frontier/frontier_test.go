@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sys/unix"
 
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/bench"
@@ -43,6 +44,7 @@ func BenchmarkFrontier(b *testing.B) {
 	b.ReportMetric(float64(cost.PeakMemory)/1e6, "MB")
 	b.ReportMetric(float64(info.Size())/1e6, "disk-MB")
 
+	evict(b, j.Path)
 	j.Restart = true
 	cost, steps := measure(b, bench.Child(b, j))
 	b.ReportMetric(steps[0].Wall.Seconds(), "restart-s")
@@ -50,9 +52,20 @@ func BenchmarkFrontier(b *testing.B) {
 	b.ReportMetric(float64(cost.PeakMemory)/1e6, "restart-MB")
 }
 
+// evict drops a synced file from the page cache, as a reboot would.
+func evict(b *testing.B, path string) {
+	file, err := os.Open(path)
+	if err == nil {
+		err = errors.Join(unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED), file.Close())
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
 func measure(b *testing.B, args []string) (whole bench.Cost, steps []bench.Cost) {
 	var out bytes.Buffer
-	command := bench.Command(b, args...)
+	command := bench.Command(b.Context(), args...)
 	command.Stdout = &out
 	whole = bench.Run(b, command)
 	if err := json.Unmarshal(out.Bytes(), &steps); err != nil {

@@ -1,0 +1,113 @@
+//go:build linux
+
+package crawl
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/bench"
+	"github.com/sidecrawl/sidecrawl/internal/simweb"
+)
+
+// BenchmarkWholeCrawl sets the cost of a page in a crawl beside that in one a tenth of
+// the size, final outputs included. Pages are small, so that what grows with the crawl
+// is not hidden behind compression, which does not.
+func BenchmarkWholeCrawl(b *testing.B) {
+	hosts := bench.Pick(10, 1000, 10_000)
+	small, large := wholeCrawl(b, hosts/10), wholeCrawl(b, hosts)
+	b.ReportMetric(large.CPU.Seconds()/small.CPU.Seconds()/10, "x-cost-per-page")
+	b.ReportMetric(float64(large.PeakMemory)/1e6, "MB")
+}
+
+func wholeCrawl(b *testing.B, hosts int) bench.Cost {
+	const pagesEach = 100
+	s, serve := newServer(b, "http")
+	serve(func(w http.ResponseWriter, _ *http.Request, p page) {
+		send(w, p, func() []byte {
+			random, links := simweb.Random(fmt.Sprint("links", p)), make([]string, 20)
+			for i := range links {
+				switch {
+				case i < 2: // a tree, which reaches every page of the host
+					links[i] = strconv.Itoa((2*p.number+1+i)%pagesEach) + ".html"
+				case i < 15:
+					links[i] = strconv.Itoa(random.IntN(pagesEach)) + ".html"
+				default:
+					links[i] = s.url(page{random.IntN(hosts), random.IntN(pagesEach)})
+				}
+			}
+			return []byte(simweb.HTML(fmt.Sprint(p), links...))
+		})
+	})
+	c := newCrawler(b, s, homePages(hosts))
+	cost, status := crawl(b, c.args(b))
+	s.expect(b, "sidecrawl", hosts*pagesEach)
+	pages := float64(hosts * pagesEach)
+	b.Logf("%7.0f pages: %.0f µs of CPU each, %.0f s, %.0f MB; bytes a page: %.0f fetched, %.0f WARC, %.0f index, %.0f state",
+		pages, cost.CPU.Seconds()*1e6/pages, cost.Wall.Seconds(), float64(cost.PeakMemory)/1e6,
+		float64(status.Bytes)/pages, diskUse(b, c.Output, "warc")/pages, diskUse(b, c.Output, "index.cdxj")/pages, diskUse(b, c.Output, "state")/pages)
+	return cost
+}
+
+// BenchmarkManySeeds gives the time to the first request when each seed is on a host of its own.
+func BenchmarkManySeeds(b *testing.B) {
+	s, serve := newServer(b, "http")
+	asked := make(chan struct{})
+	note := sync.OnceFunc(func() { close(asked) })
+	serve(func(_ http.ResponseWriter, r *http.Request, _ page) {
+		note()
+		<-r.Context().Done()
+	})
+	c := newCrawler(b, s, homePages(bench.Pick(1000, 1_000_000, 1_000_000)))
+	c.Politeness = config.Default().Politeness
+	cost := crawlUntil(b, c.args(b), func() { <-asked })
+	b.ReportMetric(cost.Wall.Seconds(), "s-to-first-request")
+	b.ReportMetric(cost.CPU.Seconds(), "cpu-s")
+	b.ReportMetric(float64(cost.PeakMemory)/1e6, "MB")
+}
+
+// BenchmarkHugeHost puts a host with a million queued URLs, whose answers take no time,
+// ahead of 200 small ones, and gives the share of their allowed rate that those reach.
+// It depends on wall time, so it needs a quiet machine.
+func BenchmarkHugeHost(b *testing.B) {
+	huge, hosts, pages := bench.Pick(1000, 1_000_000, 1_000_000), bench.Pick(5, 200, 200), bench.Pick(2, 20, 100)
+	const delay = 250 * time.Millisecond
+	var (
+		s, serve     = newServer(b, "http")
+		unasked      sync.WaitGroup
+		began, ended atomic.Int64
+		ofHuge       atomic.Int64
+	)
+	unasked.Add(hosts * pages)
+	serve(func(w http.ResponseWriter, _ *http.Request, p page) {
+		began.CompareAndSwap(0, time.Now().UnixNano())
+		switch {
+		case p.host == hosts:
+			ofHuge.Add(1)
+			send(w, p, func() []byte { return listPage(p, 0) })
+			return
+		case p.number == robotsTxt:
+			fmt.Fprintf(w, "User-agent: *\nCrawl-delay: %g\n", delay.Seconds())
+			return
+		}
+		send(w, p, func() []byte { return listPage(p, pages) })
+		ended.Store(time.Now().UnixNano())
+		unasked.Done()
+	})
+	seeds := make([]page, huge)
+	for i := range seeds {
+		seeds[i] = page{hosts, i}
+	}
+	c := newCrawler(b, s, append(seeds, homePages(hosts)...))
+	c.Network.Connections, c.Traps.SiteBudget = 2, int64(huge) // so that there is something to compete for
+	cost := crawlUntil(b, c.args(b), unasked.Wait)
+	b.ReportMetric(100*float64(pages)*float64(delay)/float64(ended.Load()-began.Load()), "%-of-allowed")
+	b.ReportMetric(float64(ofHuge.Load()), "pages-of-huge-host")
+	b.ReportMetric(float64(cost.PeakMemory)/1e6, "MB")
+}
