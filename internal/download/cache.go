@@ -44,7 +44,7 @@ func (c *Client) Open(ctx context.Context, location string) (io.ReadCloser, erro
 	if err := r.open(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	return c.withProgress(r, location, r.rest.version.Size), nil
+	return c.watch(ctx, r, location, r.rest.version.Size), nil
 }
 
 // Recent returns a small file that changes, from the cache if it is younger than maxAge.
@@ -63,6 +63,14 @@ func (c *Client) Recent(ctx context.Context, location string, maxAge time.Durati
 		_ = atomicfile.WriteBytes(cached, content) // without a cache it is only slower
 	}
 	return content, err
+}
+
+// Forget drops what is cached of a file that proved damaged, so that the next read
+// asks the server again.
+func (c *Client) Forget(location string) {
+	for _, suffix := range []string{"", ".json", ".part"} {
+		_ = os.Remove(c.CachePath(location) + suffix) // at most two of them exist
+	}
 }
 
 // cachingReader reads the cached start of a file, then the rest, which it appends.
@@ -91,7 +99,7 @@ func (r *cachingReader) open() (err error) {
 	if err := errors.Join(r.part.Truncate(0), r.rest.connect()); err != nil {
 		return err
 	}
-	version, _ := json.Marshal(r.rest.version) // a string and a number always encode
+	version, _ := json.Marshal(r.rest.version) // strings and a number always encode
 	return atomicfile.WriteBytes(r.whole+".json", version)
 }
 
@@ -106,11 +114,11 @@ func (r *cachingReader) Read(p []byte) (n int, err error) {
 	} else if n, err = r.rest.Read(p); n > 0 {
 		_, err = r.part.WriteAt(p[:n], r.position)
 	}
-	if errors.Is(err, errChanged) {
+	if errors.Is(err, ErrChanged) {
 		_ = os.Remove(r.whole + ".json") // which disowns the part
 	}
 	r.position += int64(n)
-	r.isWhole = errors.Is(err, io.EOF) || err == nil && r.position == r.rest.version.Size
+	r.isWhole = r.position == r.rest.offset && (errors.Is(err, io.EOF) || err == nil && r.position == r.rest.version.Size)
 	return n, err
 }
 
@@ -122,7 +130,9 @@ func (r *cachingReader) Close() (err error) {
 			err = os.Rename(r.whole+".part", r.whole)
 		}
 	case r.part != nil:
-		err = r.part.Close()
+		if err = r.part.Close(); r.rest.offset == 0 {
+			_ = os.Remove(r.whole + ".part") // most often of a file that is not there
+		}
 	}
 	return errors.Join(err, r.lock.Unlock())
 }

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/internal/progress"
 	"github.com/sidecrawl/sidecrawl/internal/version"
 )
 
@@ -30,6 +31,8 @@ type Client struct {
 	Progress io.Writer // for notices and progress; nil for none
 	// Pause is the first wait before a retry; each next one doubles, up to 60 times this.
 	Pause time.Duration
+
+	bar *progress.Bar // shared by all files, if not nil
 }
 
 const (
@@ -104,15 +107,17 @@ func (c *Client) Do(ctx context.Context, method, url string, header http.Header)
 			case status == http.StatusNotFound || status == http.StatusGone:
 				return nil, fmt.Errorf("%s: %w", req.URL.Redacted(), fs.ErrNotExist)
 			case status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests:
-				seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
-				asked = time.Duration(min(seconds, 3600)) * time.Second
+				broken, asked = 0, retryAfter(resp.Header.Get("Retry-After"))
 			case status >= 500:
 				broken++
 			default:
 				return nil, err
 			}
 		}
-		if ctx.Err() != nil || broken > brokenRetries || tries >= busyRetries {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if broken > brokenRetries || tries >= busyRetries {
 			return nil, err
 		}
 		if err := c.wait(ctx, tries, asked, err); err != nil {
@@ -121,12 +126,26 @@ func (c *Client) Do(ctx context.Context, method, url string, header http.Header)
 	}
 }
 
+// retryAfter reads seconds or a date, and grants at most an hour.
+func retryAfter(value string) time.Duration {
+	if date, err := http.ParseTime(value); err == nil {
+		return min(time.Until(date), time.Hour)
+	}
+	seconds, _ := strconv.Atoi(value)
+	return time.Duration(min(seconds, 3600)) * time.Second
+}
+
+// Notify tells the user something, on a line of its own.
+func (c *Client) Notify(format string, args ...any) {
+	if c.Progress != nil {
+		fmt.Fprintf(c.Progress, format+"\n", args...)
+	}
+}
+
 func (c *Client) wait(ctx context.Context, tries int, atLeast time.Duration, cause error) error {
 	pause := c.Pause * time.Duration(min(1<<min(tries, 6), 60))
 	pause = max(pause+rand.N(pause/4+1), atLeast)
-	if c.Progress != nil {
-		fmt.Fprintf(c.Progress, "%v; trying again in %s\n", cause, pause.Round(100*time.Millisecond))
-	}
+	c.Notify("%v; trying again in %s", cause, pause.Round(100*time.Millisecond))
 	select {
 	case <-time.After(pause):
 		return nil

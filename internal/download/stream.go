@@ -6,19 +6,19 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// errChanged reports that bytes read earlier belong to another version of the file.
-var errChanged = errors.New("the file changed on the server while it was being read; run the command again")
+// ErrChanged reports that bytes read earlier belong to another version of the file.
+var ErrChanged = errors.New("the file changed on the server while it was being read; run the command again")
 
 // fileVersion tells one version of a remote file from another.
 type fileVersion struct {
-	ETag string `json:"etag"`
-	Size int64  `json:"size"` // -1 if unknown
+	ETag     string `json:"etag"`
+	Modified string `json:"modified"`
+	Size     int64  `json:"size"` // -1 if unknown
 }
 
 // stream reads a URL from an offset to its end, reconnecting where it breaks.
@@ -27,6 +27,8 @@ type stream struct {
 	ctx     context.Context //nolint:containedctx // Read has no other way to get it
 	url     string
 	offset  int64
+	end     int64 // where the caller will stop reading, if not 0
+	skip    int64 // bytes of body that lie before offset: a server may ignore Range
 	version fileVersion
 	known   bool // version is set
 	body    io.ReadCloser
@@ -37,21 +39,23 @@ type stream struct {
 // Stream is [Client.Open] without adding to the cache, for files too large to keep.
 func (c *Client) Stream(ctx context.Context, location string) (io.ReadCloser, error) {
 	if !IsURL(location) {
-		return os.Open(location)
+		return c.openLocal(ctx, location, location)
 	}
-	if whole, err := os.Open(c.CachePath(location)); err == nil {
+	if whole, err := c.openLocal(ctx, c.CachePath(location), location); err == nil {
 		return whole, nil
 	}
 	s := &stream{client: c, ctx: ctx, url: location}
 	if err := s.connect(); err != nil {
 		return nil, err
 	}
-	return c.withProgress(s, location, s.version.Size), nil
+	return c.watch(ctx, s, location, s.version.Size), nil
 }
 
 func (s *stream) connect() error {
 	header := http.Header{}
-	if s.offset > 0 {
+	if s.end > 0 {
+		header.Set("Range", fmt.Sprintf("bytes=%d-%d", s.offset, s.end-1))
+	} else if s.offset > 0 {
 		header.Set("Range", fmt.Sprintf("bytes=%d-", s.offset))
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
@@ -62,7 +66,7 @@ func (s *stream) connect() error {
 	}
 	s.body, s.cancel = resp.Body, cancel
 
-	found, start := fileVersion{ETag: resp.Header.Get("ETag"), Size: resp.ContentLength}, int64(0)
+	found, start := fileVersion{ETag: resp.Header.Get("ETag"), Modified: resp.Header.Get("Last-Modified"), Size: resp.ContentLength}, int64(0)
 	if resp.StatusCode != http.StatusOK {
 		span, total, _ := strings.Cut(strings.TrimPrefix(resp.Header.Get("Content-Range"), "bytes "), "/")
 		first, _, _ := strings.Cut(span, "-")
@@ -74,19 +78,23 @@ func (s *stream) connect() error {
 	pastEnd := resp.StatusCode == http.StatusRequestedRangeNotSatisfiable
 	if s.known && s.version.differs(found) || start > s.offset || pastEnd && found.Size != s.offset {
 		_ = s.Close()
-		return fmt.Errorf("%s: %w", s.url, errChanged)
+		return fmt.Errorf("%s: %w", s.url, ErrChanged)
 	}
-	if !s.known || s.version.Size < 0 {
-		s.version, s.known = found, true
+	if s.known && found.Size < 0 {
+		found.Size = s.version.Size
 	}
-	if !pastEnd { // a server may ignore Range; a failure here shows in the next read
-		_, _ = io.CopyN(io.Discard, s.body, s.offset-start)
-	}
+	s.version, s.known, s.skip = found, true, s.offset-start
 	return nil
 }
 
 func (v fileVersion) differs(other fileVersion) bool {
-	return v.ETag != "" && other.ETag != "" && v.ETag != other.ETag || v.Size >= 0 && other.Size >= 0 && v.Size != other.Size
+	switch {
+	case v.Size >= 0 && other.Size >= 0 && v.Size != other.Size:
+		return true
+	case v.ETag != "" && other.ETag != "":
+		return v.ETag != other.ETag
+	}
+	return v.Modified != "" && other.Modified != "" && v.Modified != other.Modified
 }
 
 func (s *stream) Read(p []byte) (int, error) {
@@ -103,16 +111,23 @@ func (s *stream) Read(p []byte) (int, error) {
 		stalled := time.AfterFunc(stallTimeout, s.cancel)
 		n, err := s.body.Read(p)
 		stalled.Stop()
-		if s.offset += int64(n); n > 0 || err == nil {
+		if skipped := min(int64(n), s.skip); skipped > 0 {
+			n, s.skip = copy(p, p[skipped:n]), s.skip-skipped
+		}
+		switch s.offset += int64(n); {
+		case n > 0 || len(p) == 0:
 			s.breaks = 0
 			return n, nil
-		}
-		if errors.Is(err, io.EOF) && s.version.Size < 0 {
+		case err == nil:
+			continue
+		case errors.Is(err, io.EOF) && s.version.Size < 0 && s.skip == 0:
 			return 0, io.EOF
 		}
-		_ = s.Close()
+		if _ = s.Close(); s.ctx.Err() != nil {
+			return 0, s.ctx.Err()
+		}
 		err = fmt.Errorf("%s: the download broke off at byte %d: %v", s.url, s.offset, err) //nolint:errorlint // an EOF here must not pass for the end
-		if s.breaks++; s.breaks > brokenRetries || s.ctx.Err() != nil {
+		if s.breaks++; s.breaks > brokenRetries {
 			return 0, err
 		}
 		if err := s.client.wait(s.ctx, s.breaks-1, 0, err); err != nil {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -45,8 +46,8 @@ func (f *Format) Set(name string) error {
 	return nil
 }
 
-// tableRows is how many rows are aligned together, so that a long table streams.
-const tableRows = 1000
+// batchRows is how many rows are aligned or encoded together, so that a long listing streams.
+const batchRows = 1000
 
 // Writer prints rows of a struct type, whose json tags name the columns and whose
 // parquet tags must agree. A nil pointer is an empty cell. It must be closed.
@@ -54,19 +55,25 @@ type Writer[Row any] struct {
 	format  Format
 	out     *bufio.Writer
 	rows    int
+	columns []int // the fields that a table or CSV shows
+	json    *json.Encoder
 	table   *tabwriter.Writer
 	csv     *csv.Writer
 	parquet *parquet.GenericWriter[Row]
+	batch   []Row // not yet given to parquet
 }
 
-// NewWriter returns a writer that prints to w.
-func NewWriter[Row any](w io.Writer, format Format) *Writer[Row] {
+// NewWriter returns a writer that prints to w. A table or CSV leaves out the omitted
+// columns, which should be nil and omitempty in every row.
+func NewWriter[Row any](w io.Writer, format Format, omitted ...string) *Writer[Row] {
 	l := &Writer[Row]{format: format, out: bufio.NewWriterSize(w, 64<<10)}
 	var header []string
 	for field := range reflect.TypeFor[Row]().Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		header = append(header, name)
+		if name := ColumnName(field); name != "-" && !slices.Contains(omitted, name) {
+			header, l.columns = append(header, name), append(l.columns, field.Index[0])
+		}
 	}
+	l.json = json.NewEncoder(l.out)
 	// The headers fit in the buffer, so an error can only come later.
 	switch format {
 	case Table:
@@ -83,23 +90,32 @@ func NewWriter[Row any](w io.Writer, format Format) *Writer[Row] {
 	return l
 }
 
-// Write prints a row.
+// ColumnName returns the name under which a field of a row is printed.
+func ColumnName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
+}
+
+// Write prints a row. What the row points to must not change afterwards.
 func (l *Writer[Row]) Write(row Row) (err error) {
 	l.rows++
 	switch l.format {
 	case Table:
-		if _, err = fmt.Fprintln(l.table, strings.Join(cells(row, Printable), "\t")); err == nil && l.rows%tableRows == 0 {
+		if _, err = fmt.Fprintln(l.table, strings.Join(l.cells(row, Printable), "\t")); err == nil && l.rows%batchRows == 0 {
 			err = l.table.Flush()
 		}
 	case CSV:
-		err = l.csv.Write(cells(row, Inert))
+		err = l.csv.Write(l.cells(row, Inert))
 	case Parquet:
-		_, err = l.parquet.Write([]Row{row})
+		if l.batch = append(l.batch, row); len(l.batch) == batchRows {
+			_, err = l.parquet.Write(l.batch)
+			l.batch = l.batch[:0]
+		}
 	default:
 		if l.format == JSON && l.rows > 1 {
 			_ = l.out.WriteByte(',') // a failure sticks, and the next write reports it
 		}
-		err = json.NewEncoder(l.out).Encode(row)
+		err = l.json.Encode(row)
 	}
 	return err
 }
@@ -113,7 +129,9 @@ func (l *Writer[Row]) Close() (err error) {
 		l.csv.Flush()
 		err = l.csv.Error()
 	case Parquet:
-		err = l.parquet.Close()
+		if _, err = l.parquet.Write(l.batch); err == nil {
+			err = l.parquet.Close()
+		}
 	case JSON:
 		_, err = l.out.WriteString("]\n")
 	}
@@ -123,10 +141,11 @@ func (l *Writer[Row]) Close() (err error) {
 	return l.out.Flush()
 }
 
-func cells[Row any](row Row, escape func(string) string) (all []string) {
-	for _, value := range reflect.ValueOf(row).Fields() {
+func (l *Writer[Row]) cells(row Row, escape func(string) string) []string {
+	all, fields := make([]string, 0, len(l.columns)), reflect.ValueOf(row)
+	for _, column := range l.columns {
 		var cell string
-		switch value = reflect.Indirect(value); {
+		switch value := reflect.Indirect(fields.Field(column)); {
 		case !value.IsValid():
 		case value.Kind() == reflect.String:
 			cell = escape(value.String())
@@ -134,7 +153,9 @@ func cells[Row any](row Row, escape func(string) string) (all []string) {
 			if t, _ := reflect.TypeAssert[time.Time](value); !t.IsZero() {
 				cell = t.UTC().Format(time.RFC3339)
 			}
-		case value.CanFloat() && value.Float() >= 1e-4:
+		case value.Kind() == reflect.Int64 && value.NumMethod() == 0:
+			cell = strconv.FormatInt(value.Int(), 10)
+		case value.CanFloat() && math.Abs(value.Float()) >= 1e-4:
 			cell = strconv.FormatFloat(value.Float(), 'f', -1, value.Type().Bits())
 		default:
 			cell = escapeUnlessNumber(value, escape)

@@ -3,12 +3,10 @@ package release
 import (
 	"bufio"
 	"bytes"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -18,6 +16,25 @@ const maxLine = 64 << 10
 
 // ErrStop ends a scan early, without an error, when its callback returns it.
 var ErrStop = errors.New("stop scanning")
+
+// damageError blames a file's content, and not the way to it or the caller.
+type damageError struct{ error }
+
+func damaged(format string, args ...any) error { return damageError{fmt.Errorf(format, args...)} }
+
+// sourceReader remembers whether a file itself could not be read.
+type sourceReader struct {
+	io.Reader
+	failure error
+}
+
+func (s *sourceReader) Read(p []byte) (int, error) {
+	n, err := s.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.failure = err
+	}
+	return n, err
+}
 
 // scanLines calls use for each line of a file, which is gzip if its name says so,
 // and closes it. An error names the file and the line.
@@ -30,21 +47,24 @@ func scanLines(file io.ReadCloser, location string, use func(line []byte) error)
 			err = fmt.Errorf("%s:%d: %w", location, number+1, err)
 		}
 	}()
-	var text io.Reader = bufio.NewReaderSize(file, 64<<10)
+	source := &sourceReader{Reader: file}
+	var text io.Reader = bufio.NewReaderSize(source, 64<<10)
 	if strings.HasSuffix(location, ".gz") {
 		if text, err = gzip.NewReader(text); err != nil {
-			return fmt.Errorf("not a gzip file: %v", err) //nolint:errorlint // an EOF here must not pass for the end
+			return cmp.Or(source.failure, damaged("not a gzip file: %v", err))
 		}
 	}
 	for lines := bufio.NewReaderSize(text, maxLine); ; number++ {
 		line, err := lines.ReadSlice('\n')
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-			return errors.New("the line is longer than 64 KiB")
+			return damaged("the line is longer than 64 KiB")
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return errors.New("the file is cut short")
+			return cmp.Or(source.failure, damaged("the file is cut short"))
 		case err != nil && !errors.Is(err, io.EOF):
-			return err
+			return cmp.Or(source.failure, damaged("the file is damaged: %v", err))
+		case number == 0:
+			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
 		}
 		if line = bytes.TrimRight(line, "\r\n"); len(line) > 0 {
 			if err := use(line); err != nil {
@@ -57,59 +77,20 @@ func scanLines(file io.ReadCloser, location string, use func(line []byte) error)
 	}
 }
 
+// scan is scanLines for a file that may come from the cache, where damage must not stay.
+func (r *Release) scan(file io.ReadCloser, location string, use func(line []byte) error) error {
+	err := scanLines(file, location, use)
+	if _, isDamaged := errors.AsType[damageError](err); isDamaged {
+		r.servers.Client.Forget(location)
+	}
+	return err
+}
+
 func unlessStopped(err error) error {
 	if errors.Is(err, ErrStop) {
 		return nil
 	}
 	return err
-}
-
-// Parts returns, in order, the files that hold a level's "vertices" or "edges": those
-// in its .paths.gz, or else the single .txt.gz.
-func (r *Release) Parts(ctx context.Context, level Level, kind string) ([]string, error) {
-	single, _, err := r.Find(ctx, level, "-"+kind+".txt.gz")
-	if !errors.Is(err, fs.ErrNotExist) {
-		return []string{single}, err
-	}
-	list, location, listErr := r.File(ctx, level, "-"+kind+".paths.gz")
-	if errors.Is(listErr, fs.ErrNotExist) {
-		return nil, err
-	}
-	if listErr != nil {
-		return nil, listErr
-	}
-	// A path is relative to the server's root, but always ends in kind/name beside its
-	// list, which is how a mirror or a partial copy has it too.
-	beside := location[:strings.LastIndexByte(location, '/')+1]
-	var parts []string
-	err = scanLines(list, location, func(line []byte) error {
-		dir, name := path.Split(string(line))
-		parts = append(parts, beside+path.Join(path.Base(dir), name))
-		return nil
-	})
-	return parts, err
-}
-
-// scanParts scans each part in turn. Only parts that are to be kept enter the cache.
-func (r *Release) scanParts(ctx context.Context, level Level, kind string, keep bool, use func(line []byte) error) error {
-	parts, err := r.Parts(ctx, level, kind)
-	if err != nil {
-		return err
-	}
-	open := r.servers.Client.Stream
-	if keep {
-		open = r.servers.Client.Open
-	}
-	for _, part := range parts {
-		file, err := open(ctx, part)
-		if err == nil {
-			err = scanLines(file, part, use)
-		}
-		if err != nil {
-			return unlessStopped(err)
-		}
-	}
-	return nil
 }
 
 // parseID reads a decimal node id without allocating.

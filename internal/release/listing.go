@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/download"
 )
+
+const dataServer = "https://data.commoncrawl.org"
 
 // Servers are where releases are published.
 type Servers struct {
@@ -35,7 +38,7 @@ func (s Servers) root(official string) string {
 }
 
 // Data returns the location of a path on the data server.
-func (s Servers) Data(path string) string { return s.root("https://data.commoncrawl.org") + "/" + path }
+func (s Servers) Data(path string) string { return s.root(dataServer) + "/" + path }
 
 // List returns the releases, newest first.
 func (s Servers) List(ctx context.Context) ([]Listed, error) {
@@ -46,10 +49,26 @@ func (s Servers) List(ctx context.Context) ([]Listed, error) {
 	}
 	var listed []Listed
 	if err := json.Unmarshal(content, &listed); err != nil {
-		return nil, fmt.Errorf("%s: %w", location, err)
+		s.Client.Forget(location)
+		return nil, fmt.Errorf("%s is not a list of releases: %w", location, err)
 	}
 	if len(listed) == 0 {
 		return nil, fmt.Errorf("%s lists no release", location)
 	}
 	return listed, nil
+}
+
+// Crawls returns the crawls that r was built from, oldest first. There are none for a
+// graph that is not a listed release, such as a crawl folder's.
+func (r *Release) Crawls(ctx context.Context) ([]string, error) {
+	if !strings.HasPrefix(r.ID, "cc-main-") && r.dir != r.servers.Data(projects+r.ID) {
+		return nil, nil
+	}
+	listed, err := r.servers.List(ctx)
+	for _, entry := range listed {
+		if entry.ID == r.ID {
+			return slices.Sorted(slices.Values(entry.Crawls)), nil
+		}
+	}
+	return nil, err
 }

@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
-	"github.com/sidecrawl/sidecrawl/internal/heap"
+	"github.com/sidecrawl/sidecrawl/internal/download"
 )
+
+const ranksSuffix = "-ranks.txt.gz"
 
 // Rank is one row of a rank table.
 type Rank struct {
@@ -24,17 +27,43 @@ type Rank struct {
 
 // Ranks calls use for each row, best harmonic centrality first.
 func (r *Release) Ranks(ctx context.Context, level Level, use func(Rank) error) error {
-	file, location, err := r.File(ctx, level, "-ranks.txt.gz")
+	location, _, err := r.Find(ctx, level, ranksSuffix)
+	if err == nil {
+		_, err = r.announce(ctx, level, "ranks", []string{location})
+	}
 	if err != nil {
 		return err
 	}
-	return unlessStopped(scanLines(file, location, func(line []byte) error {
+	return r.scanRanks(ctx, level, use)
+}
+
+// RanksVersion returns where a rank table is, and a text that changes when the table
+// does. A published table is taken to change only with its size.
+func (r *Release) RanksVersion(ctx context.Context, level Level) (location, version string, err error) {
+	location, size, err := r.Find(ctx, level, ranksSuffix)
+	if err != nil || download.IsURL(location) {
+		return location, strconv.FormatInt(size, 10), err
+	}
+	info, err := os.Stat(location)
+	if err != nil {
+		return "", "", err
+	}
+	location, err = filepath.Abs(location)
+	return location, fmt.Sprintf("%d-%d", size, info.ModTime().UnixNano()), err
+}
+
+func (r *Release) scanRanks(ctx context.Context, level Level, use func(Rank) error) error {
+	file, location, err := r.File(ctx, level, ranksSuffix)
+	if err != nil {
+		return err
+	}
+	return unlessStopped(r.scan(file, location, func(line []byte) error {
 		if line[0] == '#' {
 			return nil
 		}
 		rank, ok := parseRank(string(line))
 		if !ok {
-			return fmt.Errorf("%.80q is not a row of a rank table: harmonicc_pos, harmonicc_val, pr_pos, pr_val and host_rev, with tabs between", line)
+			return damaged("%.80q is not a row of a rank table: harmonicc_pos, harmonicc_val, pr_pos, pr_val and host_rev, with tabs between", line)
 		}
 		return use(rank)
 	}))
@@ -52,125 +81,5 @@ func parseRank(line string) (r Rank, ok bool) {
 	r.PageRank, errs[3] = strconv.ParseFloat(fields[3], 64)
 	r.Hosts, errs[4] = strconv.ParseInt(cmp.Or(fields[5], "0"), 10, 64)
 	r.Name = fields[4]
-	return r, errors.Join(errs[:]...) == nil && r.Name != ""
-}
-
-// Query picks the best rows of a rank table.
-type Query struct {
-	Level        Level
-	N            int
-	ByPageRank   bool
-	Suffixes     []string // whole labels, such as "ac.uk"; any if empty
-	MaxPerDomain int      // 0 is no limit
-}
-
-// Top returns the best q.N rows, best first, and reads no more of the table than it must.
-func (r *Release) Top(ctx context.Context, q Query) ([]Rank, error) {
-	matches, err := suffixFilter(q.Suffixes)
-	if err != nil || q.N <= 0 {
-		return nil, err
-	}
-	position := func(r Rank) int64 { return r.HarmonicPos }
-	if q.ByPageRank {
-		position = func(r Rank) int64 { return r.PageRankPos }
-	}
-	// Positions run from 1 with no gaps. So once every position up to some place has
-	// been seen, the rows up to there are final, in whatever order the table is.
-	var (
-		best    = newShortlist(q, position)
-		settled int64
-		ahead   []uint64 // a bit for each position seen
-	)
-	err = r.Ranks(ctx, q.Level, func(row Rank) error {
-		at := position(row)
-		if matches(row.Name) {
-			best.offer(row)
-		}
-		if at > 0 && at < 1<<33 && (!best.isFull() || at <= best.worst()) {
-			ahead = append(ahead, make([]uint64, max(0, int(at/64)+1-len(ahead)))...)
-			ahead[at/64] |= 1 << (at % 64)
-		}
-		for next := settled + 1; int(next/64) < len(ahead) && ahead[next/64]&(1<<(next%64)) != 0; next++ {
-			settled = next
-		}
-		if best.isFull() && best.worst() <= settled {
-			return ErrStop
-		}
-		return nil
-	})
-	return best.sorted(), err
-}
-
-func suffixFilter(suffixes []string) (func(reversed string) bool, error) {
-	var prefixes []string
-	for _, suffix := range suffixes {
-		name, err := ParseName(strings.TrimLeft(strings.TrimSpace(suffix), "*."))
-		if err != nil {
-			return nil, fmt.Errorf("suffix %w", err)
-		}
-		prefixes = append(prefixes, Reverse(name))
-	}
-	return func(reversed string) bool {
-		return len(prefixes) == 0 || slices.ContainsFunc(prefixes, func(prefix string) bool {
-			rest, ok := strings.CutPrefix(reversed, prefix)
-			return ok && (rest == "" || rest[0] == '.')
-		})
-	}, nil
-}
-
-// shortlist keeps the best rows offered so far, within the cap on each domain.
-type shortlist struct {
-	query    Query
-	position func(Rank) int64
-	rows     heap.Heap[*listed] // worst first
-	byDomain map[string][]*listed
-}
-
-type listed struct {
-	Rank
-	domain string
-	index  int
-}
-
-func newShortlist(q Query, position func(Rank) int64) *shortlist {
-	isWorse := func(a, b *listed) bool { return position(a.Rank) > position(b.Rank) }
-	return &shortlist{q, position, heap.New(isWorse, func(l *listed, i int) { l.index = i }), map[string][]*listed{}}
-}
-
-func (s *shortlist) isFull() bool { return s.rows.Len() >= s.query.N }
-func (s *shortlist) worst() int64 { return s.position(s.rows.Min().Rank) }
-
-func (s *shortlist) offer(row Rank) {
-	if s.isFull() && s.position(row) >= s.worst() {
-		return
-	}
-	l := &listed{Rank: row}
-	s.rows.Push(l)
-	if s.query.MaxPerDomain > 0 {
-		l.domain = DomainOf(Reverse(row.Name))
-		peers := append(s.byDomain[l.domain], l)
-		if s.byDomain[l.domain] = peers; len(peers) > s.query.MaxPerDomain {
-			s.drop(slices.MaxFunc(peers, func(a, b *listed) int { return cmp.Compare(s.position(a.Rank), s.position(b.Rank)) }))
-		}
-	}
-	if s.rows.Len() > s.query.N {
-		s.drop(s.rows.Min())
-	}
-}
-
-func (s *shortlist) drop(l *listed) {
-	s.rows.Remove(l.index)
-	if peers := slices.DeleteFunc(s.byDomain[l.domain], func(peer *listed) bool { return peer == l }); len(peers) > 0 {
-		s.byDomain[l.domain] = peers
-	} else {
-		delete(s.byDomain, l.domain)
-	}
-}
-
-func (s *shortlist) sorted() []Rank {
-	rows := make([]Rank, s.rows.Len())
-	for i := range slices.Backward(rows) {
-		rows[i] = s.rows.Remove(0).Rank
-	}
-	return rows
+	return r, errors.Join(errs[:]...) == nil && r.Name != "" && r.HarmonicPos > 0 && r.PageRankPos > 0
 }

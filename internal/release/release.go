@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,11 +96,12 @@ func (s Servers) openURL(ctx context.Context, url string) (*Release, error) {
 	if _, level, isFile := splitName(name); isFile || level != "" {
 		return s.byPrefix(url, strings.TrimSuffix(dir, "/"), name), nil
 	}
-	if !strings.HasSuffix(dir, projects) {
-		s.Mirror = url
-		if r, err := s.latest(ctx); !errors.Is(err, fs.ErrNotExist) {
+	if root, isRelease := strings.CutSuffix(dir, "/"+projects); !isRelease {
+		if r, err := (Servers{Client: s.Client, Mirror: url}).latest(ctx); !errors.Is(err, fs.ErrNotExist) {
 			return r, err
 		}
+	} else if root != dataServer {
+		s.Mirror = cmp.Or(s.Mirror, root)
 	}
 	return &Release{Spec: url, ID: name, servers: s, dir: url}, nil
 }
@@ -180,7 +182,7 @@ func (r *Release) missing(level Level, suffix string) error {
 
 // candidates lists where a file may be, likeliest first.
 func (r *Release) candidates(level Level, suffix string) []string {
-	if r.file != "" && suffix == "-ranks.txt.gz" {
+	if r.file != "" && suffix == ranksSuffix {
 		return []string{r.file}
 	}
 	name := strings.TrimPrefix(r.ID+"-"+string(level), "-") + suffix
@@ -191,11 +193,14 @@ func (r *Release) candidates(level Level, suffix string) []string {
 	case r.ID == "":
 		return []string{r.dir + "/graph/" + name, flat}
 	case strings.HasPrefix(r.ID, "cc-main-2017-") && !strings.HasPrefix(r.ID, "cc-main-2017-18"):
-		old := strings.TrimPrefix(strings.Replace(suffix, ".graph", "bvgraph.graph", 1), "-")
-		if old[0] == '.' {
-			old = "bvgraph" + old
+		old := "bvgraph" + suffix
+		if strings.HasSuffix(suffix, ".gz") {
+			old = suffix[1:]
 		}
-		return []string{nested, flat, r.dir + "/" + string(level) + "graph/" + old, r.dir + "/" + old}
+		if level == Host && strings.HasSuffix(r.ID, "-hostgraph") {
+			return []string{nested, flat, r.dir + "/" + old}
+		}
+		return []string{nested, flat, r.dir + "/" + string(level) + "graph/" + old}
 	case download.IsURL(r.dir):
 		return []string{nested, flat}
 	}

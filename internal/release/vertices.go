@@ -3,7 +3,6 @@ package release
 import (
 	"bytes"
 	"context"
-	"fmt"
 )
 
 // Vertices calls use for each node in id order, with its reversed name, which is
@@ -15,10 +14,10 @@ func (r *Release) Vertices(ctx context.Context, level Level, use func(id int64, 
 		name, _, _ := bytes.Cut(rest, []byte("\t"))
 		id, ok := parseID(field)
 		if !ok || len(name) == 0 {
-			return fmt.Errorf("%.80q is not an id, a tab and a name", line)
+			return damaged("%.80q is not an id, a tab and a name", line)
 		}
 		if id != next {
-			return fmt.Errorf("found node %d where %d should be: a part is missing or out of order", id, next)
+			return damaged("found node %d where %d should be: a part is missing or out of order", id, next)
 		}
 		next++
 		return use(id, name)
