@@ -156,6 +156,7 @@ func (lp *loop) stop() {
 
 // verdict says why the run should end, given that nothing is in flight, or returns "".
 func (lp *loop) verdict(now time.Time) string {
+	lp.admitWoken() // or an empty gate would pass for an empty frontier
 	host, addr := lp.gate.Wakes()
 	patience := max(lp.Config.Politeness.MaxWait.Duration, lp.Config.Politeness.HostDelay.Duration)
 	switch {

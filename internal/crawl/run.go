@@ -58,6 +58,9 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 	switch {
 	case isDiskFull(err):
 		return status, fmt.Errorf("%w\nNothing is lost: free some space and run the same command again", err)
+	case err == nil && status.Pages == 0 && status.State == api.Parked:
+		return status, fmt.Errorf("no page could be fetched yet: %s\nThe wait is longer than politeness.max_wait: raise that, or run this again later",
+			cmp.Or(status.LastError, "every host asks for a long delay"))
 	case err == nil && status.Pages == 0 && status.State != api.Stopped:
 		return status, fmt.Errorf("no page could be fetched: %s", cmp.Or(status.LastError, "there is no seed within the scope"))
 	}

@@ -27,9 +27,7 @@ func (lp *loop) dispatch() (wake time.Time) {
 			lp.fail(lp.ledger.ReconsiderSome(now))
 			return now
 		}
-		for _, host := range lp.ledger.Woken() {
-			lp.admit(host)
-		}
+		lp.admitWoken()
 		if now.Before(lp.notBefore) {
 			return lp.notBefore
 		}
@@ -68,6 +66,12 @@ func (lp *loop) count(t *task, change int) {
 		lp.resolving += change
 	} else if t.job.IsNewPage {
 		lp.pagesInFlight += change
+	}
+}
+
+func (lp *loop) admitWoken() {
+	for _, host := range lp.ledger.Woken() {
+		lp.admit(host)
 	}
 }
 

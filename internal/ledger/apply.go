@@ -46,6 +46,9 @@ func (l *Ledger) applyStart(start *journal.Start, offset int64, now time.Time) {
 	before, gotNothing := l.rules.Config, t.Pages == 0 && t.Stop != ""
 	t.Start, t.Running, t.Stop = *start, true, ""
 	l.loadRules()
+	if before.Identity.Agent != l.rules.Identity.Agent {
+		t.RobotsFrom = now
+	}
 	if t.Seeds > 0 && (gotNothing || !admitsAlike(before, l.rules.Config)) {
 		l.reconsider(offset, now)
 	}

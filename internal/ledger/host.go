@@ -9,7 +9,6 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 const (
@@ -54,6 +53,7 @@ func (l *Ledger) Hosts() iter.Seq2[string, int64] {
 // Wait is the pause that a host is owed, and the rule that makes it that long.
 type Wait struct {
 	Length time.Duration
+	Usual  time.Duration // the length without back-off or Retry-After
 	Until  time.Time
 	Reason string // host_delay, crawl-delay, slow, latency, retry-after or back-off
 }
@@ -72,13 +72,14 @@ func (l *Ledger) Wait(name string) Wait {
 		atLeast(delay, "crawl-delay")
 	}
 	for _, s := range l.rules.slowed {
-		if _, ok := s.targets.Match(parser.URL("https://"+name+"/"), h.Addr); ok || s.targets.HasPrefixOn(name) {
+		if l.isSlowed(&s, name) {
 			atLeast(s.delay, "slow")
 		}
 	}
 	atLeast(time.Duration(politeness.LatencyFactor*float64(h.LastTook)), "latency")
+	w.Usual = w.Length
 	// A killed run may have had a request in flight to any host.
-	afterKill := l.totals.KilledAt.Add(w.Length)
+	afterKill := l.totals.KilledAt.Add(w.Usual)
 	atLeast(h.Hold, h.HoldReason)
 	if w.Until = h.LastEnd.Add(w.Length); w.Until.Before(afterKill) {
 		w.Until = afterKill

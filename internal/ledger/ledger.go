@@ -11,6 +11,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/locator"
 	"github.com/sidecrawl/sidecrawl/internal/store"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -23,6 +24,7 @@ type Ledger struct {
 	dir      folder.Dir
 	readOnly bool
 	journal  *journal.File
+	locator  *locator.Writer // nil if read-only
 	db       *store.DB
 	warc     *archive.Writer // nil between files
 
@@ -122,7 +124,9 @@ func (l *Ledger) recover() error {
 			return err
 		}
 	}
-	return errors.Join(l.db.Err(), l.Seal())
+	var err error
+	l.locator, err = locator.Open(l.dir, l.journal)
+	return errors.Join(err, l.db.Err(), l.Seal())
 }
 
 // Close closes the files without a checkpoint, which loses nothing but time.
@@ -131,7 +135,7 @@ func (l *Ledger) Close() error {
 	if l.warc != nil {
 		err = l.warc.Close()
 	}
-	return errors.Join(err, l.db.Close(), l.journal.Close())
+	return errors.Join(err, l.locator.Close(), l.db.Close(), l.journal.Close())
 }
 
 // Err returns the first failure to read the state. Answers given since may be wrong.
@@ -143,6 +147,7 @@ func (l *Ledger) Record(e *journal.Entry) error {
 	if err != nil {
 		return err
 	}
+	l.locator.Add(e, offset)
 	l.apply(e, offset, l.journal.Size())
 	return l.db.Err()
 }

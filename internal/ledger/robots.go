@@ -15,7 +15,8 @@ import (
 const (
 	maxRobotsRedirects = 5
 	robotsLifetime     = 24 * time.Hour
-	robotsRetryAfter   = time.Hour // when it could not be read
+	robotsRetryAfter   = time.Hour        // when it could not be read
+	robotsOutage       = 15 * time.Minute // waited out once before an origin's URLs are dropped
 )
 
 // The rules under which robots.txt keeps a URL out.
@@ -37,9 +38,14 @@ type origin struct {
 	Attempts  uint8      `cbor:"7,keyasint,omitempty"`
 
 	Cookie string `cbor:"8,keyasint,omitempty"` // without which the origin redirects in a loop
+
+	WaitedOut bool `cbor:"9,keyasint,omitempty"` // it has had its one wait for an outage to pass
 }
 
 func (l *Ledger) isCurrent(o *origin, now time.Time) bool {
+	if o.Checked.Before(l.totals.RobotsFrom) {
+		return false
+	}
 	if o.Problem != "" {
 		return now.Sub(o.Checked) < robotsRetryAfter && o.Checked.After(l.totals.Reconsidered)
 	}
@@ -110,7 +116,7 @@ func (l *Ledger) applyRobots(v *journal.Visit, offset int64, now time.Time) {
 	l.settleRobots(v.For, v, offset, now)
 
 	// A search that ends at another origin's own robots.txt has read that one too.
-	if own := v.URL.Origin(); own != v.For && v.URL.Target() == "/robots.txt" && v.SetsLinks() && v.Status/100 != 3 {
+	if own := v.URL.Origin(); own != v.For && v.URL.Target() == "/robots.txt" && v.SetsLinks() && !isFailure(v) && v.Status/100 != 3 {
 		if other := l.origins.Get(own); other.Next == "" && !l.isCurrent(other, now) {
 			l.settleRobots(own, v, offset, now)
 		}
@@ -127,6 +133,14 @@ func (l *Ledger) settleRobots(name string, v *journal.Visit, offset int64, now t
 	if v.Rule != "" || isFailure(v) {
 		if o.Problem = v.Detail; o.Problem == "" {
 			o.Problem = fmt.Sprintf("status %d", v.Status)
+		}
+		// Retries span half a minute, and a server that says "not now" is often down for longer.
+		if o.Entry == 0 && v.IsTransient() && !o.WaitedOut {
+			o.WaitedOut, o.Checked = true, time.Time{}
+			l.totals.LastError = name + "/robots.txt could not be read: " + o.Problem
+			if host := l.hosts.Edit(hostName); host.Hold < robotsOutage {
+				host.Hold, host.HoldReason = robotsOutage, "back-off"
+			}
 		}
 		return
 	}

@@ -32,6 +32,7 @@ type Totals struct {
 	ReconsiderAt  int64     `cbor:"16,keyasint"`
 	ReconsiderEnd int64     `cbor:"17,keyasint"`
 	Reconsidered  time.Time `cbor:"18,keyasint"` // when that was last asked for
+	RobotsFrom    time.Time `cbor:"32,keyasint"` // a robots.txt read before this must be read again
 
 	Pages      int64            `cbor:"19,keyasint"` // distinct pages answered; not assets, sitemaps or robots.txt
 	Hosts      int64            `cbor:"20,keyasint"` // that answered a page

@@ -44,7 +44,11 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 
 	if label.State != frontier.Excluded {
 		l.breakLoop(v, attempts)
-		l.follow(v, offset, fresh)
+		if page.Answered != 0 && page.Answered != offset { // an earlier try brought part of the page
+			l.follow(l.Visit(page.Answered), page.Answered, fresh)
+		} else {
+			l.follow(v, offset, fresh)
+		}
 	}
 	if v.Fallback > 0 && (v.Cause != "" || v.Rule == unreachableRule && l.origins.Get(v.URL.Origin()).Cause != "") {
 		l.fallBack(v, offset)
@@ -92,7 +96,8 @@ func (l *Ledger) deservesRetry(v *journal.Visit, attempts uint8) bool {
 
 // isFailure reports whether a request was tried and brought no usable answer.
 func isFailure(v *journal.Visit) bool {
-	broken := v.Truncated != "" && v.Truncated != "length" && v.Purpose == journal.Robots
+	// For robots.txt, no server error may pass for "there is none" (RFC 9309 §2.3.1.4).
+	broken := v.Purpose == journal.Robots && (v.Status >= 500 || v.Truncated != "" && v.Truncated != "length")
 	return v.Cause != "" || v.IsTransient() || broken || v.Truncated == "disconnect"
 }
 
