@@ -88,7 +88,7 @@ func (g *Gate) Admit(host string, notBefore time.Time, band uint8) {
 	if h.hasTurn {
 		return
 	}
-	g.Withdraw(host)
+	g.withdraw(h)
 	if h.ticket == 0 {
 		g.tickets++
 		h.ticket = g.tickets
@@ -98,8 +98,10 @@ func (g *Gate) Admit(host string, notBefore time.Time, band uint8) {
 }
 
 // Withdraw cancels a host's request for a turn.
-func (g *Gate) Withdraw(host string) {
-	switch h := g.hosts[host]; {
+func (g *Gate) Withdraw(host string) { g.withdraw(g.hosts[host]) }
+
+func (g *Gate) withdraw(h *gateHost) {
+	switch {
 	case h == nil || h.in == nil:
 	case h.in == &g.sleeping:
 		g.sleeping.Remove(h.index).in = nil
@@ -161,8 +163,8 @@ func (g *Gate) Release(host string, now time.Time, contacted bool) {
 // Locate gives a released host its address until expires. The zero address stands
 // for one that only a proxy knows, and is not spaced.
 func (g *Gate) Locate(host string, addr netip.Addr, expires time.Time) {
-	g.Withdraw(host)
 	h := g.hosts[host]
+	g.withdraw(h)
 	h.addr, h.expires = g.address(addr), expires
 }
 

@@ -115,6 +115,9 @@ func outcome(v *journal.Visit) []byte {
 	} else if v.Purpose != journal.Asset {
 		block = fmt.Appendf(block, "hop: %d\r\n", v.Hop)
 	}
+	if v.Original != nil {
+		block = fmt.Appendf(block, "bytesReceived: %d\r\n", v.Bytes)
+	}
 	if v.Cause != "" {
 		block = fmt.Appendf(block, "error: %s: %s\r\n", v.Cause, oneLine(v.Detail))
 	}

@@ -2,7 +2,12 @@
 // fields numbered by their tags. A field may be added, but a number is never reused.
 package codec
 
-import "github.com/fxamacker/cbor/v2"
+import (
+	"errors"
+	"io"
+
+	"github.com/fxamacker/cbor/v2"
+)
 
 // Codec encodes values of one type. It is safe for concurrent use.
 type Codec[T any] struct {
@@ -25,4 +30,10 @@ func (c Codec[T]) Encode(value *T) ([]byte, error) { return c.encoder.Marshal(va
 func (c Codec[T]) Decode(data []byte) (value T, err error) {
 	err = c.decoder.Unmarshal(data, &value)
 	return value, err
+}
+
+// IsCutShort reports whether in ends before the encoding with which it starts.
+func (c Codec[T]) IsCutShort(in io.Reader) bool {
+	err := c.decoder.NewDecoder(in).Skip()
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

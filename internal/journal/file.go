@@ -127,7 +127,10 @@ func (f *File) read(in io.Reader, offset, end int64, buffer *[]byte) (e Framed, 
 	}
 	length := int64(binary.LittleEndian.Uint32(header[:]))
 	if e.Offset, e.End = offset, offset+frameHeader+length; e.End > end {
-		return e, io.ErrUnexpectedEOF
+		if f.codec.IsCutShort(in) {
+			return e, io.ErrUnexpectedEOF
+		}
+		return e, ErrTorn // it is the length that is wrong, and whole entries may follow
 	}
 	payload := slices.Grow((*buffer)[:0], int(length))[:length]
 	*buffer = payload

@@ -59,7 +59,7 @@ func (links *Links) UnmarshalBinary(in []byte) error {
 		var lengths [3]int
 		for i := range lengths {
 			value, n := binary.Uvarint(in)
-			if n <= 0 || value > maxUnpacked {
+			if n <= 0 || value >= maxUnpacked {
 				return errDamagedLinks
 			}
 			lengths[i], in = int(value), in[n:]

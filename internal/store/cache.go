@@ -48,7 +48,9 @@ func (c *Cache[T]) Edit(key string) *T {
 
 // Scan is [Table.Scan], edits included.
 func (c *Cache[T]) Scan(prefix string) iter.Seq2[string, T] {
-	c.save()
+	for key, row := range c.edited {
+		c.table.Put(key, row)
+	}
 	return c.table.Scan(prefix)
 }
 

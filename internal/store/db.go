@@ -54,7 +54,7 @@ func Open(path string, readOnly bool) (*DB, error) {
 // Close closes the file, dropping whatever has not been committed.
 func (db *DB) Close() error { return db.bolt.Close() }
 
-// Err returns the first failure to read or decode. Reads that fail find nothing,
+// Err returns the first failure to read, decode or commit. Reads that fail find nothing,
 // and from then on nothing is committed.
 func (db *DB) Err() error {
 	db.mu.RLock()
@@ -145,7 +145,8 @@ func (db *DB) Commit() error {
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("writing %s: %w", db.bolt.Path(), err)
+		db.Fail(fmt.Errorf("writing: %w", err))
+		return db.Err()
 	}
 	db.mu.Lock()
 	defer db.mu.Unlock()
