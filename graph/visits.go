@@ -1,0 +1,146 @@
+package graph
+
+import (
+	"bytes"
+	"context"
+	"math"
+	"net/http"
+	"slices"
+
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// readVisits sorts the edge store's visits by URL, the one that counts first.
+func (s *Sorted) readVisits(ctx context.Context, dir folder.Dir, o Options) error {
+	file, err := journal.Open(dir.Journal())
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var targets []string
+	for e, err := range file.From(0) {
+		if err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if e.Visit == nil || e.Visit.Rule != "" {
+			continue
+		}
+		targets = o.targets(targets[:0], e.Visit)
+		s.record = appendVisit(s.record[:0], e, stateOf(e.Visit, s.level, len(targets) > 0), targets)
+		s.visits.Add(s.record)
+	}
+	return nil
+}
+
+// targets appends the distinct URLs or hosts that a visit's links count for.
+func (o Options) targets(targets []string, v *journal.Visit) []string {
+	if !v.SetsLinks() {
+		return targets
+	}
+	own := nodeOf(v.URL, o.Level)
+	for _, link := range v.Links {
+		if target := nodeOf(link.URL, o.Level); target != own && target != "" && o.counts(link) {
+			targets = append(targets, target)
+		}
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets)
+}
+
+// nodeOf returns the URL itself, or its host, not yet reversed.
+func nodeOf(u parser.URL, level Level) string {
+	if level == Page {
+		return string(u)
+	}
+	return u.Host()
+}
+
+func nameOf(node string, level Level) string {
+	if level == Page {
+		return node
+	}
+	return release.Reverse(node)
+}
+
+// stateOf returns what one visit says of its node, or Unknown if it makes no node.
+func stateOf(v *journal.Visit, level Level, hasTargets bool) State {
+	isAnswer := v.Status >= 200 && v.Status < 400
+	switch {
+	case v.Purpose == journal.Robots && level == Page && !hasTargets:
+		return Unknown
+	case v.Purpose == journal.Robots && level != Page && v.SetsLinks(), v.Purpose == journal.Asset && level != Page:
+		return Linked
+	case !isAnswer:
+		return Failed
+	case level == Page && (v.Purpose != journal.Page || v.Noindex || v.Status >= 300 && v.Status != http.StatusNotModified):
+		return Dropped
+	}
+	return Crawled
+}
+
+// visitOrder is the length of the part of a record that orders the visits to one URL.
+const visitOrder = 1 + 8 + 8
+
+// appendVisit appends the URL; a zero if the visit sets links; its start and its offset,
+// both inverted so that the latest is least; the state; and the targets.
+func appendVisit(record []byte, e journal.Framed, state State, targets []string) []byte {
+	keepsLinks := byte(1)
+	if e.Visit.SetsLinks() {
+		keepsLinks = 0
+	}
+	record = append(appendName(record, e.Visit.URL), keepsLinks)
+	record = append(appendID(appendID(record, e.Visit.Start.UnixMicro()^math.MaxInt64), ^e.Offset), byte(state))
+	for _, target := range targets {
+		record = appendName(record, target)
+	}
+	return record
+}
+
+// latest calls use for the visit that counts for each URL.
+func (s *Sorted) latest(ctx context.Context, use func(page parser.URL, state State, targets []string) error) error {
+	var (
+		page    parser.URL
+		targets []string
+	)
+	return scan(ctx, s.visits, func(record []byte) error {
+		url, rest := cutName(record)
+		if string(url) == string(page) {
+			return nil
+		}
+		page, targets = parser.URL(url), targets[:0]
+		for names := rest[visitOrder+1:]; len(names) > 0; {
+			var target []byte
+			target, names = cutName(names)
+			targets = append(targets, string(target))
+		}
+		if state := State(rest[visitOrder]); state != Unknown {
+			return use(page, state, targets)
+		}
+		return nil
+	})
+}
+
+// Witnesses calls use for each page that gave a built graph an edge, with the names of
+// that edge's ends, in the order of the pages' URLs. A folded graph has none.
+func (s *Sorted) Witnesses(ctx context.Context, use func(page parser.URL, from, to string) error) error {
+	return s.latest(ctx, func(page parser.URL, _ State, targets []string) error {
+		from := nameOf(nodeOf(page, s.level), s.level)
+		for _, target := range targets {
+			if err := use(page, from, nameOf(target, s.level)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func cutName(record []byte) (name, rest []byte) {
+	end := bytes.IndexByte(record, 0)
+	return record[:end], record[end+1:]
+}
