@@ -78,10 +78,10 @@ func scanLines(file io.ReadCloser, location string, use func(line []byte) error)
 }
 
 // scan is scanLines for a file that may come from the cache, where damage must not stay.
-func (r *Release) scan(file io.ReadCloser, location string, use func(line []byte) error) error {
+func (s Servers) scan(file io.ReadCloser, location string, use func(line []byte) error) error {
 	err := scanLines(file, location, use)
 	if _, isDamaged := errors.AsType[damageError](err); isDamaged {
-		r.servers.Client.Forget(location)
+		s.Client.Forget(location)
 	}
 	return err
 }

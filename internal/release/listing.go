@@ -72,3 +72,15 @@ func (r *Release) Crawls(ctx context.Context) ([]string, error) {
 	}
 	return nil, err
 }
+
+// LatestCrawl returns the newest crawl of the newest release.
+func (s Servers) LatestCrawl(ctx context.Context) (string, error) {
+	listed, err := s.List(ctx)
+	if err != nil {
+		return "", err
+	}
+	if len(listed[0].Crawls) == 0 {
+		return "", fmt.Errorf("release %s lists no crawl", listed[0].ID)
+	}
+	return slices.Max(listed[0].Crawls), nil
+}

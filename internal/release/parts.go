@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -25,7 +26,7 @@ func (r *Release) Parts(ctx context.Context, level Level, kind string) ([]string
 	if !errors.Is(err, fs.ErrNotExist) {
 		return []string{single}, err
 	}
-	list, location, listErr := r.File(ctx, level, "-"+kind+".paths.gz")
+	location, _, listErr := r.Find(ctx, level, "-"+kind+".paths.gz")
 	if errors.Is(listErr, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -35,16 +36,28 @@ func (r *Release) Parts(ctx context.Context, level Level, kind string) ([]string
 	// A path is relative to the server's root, but always ends in kind/name beside its
 	// list, which is how a mirror or a partial copy has it too.
 	beside := location[:strings.LastIndexByte(location, '/')+1]
-	var parts []string
-	err = r.scan(list, location, func(line []byte) error {
-		dir, name := path.Split(string(line))
-		parts = append(parts, beside+path.Join(path.Base(dir), name))
-		return nil
-	})
-	if err == nil && len(parts) == 0 {
-		err = damaged("%s lists no file", location)
+	parts, err := r.servers.Paths(ctx, location)
+	for i, listed := range parts {
+		dir, name := path.Split(listed)
+		parts[i] = beside + path.Join(path.Base(dir), name)
 	}
 	return parts, err
+}
+
+// Paths returns the lines of a .paths.gz list.
+func (s Servers) Paths(ctx context.Context, location string) (paths []string, err error) {
+	list, err := s.Client.Open(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	err = s.scan(list, location, func(line []byte) error {
+		paths = append(paths, string(line))
+		return nil
+	})
+	if err == nil && len(paths) == 0 {
+		err = fmt.Errorf("%s lists no file", location)
+	}
+	return paths, err
 }
 
 // scanParts scans each part in turn. Only parts that are to be kept enter the cache.
@@ -67,7 +80,7 @@ func (r *Release) scanParts(ctx context.Context, level Level, kind string, keep 
 	for _, part := range parts {
 		file, err := open(ctx, part)
 		if err == nil {
-			err = r.scan(file, part, use)
+			err = r.servers.scan(file, part, use)
 		}
 		if err != nil {
 			return unlessStopped(err)

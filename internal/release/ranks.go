@@ -57,7 +57,7 @@ func (r *Release) scanRanks(ctx context.Context, level Level, use func(Rank) err
 	if err != nil {
 		return err
 	}
-	return unlessStopped(r.scan(file, location, func(line []byte) error {
+	return unlessStopped(r.servers.scan(file, location, func(line []byte) error {
 		if line[0] == '#' {
 			return nil
 		}
@@ -81,5 +81,5 @@ func parseRank(line string) (r Rank, ok bool) {
 	r.PageRank, errs[3] = strconv.ParseFloat(fields[3], 64)
 	r.Hosts, errs[4] = strconv.ParseInt(cmp.Or(fields[5], "0"), 10, 64)
 	r.Name = fields[4]
-	return r, errors.Join(errs[:]...) == nil && r.Name != "" && r.HarmonicPos > 0 && r.PageRankPos > 0
+	return r, errors.Join(errs[:]...) == nil && r.Name != "" && !strings.Contains(r.Name, "\x00") && r.HarmonicPos > 0 && r.PageRankPos > 0
 }

@@ -66,7 +66,7 @@ func (s Servers) Open(ctx context.Context, spec string) (*Release, error) {
 	if strings.ContainsAny(spec, `/\.`) || spec == "" {
 		return nil, fmt.Errorf("no graph at %q: it is not a folder, a file or the prefix of graph files: %w", spec, fs.ErrNotExist)
 	}
-	return s.byID(strings.ToLower(spec)), nil
+	return s.ByID(strings.ToLower(spec)), nil
 }
 
 func (s Servers) latest(ctx context.Context) (*Release, error) {
@@ -74,10 +74,11 @@ func (s Servers) latest(ctx context.Context) (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.byID(listed[0].ID), nil
+	return s.ByID(listed[0].ID), nil
 }
 
-func (s Servers) byID(id string) *Release {
+// ByID returns the release with an id, without asking whether there is one.
+func (s Servers) ByID(id string) *Release {
 	r := &Release{Spec: id, ID: id, servers: s, dir: s.Data(projects + id)}
 	if s.Mirror != "" {
 		r.Spec = r.dir

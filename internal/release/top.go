@@ -19,6 +19,12 @@ type Query struct {
 	MaxPerDomain int      // 0 is no limit
 }
 
+// Check reports a suffix that is not one.
+func (q Query) Check() error {
+	_, err := suffixFilter(q.Suffixes)
+	return err
+}
+
 // Top returns the best q.N rows, best first, and reads no more of the table than it must.
 func (r *Release) Top(ctx context.Context, q Query) ([]Rank, error) {
 	matches, err := suffixFilter(q.Suffixes)

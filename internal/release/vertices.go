@@ -13,7 +13,7 @@ func (r *Release) Vertices(ctx context.Context, level Level, use func(id int64, 
 		field, rest, _ := bytes.Cut(line, []byte("\t"))
 		name, _, _ := bytes.Cut(rest, []byte("\t"))
 		id, ok := parseID(field)
-		if !ok || len(name) == 0 {
+		if !ok || len(name) == 0 || bytes.IndexByte(name, 0) >= 0 {
 			return damaged("%.80q is not an id, a tab and a name", line)
 		}
 		if id != next {

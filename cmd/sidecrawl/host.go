@@ -1,0 +1,134 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sidecrawl/sidecrawl/internal/hosts"
+	"github.com/sidecrawl/sidecrawl/internal/listing"
+	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/seeds"
+)
+
+func hostCommand() *cobra.Command {
+	group := &cobra.Command{Use: "host", Short: "Explore the hosts of a release or of a crawl"}
+	group.AddCommand(hostTopCommand(), hostGetCommand(), hostVerticesCommand(), hostDegreesCommand(), hostCDXCommand(), hostEnrichCommand(), hostDatasetCommand())
+	return group
+}
+
+// hostFlags are what every host command takes.
+type hostFlags struct {
+	graph   string
+	level   string
+	servers func() release.Servers
+	format  *listing.Format
+}
+
+func newHostFlags(command *cobra.Command) *hostFlags {
+	f := &hostFlags{servers: serversFlag(command), format: formatFlag(command)}
+	command.Flags().StringVar(&f.graph, "graph", "latest", "a release id, a crawl folder, a local copy, a file prefix or a URL")
+	if command.Name() != "cdx" {
+		command.Flags().StringVar(&f.level, "level", "", "host or domain (default host, or what a file prefix says)")
+	}
+	return f
+}
+
+func (f *hostFlags) open(ctx context.Context) (hosts.Source, error) {
+	level := release.Level(strings.ToLower(f.level))
+	if !slices.Contains([]release.Level{"", release.Host, release.Domain}, level) {
+		return hosts.Source{}, usageError{fmt.Errorf("--level is host or domain, not %q", f.level)}
+	}
+	r, err := f.servers().Open(ctx, f.graph)
+	if err != nil {
+		return hosts.Source{}, err
+	}
+	if level = cmp.Or(level, r.Level, release.Host); level == release.Page {
+		return hosts.Source{}, usageError{fmt.Errorf("%s is a graph of pages; give --level host or domain", f.graph)}
+	}
+	return hosts.Source{Release: r, Level: level}, nil
+}
+
+// indexFlags are what the commands that read the columnar index take.
+type indexFlags struct {
+	crawls  []string
+	workers int
+}
+
+func newIndexFlags(command *cobra.Command) *indexFlags {
+	f := &indexFlags{}
+	command.Flags().StringSliceVarP(&f.crawls, "crawl", "c", nil, "the crawls whose index is read, such as CC-MAIN-2026-17, or latest (default: those of the release)")
+	command.Flags().IntVar(&f.workers, "cdx-workers", 4, "index files read at once, 1 to 64")
+	return f
+}
+
+var errNoCrawls = errors.New("the graph is not a listed release, so say whose captures to count: --crawl latest, or an id such as CC-MAIN-2026-17")
+
+// apply sets the crawls and workers of s.
+func (f *indexFlags) apply(ctx context.Context, s *hosts.Source) (err error) {
+	if s.Workers = f.workers; f.workers < 1 || f.workers > 64 {
+		return usageError{fmt.Errorf("--cdx-workers is from 1 to 64, not %d", f.workers)}
+	}
+	if len(f.crawls) == 0 {
+		if s.Crawls, err = s.Release.Crawls(ctx); err == nil && len(s.Crawls) == 0 {
+			err = usageError{errNoCrawls}
+		}
+		return err
+	}
+	for _, typed := range f.crawls {
+		crawl := strings.ToUpper(strings.TrimSpace(typed))
+		if crawl == "LATEST" {
+			if crawl, err = s.Release.Servers().LatestCrawl(ctx); err != nil {
+				return err
+			}
+		}
+		if crawl = "CC-MAIN-" + strings.TrimPrefix(crawl, "CC-MAIN-"); !regexp.MustCompile(`^CC-MAIN-\d{4}(-\d+)?$`).MatchString(crawl) {
+			return usageError{fmt.Errorf("%q is not a crawl id such as CC-MAIN-2026-17", typed)}
+		}
+		s.Crawls = append(s.Crawls, crawl)
+	}
+	slices.Sort(s.Crawls)
+	s.Crawls = slices.Compact(s.Crawls)
+	return nil
+}
+
+func rowLimitFlag(command *cobra.Command, byDefault uint) *uint {
+	return command.Flags().UintP("limit", "n", byDefault, "print at most this many rows; 0 is all")
+}
+
+// printScan prints the rows that scan adds. A listing that fails is left unclosed, so
+// that JSON or Parquet cannot pass for whole.
+func printScan[Row any](command *cobra.Command, format listing.Format, limit uint, omitted []string, scan func(add func(Row) error) error) error {
+	out := listing.NewWriter[Row](command.OutOrStdout(), format, omitted...)
+	if err := scan(hosts.Limit(int(limit), out.Write)); err != nil && !errors.Is(err, release.ErrStop) {
+		return err
+	}
+	return out.Close()
+}
+
+// typedHosts reads host names, or the URLs that people paste for them.
+func typedHosts(typed []string) (names []string, err error) {
+	for _, text := range typed {
+		name, err := release.ParseName(text)
+		if err != nil {
+			seed, urlErr := seeds.Parse(text)
+			if urlErr != nil {
+				return nil, usageError{err}
+			}
+			name = seed.URL.Host()
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+// collectEarly keeps the heap within a quarter of the degree counters, where Go would
+// let it grow to twice their size. They hold no pointers, so collecting is cheap.
+func collectEarly() { debug.SetGCPercent(25) }

@@ -1,0 +1,7 @@
+// Package ccindex sums up Common Crawl's columnar index of captures, host by host.
+//
+// The index of one crawl is hundreds of Parquet files and gigabytes, of which a tally
+// needs six narrow columns. A [Scan] first reads every footer, and from them plans
+// which row groups can hold the wanted hosts; it then fetches each needed column
+// chunk with one range request. Footers are cached, since the files never change.
+package ccindex

@@ -1,0 +1,77 @@
+package hosts
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/download"
+	"github.com/sidecrawl/sidecrawl/internal/extsort"
+	"github.com/sidecrawl/sidecrawl/internal/progress"
+	"github.com/sidecrawl/sidecrawl/internal/sortedfile"
+)
+
+// SortMemory is what a sorter of facts holds before it spills.
+const SortMemory = 64 << 20
+
+// Sorter sorts facts on disk. It must be closed.
+type Sorter struct {
+	*extsort.Sorter
+	progress io.Writer
+	facts    int64
+}
+
+// NewSorter returns a sorter that spills to dir, and shows progress on a writer that may be nil.
+func NewSorter(dir string, memory int, progress io.Writer) *Sorter {
+	return &Sorter{Sorter: extsort.New(dir, memory), progress: progress}
+}
+
+// newSorter spills to the cache folder, since the temporary folder may be in memory.
+func newSorter(client *download.Client) *Sorter {
+	_ = os.MkdirAll(client.CacheDir, 0o777) // a failure shows if there is ever a spill
+	return NewSorter(client.CacheDir, SortMemory, client.Progress)
+}
+
+// Add copies a fact in.
+func (s *Sorter) Add(fact []byte) {
+	s.facts++
+	s.Sorter.Add(fact)
+}
+
+// each calls use for the facts in order.
+func (s *Sorter) each(ctx context.Context, label string, use func(fact []byte) error) error {
+	const step = 4096
+	bar, done := progress.Count(s.progress, label, s.facts), 0
+	defer bar.Close()
+	for fact := range s.All() {
+		if done++; done%step == 0 {
+			if bar.Add(step); ctx.Err() != nil {
+				return ctx.Err()
+			}
+		}
+		if err := use(fact); err != nil {
+			return err
+		}
+	}
+	return s.Err()
+}
+
+// drain gives a joiner the facts, less the first bytes, which only set their order.
+func (s *Sorter) drain(ctx context.Context, label string, orderBytes int, j *Joiner) error {
+	if err := s.each(ctx, label, func(fact []byte) error { return j.Add(fact[orderBytes:]) }); err != nil {
+		return err
+	}
+	return j.Flush()
+}
+
+// Save writes the facts to a sorted file, whole or not at all.
+func (s *Sorter) Save(ctx context.Context, path string) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		out := sortedfile.NewWriter(w)
+		if err := s.each(ctx, "sorting", out.Add); err != nil {
+			return err
+		}
+		return out.Close()
+	})
+}
