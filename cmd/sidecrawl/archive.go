@@ -2,4 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-func archiveCommands() []*cobra.Command { return []*cobra.Command{verifyCommand()} }
+func archiveCommands() []*cobra.Command {
+	return []*cobra.Command{auditCommand(), showCommand(), verifyCommand(), packCommand()}
+}

@@ -13,7 +13,10 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-const timestampLayout = "20060102150405"
+const (
+	timestampLayout = "20060102150405"
+	revisitMime     = "warc/revisit"
+)
 
 // IndexEntry is the JSON of a CDXJ line. pywb writes numbers as strings.
 type IndexEntry struct {
@@ -24,6 +27,25 @@ type IndexEntry struct {
 	Length   int64      `json:"length,string"`
 	Offset   int64      `json:"offset,string"`
 	Filename string     `json:"filename"`
+}
+
+// EntryOf returns the entry for a visit that has a response or revisit record.
+func EntryOf(v *journal.Visit) IndexEntry {
+	e := IndexEntry{v.URL, cmp.Or(v.MediaType, "unk"), v.Status, v.Digest, v.Stored.ResponseLength, v.Stored.ResponseOffset, v.Stored.File}
+	if v.Original != nil {
+		e.Mime = revisitMime
+	}
+	return e
+}
+
+// IsRevisit reports whether the payload is in another record.
+func (e IndexEntry) IsRevisit() bool { return e.Mime == revisitMime }
+
+// Line returns the entry's CDXJ line, with its ending.
+func (e IndexEntry) Line(key string, date time.Time) []byte {
+	fields, _ := json.Marshal(e) // strings and numbers always encode
+	line := date.UTC().AppendFormat([]byte(key+" "), timestampLayout)
+	return append(append(append(line, ' '), fields...), '\n')
 }
 
 // Index collects CDXJ lines and writes them sorted. It must be closed.
@@ -39,22 +61,13 @@ func NewIndex(dir string) *Index {
 
 // AddVisit indexes a visit's response or revisit record, if it has one.
 func (x *Index) AddVisit(v *journal.Visit) {
-	if v.Stored.ResponseLength == 0 {
-		return
+	if v.Stored.ResponseLength > 0 {
+		x.Add(EntryOf(v), v.Start)
 	}
-	e := IndexEntry{v.URL, cmp.Or(v.MediaType, "unk"), v.Status, v.Digest, v.Stored.ResponseLength, v.Stored.ResponseOffset, v.Stored.File}
-	if v.Original != nil {
-		e.Mime = "warc/revisit"
-	}
-	x.Add(e, v.Start)
 }
 
 // Add indexes a record made at date.
-func (x *Index) Add(e IndexEntry, date time.Time) {
-	fields, _ := json.Marshal(e) // strings and numbers always encode
-	line := date.UTC().AppendFormat([]byte(x.keys.key(e.URL)+" "), timestampLayout)
-	x.sorter.Add(append(append(append(line, ' '), fields...), '\n'))
-}
+func (x *Index) Add(e IndexEntry, date time.Time) { x.sorter.Add(e.Line(x.keys.key(e.URL), date)) }
 
 // WriteTo writes the lines in byte order.
 func (x *Index) WriteTo(w io.Writer) (written int64, err error) {

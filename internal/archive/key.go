@@ -2,6 +2,7 @@ package archive
 
 import (
 	"net/netip"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,15 +16,16 @@ func Key(u parser.URL) string { return newKeyer().key(u) }
 
 // keyer makes keys by the Internet Archive's default rules, which pywb uses: the
 // host reversed and without www; all in lower case, with escapes undone where they
-// can be; no session id, empty segment or trailing slash; the query sorted.
+// can be; no session id, empty or dot segment, or trailing slash; the query sorted.
 type keyer struct {
-	www, session *regexp.Regexp
+	www, pathSession, querySession *regexp.Regexp
 }
 
 func newKeyer() keyer {
 	return keyer{
-		www:     regexp.MustCompile(`^www\d*\.`),
-		session: regexp.MustCompile(`(?:(?:jsessionid|phpsessid|sid)=[0-9a-z]{32}|aspsessionid[a-z]{8}=[a-z]{24}|cfid=[^&]+&cftoken=[^&]+)(?:&|$)`),
+		www:          regexp.MustCompile(`^www\d*\.`),
+		pathSession:  regexp.MustCompile(`/\((?:(?:[a-z]\([0-9a-z]{24}\))+|[0-9a-z]{24})\)(/[^?]+\.aspx)`),
+		querySession: regexp.MustCompile(`(?:(?:jsessionid|phpsessid|sid)=[0-9a-z]{32}|aspsessionid[a-z]{8}=[a-z]{24}|cfid=[^&]+&cftoken=[^&]+)(?:&|$)`),
 	}
 }
 
@@ -34,11 +36,14 @@ func (k keyer) key(u parser.URL) string {
 	if addr, err := netip.ParseAddr(strings.Trim(key, "[]")); err == nil {
 		key = addr.String()
 	}
-	key += strings.TrimLeft(u.Authority()[len(u.Host()):], ".") + ")/"
+	key += strings.TrimLeft(u.Authority()[len(u.Host()):], ".") + ")"
 
-	segments := strings.FieldsFunc(minimalEscapes(u.Path()), func(c rune) bool { return c == '/' })
-	key += strings.Join(segments, "/")
-	if query := k.session.ReplaceAllString(minimalEscapes(u.Query()), ""); query != "" {
+	target := path.Clean(minimalEscapes(u.Path()))
+	if strings.Contains(target, "/(") {
+		target = k.pathSession.ReplaceAllString(target, "$1")
+	}
+	key += target
+	if query := k.querySession.ReplaceAllString(minimalEscapes(u.Query()), ""); query != "" {
 		pairs := strings.Split(query, "&")
 		slices.SortFunc(pairs, func(a, b string) int { return slices.Compare(strings.SplitN(a, "=", 2), strings.SplitN(b, "=", 2)) })
 		key += "?" + strings.Join(pairs, "&")

@@ -1,19 +1,19 @@
 package archive
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/nlnwa/gowarc/v3"
 
 	"github.com/sidecrawl/sidecrawl/internal/extsort"
-	"github.com/sidecrawl/sidecrawl/internal/wire"
-	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // maxProblems is how many problems are described. All are counted.
@@ -38,36 +38,37 @@ func (v *Verification) Problem(err error) {
 // verifier sorts what it reads, so that its memory does not grow with the archive.
 type verifier struct {
 	Verification
-	index *extsort.Sorter // a line for each capture, then "W" if a WARC file has it or "I" if the index does
-	ids   *extsort.Sorter // a record id and payload digest, then "0" if a response has them or "1" if a revisit needs them
-	keys  keyer
+	index     *extsort.Sorter // a line for each capture, then "W" if a WARC file has it or "I" if the index does
+	originals *Originals
+	keys      keyer
+	// readable is how far each file could be read. The index's lines past that are one
+	// fault, and not one each.
+	readable map[string]int64
 }
 
 // Verify reads every record in dir with gowarc's strict reader, recomputes its digests,
-// finds each revisit's original, and holds the captures against the index file.
-func Verify(dir, indexPath string) (result Verification, err error) {
-	v := verifier{index: extsort.New("", 64<<20), ids: extsort.New("", 32<<20), keys: newKeyer()}
-	defer func() { err = errors.Join(err, v.index.Close(), v.ids.Close()) }()
+// finds each revisit's original, and holds the captures against the index file and the
+// sealed files against lengths, which are what the journal says they should be.
+func Verify(dir, indexPath string, lengths map[string]int64) (result Verification, err error) {
+	v := verifier{index: extsort.New("", 64<<20), originals: NewOriginals(), keys: newKeyer(), readable: map[string]int64{}}
+	defer func() { err = errors.Join(err, v.index.Close(), v.originals.Close()) }()
 	v.Problems = []string{}
 	names, err := Files(dir)
 	if err != nil {
 		return result, err
 	}
 	for _, name := range names {
-		sealed, isOpen := strings.CutSuffix(name, OpenSuffix)
-		if v.Files++; isOpen {
-			v.Problem(fmt.Errorf("%s is not sealed: its crawl is running, or was killed and needs verify --repair", name))
-		}
-		for record, err := range Records(dir, sealed, 0) {
-			if err != nil {
-				v.Problem(err)
-			} else if err := v.check(sealed, record); err != nil {
-				v.Problem(fmt.Errorf("%s at offset %d: %w", name, record.Offset, err))
-			}
-		}
+		v.readFile(dir, name, lengths)
 	}
-	v.findOriginals()
-	if err := v.readIndex(indexPath); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(lengths)) {
+		v.expect(name)
+	}
+	for missing := range v.originals.Missing() {
+		v.Problem(missing)
+	}
+	if err := v.readIndex(indexPath); errors.Is(err, os.ErrNotExist) {
+		v.Problem(fmt.Errorf("%s is missing; verify --repair writes it", indexPath))
+	} else if err != nil {
 		v.Problem(err)
 	} else {
 		v.matchIndex()
@@ -75,32 +76,62 @@ func Verify(dir, indexPath string) (result Verification, err error) {
 	return v.Verification, nil
 }
 
-func (v *verifier) check(name string, r Record) error {
+func (v *verifier) readFile(dir, name string, lengths map[string]int64) {
+	name, isOpen := strings.CutSuffix(name, OpenSuffix)
+	if v.Files++; isOpen {
+		v.Problem(fmt.Errorf("%s is not sealed: its crawl is running, or was killed and needs verify --repair", name+OpenSuffix))
+	}
+	var end int64
+	var last string
+	v.readable[name] = 0 // where it stays for an open file, which is not indexed yet
+	for record, err := range Records(dir, name, 0) {
+		if err != nil {
+			v.Problem(fmt.Errorf("%w; the rest of the file was not checked", err))
+			return
+		}
+		if end, last = record.Offset+record.Length, record.Type(); !isOpen {
+			v.readable[name] = end
+		}
+		if err := v.check(name, &record, !isOpen); err != nil {
+			v.Problem(fmt.Errorf("%s at offset %d: %w", name, record.Offset, err))
+		}
+	}
+	switch length, isKnown := lengths[name]; {
+	case isOpen:
+	case isKnown && end != length:
+		v.Problem(fmt.Errorf("%s has %d bytes, but was sealed with %d", name, end, length))
+	case last != "metadata" && last != "warcinfo":
+		v.Problem(fmt.Errorf("%s ends at offset %d, in the middle of a visit", name, end))
+	default:
+		v.readable[name] = math.MaxInt64
+	}
+}
+
+// expect reports a missing file the first time that it is named.
+func (v *verifier) expect(name string) {
+	if _, ok := v.readable[name]; !ok {
+		v.readable[name] = 0
+		v.Problem(fmt.Errorf("%s is missing", name))
+	}
+}
+
+func (v *verifier) check(name string, r *Record, shouldBeIndexed bool) error {
 	v.Records++
 	if r.Header.Get(gowarc.WarcBlockDigest) != "sha1:"+Digest(r.Block) {
 		return errors.New("the block digest is wrong")
 	}
-	if r.Type() != "response" && r.Type() != "revisit" {
+	if !r.IsCapture() {
 		return nil
 	}
 	v.Captures++
-	response, err := wire.Parse(r.Block)
+	c, err := r.Answer(name)
 	if err != nil {
 		return err
 	}
-	date, err := r.Header.GetTime(gowarc.WarcDate)
-	if err != nil {
-		return err
+	if v.originals.Add(r); shouldBeIndexed {
+		v.index.Add(captureLine(v.keys.key(c.URL), c.Date, c.IndexEntry, 'W'))
 	}
-	digest := strings.TrimPrefix(r.Header.Get(gowarc.WarcPayloadDigest), "sha1:")
-	e := IndexEntry{URL: parser.URL(r.Header.Get(gowarc.WarcTargetURI)), Status: response.Status, Digest: digest, Length: r.Length, Offset: r.Offset, Filename: name}
-	v.index.Add(captureLine(v.keys.key(e.URL), date, e, 'W'))
-	if r.Type() == "revisit" {
-		v.ids.Add([]byte(r.Header.Get(gowarc.WarcRefersTo) + " " + digest + "1"))
-		return nil
-	}
-	v.ids.Add([]byte(r.Header.Get(gowarc.WarcRecordID) + " " + digest + "0"))
-	if Digest(response.Payload) != digest {
+	if !c.IsRevisit() && Digest(c.Response.Payload) != c.Digest {
 		return errors.New("the payload digest is wrong")
 	}
 	return nil
@@ -108,19 +139,8 @@ func (v *verifier) check(name string, r Record) error {
 
 // captureLine leaves out the media type, which may have been sniffed.
 func captureLine(key string, date time.Time, e IndexEntry, side byte) []byte {
-	return fmt.Appendf(nil, "%s at offset %d (%s, %d bytes, status %d, %s, key %s %s)%c",
-		e.Filename, e.Offset, e.URL, e.Length, e.Status, e.Digest, key, date.UTC().Format(timestampLayout), side)
-}
-
-func (v *verifier) findOriginals() {
-	var held []byte
-	for line := range v.ids.All() {
-		if id := line[:len(line)-1]; line[len(line)-1] == '0' {
-			held = append(held[:0], id...)
-		} else if !bytes.Equal(id, held) {
-			v.Problem(fmt.Errorf("a revisit refers to %s, which no WARC file here holds", id))
-		}
-	}
+	return fmt.Appendf(nil, "%s at offset %d (%s, %d bytes, status %d, revisit %t, %s, key %s %s)%c",
+		e.Filename, e.Offset, e.URL, e.Length, e.Status, e.IsRevisit(), e.Digest, key, date.UTC().Format(timestampLayout), side)
 }
 
 func (v *verifier) readIndex(path string) error {
@@ -129,8 +149,7 @@ func (v *verifier) readIndex(path string) error {
 		return err
 	}
 	defer file.Close()
-	lines, previous := bufio.NewScanner(file), ""
-	lines.Buffer(nil, 1<<20)
+	lines, previous := indexLines(file), ""
 	for number := 1; lines.Scan(); number++ {
 		key, date, e, err := ParseIndexLine(lines.Text())
 		if err != nil {
@@ -141,7 +160,9 @@ func (v *verifier) readIndex(path string) error {
 			v.Problem(fmt.Errorf("%s:%d: the line is out of order", path, number))
 		}
 		previous = lines.Text()
-		v.index.Add(captureLine(key, date, e, 'I'))
+		if v.expect(e.Filename); e.Offset < v.readable[e.Filename] {
+			v.index.Add(captureLine(key, date, e, 'I'))
+		}
 	}
 	return lines.Err()
 }

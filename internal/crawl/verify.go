@@ -2,8 +2,8 @@ package crawl
 
 import (
 	"errors"
+	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
@@ -14,34 +14,54 @@ import (
 
 // Verify checks a folder's archive and, unless it was handed on without its state, its journal.
 func Verify(dir folder.Dir) (archive.Verification, error) {
-	if _, err := os.Stat(dir.WARC()); err != nil || dir.Exists() {
-		if err := dir.Check(); err != nil {
-			return archive.Verification{}, err
-		}
+	if err := archive.CheckFolder(dir); err != nil {
+		return archive.Verification{}, err
 	}
-	result, err := archive.Verify(dir.WARC(), dir.Index())
-	if err != nil || !dir.Exists() {
-		return result, err
+	lengths, damage := fileLengths(dir)
+	result, err := archive.Verify(dir.WARC(), dir.Index(), lengths)
+	if damage != nil {
+		result.Problem(damage)
+	}
+	return result, err
+}
+
+// fileLengths reads the whole journal, and returns how long it says each WARC file is.
+func fileLengths(dir folder.Dir) (map[string]int64, error) {
+	if !dir.Exists() {
+		return nil, nil
 	}
 	file, err := journal.Open(dir.Journal())
 	if err != nil {
-		return result, err
+		return nil, err
 	}
 	defer file.Close()
-	for _, err := range file.From(0) {
+	lengths, end := map[string]int64{}, int64(0)
+	for e, err := range file.From(0) {
 		if err != nil {
-			result.Problem(err)
+			return nil, err
+		}
+		if end = e.End; e.Visit != nil && e.Visit.Stored.File != "" {
+			lengths[e.Visit.Stored.File] = e.Visit.Stored.Offset + e.Visit.Stored.Length
 		}
 	}
-	return result, nil
+	if end < file.Size() {
+		return nil, fmt.Errorf("%s ends in the middle of the entry at offset %d", dir.Journal(), end)
+	}
+	return lengths, nil
 }
 
 // Repair does what the next run would do after a kill, without crawling: it cuts and
 // seals the open WARC file, and writes the outputs. A folder without its state has
-// its open files sealed after their last whole visit.
+// its open files sealed after their last whole visit, and its index made from the records.
 func Repair(dir folder.Dir, log io.Writer) error {
+	if err := archive.CheckFolder(dir); err != nil {
+		return err
+	}
 	if !dir.Exists() {
-		return salvage(dir)
+		if err := salvage(dir); err != nil {
+			return err
+		}
+		return archive.Reindex(dir.WARC(), dir.Index())
 	}
 	unlock, err := dir.Lock()
 	if err != nil {

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/wacz"
+)
+
+func packCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "pack DIR --out FILE.wacz",
+		Short: "Pack the archive into one WACZ file, for ReplayWeb.page",
+		Args:  cobra.ExactArgs(1),
+	}
+	var options wacz.Options
+	path := command.Flags().String("out", "", "the file to write, which must end in .wacz")
+	command.Flags().StringVar(&options.Title, "title", "", "the title that viewers show")
+	command.Flags().StringVar(&options.Description, "description", "", "the description that viewers show")
+	asJSON := jsonFlag(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if filepath.Ext(*path) != ".wacz" {
+			return usageError{fmt.Errorf("--out must name a file that ends in .wacz, as viewers require, not %q", *path)}
+		}
+		options.Log = command.ErrOrStderr()
+		summary, err := wacz.Pack(command.Context(), folder.Dir(args[0]), *path, options)
+		if err != nil {
+			return err
+		}
+		return printSummary(command, *asJSON, summary, func(out lines, s wacz.Summary) {
+			out.add("Wrote", "%s", s.Path)
+			out.add("WARC", "%s, %s", english.Plural(s.Files, "file", ""), humanize.Bytes(uint64(s.WARCBytes)))
+			out.add("Captures", "%s, of which pages: %s, revisits: %s", humanize.Comma(s.Captures), humanize.Comma(s.Pages), humanize.Comma(s.Revisits))
+		})
+	}
+	return command
+}

@@ -1,0 +1,76 @@
+package archive
+
+import (
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/nlnwa/gowarc/v3"
+)
+
+// Exchange is the records of one visit.
+type Exchange struct {
+	Request  *Record            // nil only in a file that this program did not write
+	Response *Record            // or revisit; nil if there was no answer
+	Outcome  *gowarc.WarcFields // the metadata record's block
+	End      int64              // in the file
+}
+
+// First returns the record that names the visit's URL, time and address.
+func (x *Exchange) First() *Record {
+	if x.Request != nil {
+		return x.Request
+	}
+	return x.Response
+}
+
+// Exchanges yields the visits from start to end, and ends with an error at the first
+// fault. An open file ends quietly after its last whole visit.
+func (f *File) Exchanges(start, end int64) iter.Seq2[*Exchange, error] {
+	return func(yield func(*Exchange, error) bool) {
+		var x *Exchange
+		flush := func() bool {
+			whole := x
+			x = nil
+			return whole == nil || yield(whole, nil)
+		}
+		for r, err := range f.records(start, end) {
+			if err != nil {
+				if isUnfinished := f.IsOpen && errors.Is(err, io.ErrUnexpectedEOF); !isUnfinished && flush() {
+					yield(nil, err)
+				}
+				return
+			}
+			switch kind := r.Type(); {
+			case kind == "request" || r.IsCapture():
+				if x == nil || !x.join(r) {
+					if !flush() {
+						return
+					}
+					x = &Exchange{Outcome: new(gowarc.WarcFields)}
+					x.join(r)
+				}
+			case kind == "metadata" && x != nil:
+				if x.Outcome, x.End = parseFields(r.Block), r.Offset+r.Length; !flush() {
+					return
+				}
+			}
+		}
+		if !f.IsOpen {
+			flush()
+		}
+	}
+}
+
+// join adds a request or its answer, unless that belongs to another visit.
+func (x *Exchange) join(r *Record) bool {
+	slot := &x.Request
+	if r.IsCapture() {
+		slot = &x.Response
+	}
+	if first := x.First(); *slot != nil || first != nil && first.URL() != r.URL() {
+		return false
+	}
+	*slot, x.End = r, r.Offset+r.Length
+	return true
+}

@@ -1,0 +1,161 @@
+package audit
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/locator"
+	"github.com/sidecrawl/sidecrawl/internal/progress"
+)
+
+// expected is what the journal says of one WARC file.
+type expected struct {
+	length      int64
+	first, last time.Time
+	visits      []journal.Stored // those that concern the subject
+}
+
+// gather reads the requests that concern the subject. It goes by the journal only while
+// the files agree with it, so records that were added or changed are audited too.
+func (a *auditor) gather() error {
+	files, err := a.expect(a.Subject.topics())
+	if err != nil {
+		return err
+	}
+	names, err := archive.Files(a.dir.WARC())
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if name = strings.TrimSuffix(name, archive.OpenSuffix); files[name] == nil {
+			files[name] = &expected{}
+		}
+	}
+	bar := progress.Count(a.log, "Reading WARC files", int64(len(files)))
+	defer bar.Close()
+	for rank, name := range slices.Sorted(maps.Keys(files)) {
+		if err := a.readFile(rank, name, files[name]); err != nil {
+			return err
+		}
+		bar.Add(1)
+	}
+	return nil
+}
+
+func (a *auditor) expect(topics []locator.Topic) (map[string]*expected, error) {
+	files, hosts := map[string]*expected{}, map[string]bool{}
+	if !a.dir.Exists() {
+		return files, nil
+	}
+	var opened time.Time
+	for e, err := range locator.Search(a.dir, topics...) {
+		if err != nil {
+			return nil, err
+		}
+		if e.Opened != "" {
+			opened = e.Time
+		}
+		v := e.Visit
+		if v == nil {
+			continue
+		}
+		f := files[v.Stored.File]
+		if f == nil {
+			f = &expected{first: opened}
+			files[v.Stored.File] = f
+		}
+		if f.length, f.last = v.Stored.Offset+v.Stored.Length, e.Time; v.Start.Before(f.first) {
+			f.first = v.Start
+		}
+		isCovered := a.Subject.covers(v.URL.Host(), v.Addr)
+		if isCovered {
+			hosts[v.URL.Host()] = true
+		}
+		// Which hosts an address has is not yet known, so any robots.txt may be one of theirs.
+		if isCovered || v.For != "" && (a.Subject.addr.IsValid() || a.Subject.covers(hostOf(v.For), v.Addr)) {
+			f.visits = append(f.visits, v.Stored)
+		}
+	}
+	if !a.Subject.addr.IsValid() || len(topics) > 1 || len(hosts) == 0 {
+		return files, nil
+	}
+	for host := range hosts { // their robots.txt may have come from other addresses
+		topics = append(topics, locator.Robots(host))
+	}
+	return a.expect(topics)
+}
+
+func (a *auditor) readFile(rank int, name string, want *expected) error {
+	unread := func(offset int64, problem error) {
+		a.blind = append(a.blind, positionOf(rank, offset))
+		if want.length == 0 || a.overlaps(want.first, want.last) {
+			a.report.Unread = append(a.report.Unread, problem.Error())
+		}
+	}
+	f, err := archive.Open(a.dir.WARC(), name)
+	if errors.Is(err, os.ErrNotExist) {
+		if len(want.visits) > 0 {
+			unread(0, fmt.Errorf("%s is missing", name))
+		}
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+
+	spans, isIntact, err := a.spans(f, want)
+	if err != nil {
+		return err
+	}
+	var reached int64
+	for _, span := range spans {
+		for x, err := range f.Exchanges(span[0], span[1]) {
+			var r *request
+			if err == nil {
+				r, err = readRequest(x)
+			}
+			if err != nil {
+				unread(reached, fmt.Errorf("%s could not be read past offset %d: %w", name, reached, err))
+				return nil
+			}
+			r.File, r.Position, reached = name, positionOf(rank, r.Offset), x.End
+			if err := errors.Join(a.keep(r), a.ctx.Err()); err != nil {
+				return err
+			}
+		}
+	}
+	if !isIntact {
+		unread(f.Size, fmt.Errorf("%s is not as the crawl wrote it", name))
+	}
+	return nil
+}
+
+// spans returns the parts of a file to read: the subject's visits and whatever follows
+// the last that the journal knows or, if that cannot be trusted, everything.
+func (a *auditor) spans(f *archive.File, want *expected) (spans [][2]int64, isIntact bool, err error) {
+	isIntact = f.Size >= want.length
+	for _, stored := range want.visits {
+		if isIntact {
+			if isIntact, err = f.Holds(stored); err != nil {
+				return nil, false, err
+			}
+		}
+		spans = append(spans, [2]int64{stored.Offset, stored.Offset + stored.Length})
+	}
+	if isIntact && f.Size > want.length && want.length > 0 && !f.IsOpen {
+		_, misplaced := f.RecordAt(want.length)
+		isIntact = misplaced == nil
+	}
+	if !isIntact || a.Subject.isEveryone() {
+		return [][2]int64{{0, f.Size}}, isIntact, nil
+	}
+	return append(spans, [2]int64{want.length, f.Size}), true, nil
+}
