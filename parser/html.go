@@ -8,11 +8,14 @@ import (
 	"golang.org/x/text/encoding"
 )
 
+const byteOrderMark = "\uFEFF"
+
 // document is the state of the HTML page being read.
 type document struct {
 	scanner
 	base        string
 	hasBase     bool
+	isXML       bool
 	anchor      int // index in refs of the open <a>, or -1
 	anchorStart int // where its text begins
 	anchorAlt   []byte
@@ -23,20 +26,37 @@ type document struct {
 func (e *Extractor) readHTML(r Response) resolver {
 	body, queryCharset := decodeHTML(r)
 	d := &e.document
-	*d = document{scanner: scanner{in: body, attrs: d.attrs, lowered: d.lowered}, anchor: -1}
+	*d = document{scanner: scanner{in: body, attrs: d.attrs, lowered: d.lowered}, anchor: -1, isXML: r.MediaType() != "text/html"}
+	ampersand := -1 // the next one in body: text that ends before it needs no decoding
 	for more := true; more; {
-		more = d.next()
-		e.page.Text = appendText(e.page.Text, d.text)
+		start := d.pos
+		if ampersand < start {
+			ampersand = find(body, start, '&')
+		}
+		if more = d.next(); start+len(d.text) > ampersand {
+			e.page.Text = appendText(e.page.Text, d.text)
+		} else if len(d.text) > 0 {
+			e.page.Text = append(e.page.Text, d.text...)
+		}
 		if !more || d.name == nil {
 			continue
 		}
+		inline := isInline(d.name)
 		if string(d.name) == "a" {
 			e.closeAnchor()
-		} else if !isInline(d.name) {
+		}
+		if !inline {
 			e.page.Text = append(e.page.Text, '\n')
 		}
-		if !d.closing {
+		if d.closing {
+			continue
+		}
+		if !inline {
 			e.readElement()
+		}
+		e.readGlobalAttributes()
+		if !inline {
+			e.readRawText()
 		}
 	}
 	e.closeAnchor()
@@ -51,15 +71,16 @@ func (e *Extractor) readHTML(r Response) resolver {
 }
 
 // decodeHTML returns the body in UTF-8, and the charset in which the page's
-// queries are sent if that is another.
+// queries are sent if that is another. As in a browser, a page that declares none and
+// starts with a kilobyte of ASCII is windows-1252.
 func decodeHTML(r Response) ([]byte, encoding.Encoding) {
 	enc, name, _ := charset.DetermineEncoding(r.Body, r.Header.Get("Content-Type"))
 	if name == "utf-8" {
-		return r.Body, nil
+		return bytes.TrimPrefix(r.Body, []byte(byteOrderMark)), nil
 	}
 	body, _ := enc.NewDecoder().Bytes(r.Body) // decoders replace what they cannot read, and never fail
 	if strings.HasPrefix(name, "utf-16") {
-		return body, nil
+		return bytes.TrimPrefix(body, []byte(byteOrderMark)), nil
 	}
 	return body, enc
 }
@@ -113,15 +134,15 @@ func (e *Extractor) readElement() {
 			d.base, d.hasBase = string(href), true
 		}
 	}
-	e.readGlobalAttributes()
-	e.readRawText()
 }
 
 // readGlobalAttributes takes the references that any element can carry.
 func (e *Extractor) readGlobalAttributes() {
 	d := &e.document
-	for _, a := range d.attrs {
-		switch {
+	for i := range d.attrs {
+		switch a := &d.attrs[i]; {
+		case len(a.name) < len("style") || string(a.name) == "class":
+			continue
 		case equalLower(a.name, "background"):
 			e.referBy(Embed, "background")
 		case equalLower(a.name, "data-href"), equalLower(a.name, "data-uri"):
@@ -158,7 +179,11 @@ func (e *Extractor) readRawText() {
 		}
 	case "style":
 		if !e.selfClosed() {
-			e.readCSS(d.rawText(), Embed)
+			css := d.rawText()
+			if d.isXML { // which has entities even here
+				css = appendText(nil, css)
+			}
+			e.readCSS(css, Embed)
 		}
 	case "title":
 		if !e.selfClosed() {
@@ -227,41 +252,6 @@ func (e *Extractor) readSrcset() {
 			_, rest, _ = strings.Cut(rest, ",") // past the width or density
 		}
 	}
-}
-
-func (e *Extractor) readMeta() {
-	content := strings.TrimSpace(e.attrString("content"))
-	if content == "" {
-		return
-	}
-	name, equivalent := strings.TrimSpace(e.attrString("name")), e.attrString("http-equiv")
-	switch {
-	case strings.EqualFold(name, "robots"), name != "" && strings.EqualFold(name, e.Agent):
-		e.obey(content)
-	case strings.EqualFold(equivalent, "refresh"):
-		e.readRefresh(content)
-	case strings.EqualFold(equivalent, "x-robots-tag"):
-		e.readRobotsTag(content)
-	case isAbsolute(content), isURLProperty(name), isURLProperty(e.attrString("property")):
-		refer(e, content, Meta, false)
-	}
-}
-
-func isAbsolute(ref string) bool {
-	_, ok := cutWebScheme(ref)
-	return ok || strings.HasPrefix(ref, "//")
-}
-
-// isURLProperty reports whether Common Crawl reads a meta element of this name or
-// property as a URL.
-func isURLProperty(name string) bool {
-	switch name {
-	case "og:url", "og:image", "og:image:secure_url", "og:video", "og:video:url", "og:video:secure_url",
-		"twitter:url", "twitter:image", "twitter:image:src", "thumbnail", "application-url",
-		"msapplication-starturl", "msapplication-TileImage", "vb_meta_bburl":
-		return true
-	}
-	return false
 }
 
 // scriptTarget returns the literal that an event handler assigns to location or

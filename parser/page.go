@@ -2,11 +2,16 @@ package parser
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 )
 
-// maxLinks is the most distinct links taken from one document.
-const maxLinks = 50_000
+// The most taken from one document. A short reference under a long base makes a long
+// URL, so the number of links alone would not bound their memory.
+const (
+	maxLinks     = 50_000
+	maxLinkBytes = 32 << 20
+)
 
 // Response is an HTTP response whose body has been de-chunked and decompressed.
 type Response struct {
@@ -33,10 +38,10 @@ func (r Response) MediaType() string {
 type Page struct {
 	Links        []Link // distinct by URL, kind and nofollow, in document order
 	Title        string
-	Text         []byte // the visible text of an HTML page, with white space between blocks
+	Text         []byte // the visible text of an HTML page, with a line break around each block and link
 	Noindex      bool
 	Nofollow     bool
-	TooManyLinks bool // links past the limit of 50,000 were left out
+	TooManyLinks bool // links past the limit of 50,000, or of 32 MiB, were left out
 }
 
 // Extractor finds the links and text of responses. It keeps its buffers from one
@@ -51,6 +56,7 @@ type Extractor struct {
 	refs     []reference
 	byRef    map[referenceKey]int
 	byURL    map[referenceKey]int
+	resolved int // bytes of URL made for this page
 	document document
 }
 
@@ -86,10 +92,11 @@ func (e *Extractor) Extract(r Response) Page {
 
 // begin starts a page with what r's header says.
 func (e *Extractor) begin(r Response) {
-	if e.byRef == nil {
+	if e.byRef == nil || cap(e.refs) > 4096 || len(e.byURL) > 4096 { // clearing costs as much as the most that a map has held
+		e.refs = nil
 		e.byRef, e.byURL = map[referenceKey]int{}, map[referenceKey]int{}
 	}
-	e.page = Page{Text: e.page.Text[:0]}
+	e.page, e.resolved = Page{Text: e.page.Text[:0]}, 0
 	clear(e.byURL)
 	e.readHeader(r)
 	e.resolveAll(r.URL, newResolver(r.URL, nil))
@@ -134,10 +141,11 @@ func refer[T string | []byte](e *Extractor, ref T, kind Kind, nofollow bool) int
 // resolveAll moves the noted references into the page's links. A page's links to
 // itself say nothing and are left out, unless the server redirects it to itself.
 func (e *Extractor) resolveAll(self URL, base resolver) {
-	if e.page.Links == nil && len(e.refs) > 0 {
-		e.page.Links = make([]Link, 0, len(e.refs))
-	}
+	e.page.Links = slices.Grow(e.page.Links, len(e.refs))
 	for _, r := range e.refs {
+		if !e.afford(len(base.base) + len(r.ref)) {
+			break
+		}
 		u, ok := base.base, true
 		if r.ref != "" {
 			u, ok = base.resolve(r.ref)
@@ -148,6 +156,14 @@ func (e *Extractor) resolveAll(self URL, base resolver) {
 	}
 	e.refs = e.refs[:0]
 	clear(e.byRef)
+}
+
+// afford counts n more bytes of URL, and reports whether the page is still within its limit.
+func (e *Extractor) afford(n int) bool {
+	if e.resolved += n; e.resolved > maxLinkBytes {
+		e.page.TooManyLinks = true
+	}
+	return e.resolved <= maxLinkBytes
 }
 
 // addLink adds a link to the page or, if it is there, the text that it lacked.

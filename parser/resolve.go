@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -25,7 +26,7 @@ func newResolver(base URL, charset encoding.Encoding) resolver {
 }
 
 func (r *resolver) resolve(ref string) (URL, bool) {
-	if len(ref) > maxURLLength {
+	if len(ref) > maxURLLength || isHostless(ref) {
 		return "", false
 	}
 	u, ok := r.join(ref)
@@ -35,14 +36,27 @@ func (r *resolver) resolve(ref string) (URL, bool) {
 	return u, ok && len(u) <= maxURLLength
 }
 
+// isHostless spots the commonest references that name no host, to spare them the parser.
+func isHostless(ref string) bool {
+	switch scheme, rest, _ := strings.Cut(ref, ":"); scheme {
+	case "mailto", "javascript", "data", "tel":
+		return rest != "" && rest[0] > ' ' && rest[0] != '/'
+	}
+	return false
+}
+
 // join resolves ref if no part of it needs rewriting.
 func (r *resolver) join(ref string) (URL, bool) {
 	if ref == "" || !isPlain(ref) {
 		return "", false
 	}
+	if strings.HasPrefix(ref, "//") && r.base.IsWeb() {
+		ref = r.origin[:strings.IndexByte(r.origin, '/')] + ref
+	}
 	if rest, ok := cutWebScheme(ref); ok {
-		host, target, found := strings.Cut(rest, "/")
-		if !isPlainHost(host) || hasDotSegment(target) {
+		authority, target, found := strings.Cut(rest, "/")
+		host, port, hasPort := strings.Cut(authority, ":")
+		if !isPlainHost(host) || hasPort && !isPlainPort(port) || hasDotSegment(target) {
 			return "", false
 		}
 		if !found {
@@ -50,8 +64,11 @@ func (r *resolver) join(ref string) (URL, bool) {
 		}
 		return URL(ref), true
 	}
-	if !r.base.IsWeb() || ref[0] == '?' || strings.HasPrefix(ref, "//") {
+	if !r.base.IsWeb() {
 		return "", false
+	}
+	if ref[0] == '?' {
+		return URL(r.origin + r.base.Path() + ref), true
 	}
 	dir := r.dir
 	if ref[0] == '/' {
@@ -59,6 +76,7 @@ func (r *resolver) join(ref string) (URL, bool) {
 	} else if first, _, _ := strings.Cut(ref, "/"); strings.Contains(first, ":") {
 		return "", false
 	}
+	ref = strings.TrimPrefix(ref, "./")
 	for strings.HasPrefix(ref, "../") {
 		ref = ref[len("../"):]
 		if len(dir) > 1 {
@@ -162,6 +180,12 @@ func isPlainHost(host string) bool {
 		}
 	}
 	return true
+}
+
+// isPlainPort reports whether port is in its shortest form and no scheme's default.
+func isPlainPort(port string) bool {
+	n, err := strconv.ParseUint(port, 10, 16)
+	return err == nil && port[0] != '0' && n != 80 && n != 443
 }
 
 // hasDotSegment reports whether a segment of target's path may be "." or "..".

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/temoto/robotstxt"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxRobotsSize is how much of a robots.txt is read. RFC 9309 §2.5 asks for at
@@ -42,34 +44,34 @@ func ParseRobots(body []byte, agent string) *Robots {
 		isNamed          bool // some group names the agent, so the * groups do not apply
 		forAgent, forAll bool // whom the current group addresses
 		sawRule          bool
+		// A Crawl-delay does not end a group, but is meant for the agents just above it.
+		delayAgent, delayAll, sawDelay bool
 	)
 	for i, line := range robotsLines(body) {
-		field, value := splitRobotsLine(line)
-		var groups []*Robots
-		if forAgent {
-			groups = append(groups, &named)
-		}
-		if forAll {
-			groups = append(groups, &anyone)
-		}
-		switch field {
-		case "user-agent", "useragent":
+		switch field, value := splitRobotsLine(line); field {
+		case "user-agent", "useragent", "user agent":
+			if sawRule || sawDelay {
+				delayAgent, delayAll, sawDelay = false, false, false
+			}
 			if sawRule {
 				forAgent, forAll, sawRule = false, false, false
 			}
-			forAll = forAll || value == "*" || strings.HasPrefix(value, "* ")
-			forAgent = forAgent || namesAgent(value, agent)
-			isNamed = isNamed || forAgent
+			delayAll = delayAll || value == "*" || strings.HasPrefix(value, "* ")
+			delayAgent = delayAgent || namesAgent(value, agent)
+			forAll, forAgent, isNamed = forAll || delayAll, forAgent || delayAgent, isNamed || delayAgent
 		case "allow", "disallow", "dissallow", "disalow":
 			sawRule = true
-			for _, group := range groups {
-				if value != "" {
-					group.rules = append(group.rules, newRobotsRule(field == "allow", value, i+1))
-				}
+			if forAgent && value != "" {
+				named.rules = append(named.rules, newRobotsRule(field == "allow", value, i+1))
+			} else if forAll && value != "" {
+				anyone.rules = append(anyone.rules, newRobotsRule(field == "allow", value, i+1))
 			}
 		case "crawl-delay":
-			for _, group := range groups {
-				group.CrawlDelay = max(group.CrawlDelay, parseCrawlDelay(value))
+			sawDelay = true
+			if delayAgent || sawRule && forAgent {
+				named.CrawlDelay = max(named.CrawlDelay, parseCrawlDelay(value))
+			} else if delayAll || sawRule && forAll {
+				anyone.CrawlDelay = max(anyone.CrawlDelay, parseCrawlDelay(value))
 			}
 		case "sitemap":
 			sitemaps = append(sitemaps, value)
@@ -110,7 +112,8 @@ func robotsLines(body []byte) []string {
 		// A rule cut short would match more than its author meant.
 		body = body[:bytes.LastIndexAny(body[:MaxRobotsSize], "\r\n")+1]
 	}
-	for _, mark := range []byte("\xEF\xBB\xBF") { // a byte-order mark, whole or in part
+	body, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), body) // replaces what it cannot read
+	for _, mark := range []byte(byteOrderMark) {                           // part of one
 		if len(body) == 0 || body[0] != mark {
 			break
 		}
@@ -159,6 +162,7 @@ type robotsRule struct {
 	pattern string
 	prefix  string // the pattern up to its first wildcard
 	longest string // its longest literal piece
+	least   int    // the length of the shortest target that can match
 
 	compile sync.Once
 	matcher *robotstxt.Group
@@ -173,7 +177,7 @@ func newRobotsRule(allow bool, written string, line int) *robotsRule {
 	}
 	r.prefix, _, _ = strings.Cut(body, "*")
 	for piece := range strings.SplitSeq(body, "*") {
-		if len(piece) > len(r.longest) {
+		if r.least += len(piece); len(piece) > len(r.longest) {
 			r.longest = piece
 		}
 	}
@@ -193,14 +197,15 @@ func (r *robotsRule) precedence() int {
 // unanchored, so both sides are given a start that can occur nowhere else.
 func (r *robotsRule) matches(target string) bool {
 	const anchor = "/\x01"
-	if !strings.HasPrefix(target, r.prefix) || !strings.Contains(target, r.longest) {
+	if len(target) < r.least || !strings.HasPrefix(target, r.prefix) || !strings.Contains(target, r.longest) {
 		return false
 	}
 	if r.pattern == r.prefix {
 		return true
 	}
 	r.compile.Do(func() {
-		if file, err := robotstxt.FromString("User-agent: *\nDisallow: " + anchor + r.pattern); err == nil {
+		pattern := slices.CompactFunc([]byte(r.pattern), func(a, b byte) bool { return a == '*' && b == '*' })
+		if file, err := robotstxt.FromString("User-agent: *\nDisallow: " + anchor + string(pattern)); err == nil {
 			r.matcher = file.FindGroup("*")
 		}
 	})

@@ -2,6 +2,8 @@ package parser
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 
 	"golang.org/x/net/html"
 )
@@ -33,13 +35,7 @@ type attribute struct {
 func (s *scanner) next() bool {
 	in, start := s.in, s.pos
 	for at := start; ; at++ {
-		if at >= len(in) || in[at] != '<' {
-			n := bytes.IndexByte(in[min(at, len(in)):], '<')
-			if n < 0 {
-				break
-			}
-			at += n
-		}
+		at = find(in, at, '<')
 		if at+1 >= len(in) {
 			break
 		}
@@ -60,19 +56,46 @@ func (s *scanner) next() bool {
 	return false
 }
 
+// find returns the index of the first c at or after i, or len(in). Most runs of text
+// and most attribute values end within a word or two, sooner than a call pays off.
+func find(in []byte, i int, c byte) int {
+	const ones = 0x0101010101010101
+	for end := min(i+24, len(in)-7); i < end; i += 8 {
+		word := binary.LittleEndian.Uint64(in[i:]) ^ ones*uint64(c)
+		if zeros := (word - ones) &^ word & (ones << 7); zeros != 0 {
+			return i + bits.TrailingZeros64(zeros)/8
+		}
+	}
+	if n := bytes.IndexByte(in[i:], c); n >= 0 {
+		return i + n
+	}
+	return len(in)
+}
+
+// until returns the index of the first byte of set at or after i, or len(in).
+func until(in []byte, i int, set byteSet) int {
+	for i < len(in) && !set.has(in[i]) {
+		i++
+	}
+	return i
+}
+
 // readTag reads the tag that opens at start and whose name begins at i.
 func (s *scanner) readTag(start, i int) bool {
 	in, from := s.in, i
-	for i < len(in) && in[i] != '>' && in[i] != '/' && !isSpace(in[i]) {
+	for i < len(in) && isLower(in[i]) {
 		i++
 	}
-	s.name, s.attrs = s.lower(in[from:i]), s.attrs[:0]
+	s.name, s.attrs = in[from:i], s.attrs[:0]
+	if end := until(in, i, spaces|1<<'>'|1<<'/'); end > i {
+		s.name, i = s.lower(in[from:end]), end
+	}
 	for i < len(in) {
 		switch c := in[i]; {
 		case c == '>':
 			s.pos, s.source = i+1, in[start:i+1]
 			return true
-		case c == '/' || isSpace(c):
+		case (spaces | 1<<'/').has(c):
 			i++
 		default:
 			i = s.readAttribute(i)
@@ -82,45 +105,33 @@ func (s *scanner) readTag(start, i int) bool {
 	return false
 }
 
-// readAttribute reads the attribute that begins at i and returns where it ends.
-func (s *scanner) readAttribute(i int) int {
-	in, from := s.in, i
-	for i++; i < len(in) && in[i] != '=' && in[i] != '>' && in[i] != '/' && !isSpace(in[i]); {
-		i++
-	}
-	attr := attribute{name: in[from:i]}
+// readAttribute reads the attribute that begins at from and returns where it ends.
+func (s *scanner) readAttribute(from int) int {
+	in := s.in
+	i := until(in, from+1, spaces|1<<'='|1<<'>'|1<<'/')
+	name, value := in[from:i], []byte(nil)
 	if i = skipSpace(in, i); i < len(in) && in[i] == '=' {
-		if i = skipSpace(in, i+1); i < len(in) && (in[i] == '"' || in[i] == '\'') {
-			n := bytes.IndexByte(in[i+1:], in[i])
-			if n < 0 {
-				return len(in)
-			}
-			attr.value, i = in[i+1:i+1+n], i+n+2
+		if from = skipSpace(in, i+1); from < len(in) && (in[from] == '"' || in[from] == '\'') {
+			i = find(in, from+1, in[from])
+			value, i = in[from+1:i], i+1
 		} else {
-			for from = i; i < len(in) && in[i] != '>' && !isSpace(in[i]); {
-				i++
-			}
-			attr.value = in[from:i]
+			i = until(in, from, spaces|1<<'>')
+			value = in[from:i]
 		}
 	}
-	s.attrs = append(s.attrs, attr)
+	s.attrs = append(s.attrs, attribute{name, value})
 	return i
 }
 
 func (s *scanner) lower(name []byte) []byte {
+	s.lowered = s.lowered[:0]
 	for _, c := range name {
-		if 'A' <= c && c <= 'Z' {
-			s.lowered = s.lowered[:0]
-			for _, c := range name {
-				if isLetter(c) {
-					c |= 0x20
-				}
-				s.lowered = append(s.lowered, c)
-			}
-			return s.lowered
+		if isLetter(c) {
+			c |= 0x20
 		}
+		s.lowered = append(s.lowered, c)
 	}
-	return name
+	return s.lowered
 }
 
 // attr returns the decoded value of the tag's first attribute of that name,
@@ -130,8 +141,8 @@ func (s *scanner) attr(name string) (value []byte, found bool) {
 		if !equalLower(a.name, name) {
 			continue
 		}
-		if bytes.IndexByte(a.value, '&') < 0 && bytes.IndexByte(a.value, '\r') < 0 && bytes.IndexByte(a.value, 0) < 0 {
-			return a.value, true
+		if value, ok := decodeSimple(a.value); ok {
+			return value, true
 		}
 		z := html.NewTokenizer(bytes.NewReader(s.source))
 		z.Next()
@@ -143,6 +154,31 @@ func (s *scanner) attr(name string) (value []byte, found bool) {
 		}
 	}
 	return nil, false
+}
+
+// decodeSimple decodes an attribute value whose ampersands are those of a query:
+// "&amp;", or "&name=", which is never an entity there.
+func decodeSimple(value []byte) (decoded []byte, ok bool) {
+	const special byteSet = 1<<'&' | 1<<'\r' | 1<<0
+	escaped := false
+	for i := until(value, 0, special); i < len(value); i = until(value, i+1, special) {
+		end := i + 1
+		for end < len(value) && isAlphanumeric(value[end]) {
+			end++
+		}
+		switch name := value[i+1 : end]; {
+		case value[i] != '&' || end == len(value):
+			return nil, false
+		case value[end] == ';' && string(name) == "amp":
+			escaped = true
+		case value[end] != '=':
+			return nil, false
+		}
+	}
+	if escaped {
+		value = bytes.ReplaceAll(value, []byte("&amp;"), []byte("&"))
+	}
+	return value, true
 }
 
 // rawText consumes and returns the content of the script, style or other element
@@ -162,7 +198,8 @@ func (s *scanner) rawText() []byte {
 		}
 	}
 	if string(s.name) == "script" && bytes.Contains(rest[:end], []byte("<!--")) {
-		z := html.NewTokenizerFragment(bytes.NewReader(rest), "script")
+		z := html.NewTokenizer(bytes.NewReader(s.in[s.pos-len(s.source):]))
+		z.Next() // the start tag, without which no end tag would count
 		z.Next()
 		end = len(z.Raw())
 	}

@@ -41,7 +41,7 @@ func (e *Extractor) ExtractListing(r Response) Page {
 
 	base, count := newResolver(r.URL, nil), 0
 	for entry := range entries {
-		if count++; count > maxLinks {
+		if count++; count > maxLinks || !e.afford(len(r.URL)+len(entry.base)+len(entry.ref)) {
 			e.page.TooManyLinks = true
 			break
 		}

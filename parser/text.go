@@ -14,18 +14,25 @@ const maxSummary = 128
 // appendText appends a run of HTML text to out, decoding its entities.
 func appendText(out, run []byte) []byte {
 	for {
-		i := bytes.IndexByte(run, '&')
-		if i < 0 {
+		i := find(run, 0, '&')
+		if i == len(run) {
 			return append(out, run...)
 		}
 		out, run = append(out, run[:i]...), run[i:]
-		entity := run[:bytes.IndexByte(run[:min(len(run), len("&nbsp;"))], ';')+1]
-		switch string(entity) {
+		// An entity is a name or number, and perhaps a semicolon.
+		end := 1
+		for end < len(run) && (isAlphanumeric(run[end]) || run[end] == '#') {
+			end++
+		}
+		if end < len(run) && run[end] == ';' {
+			end++
+		}
+		switch entity := run[:end]; string(entity) {
 		case "&lt;":
 			out = append(out, '<')
 		case "&gt;":
 			out = append(out, '>')
-		case "&amp;":
+		case "&amp;", "&":
 			out = append(out, '&')
 		case "&quot;":
 			out = append(out, '"')
@@ -34,9 +41,9 @@ func appendText(out, run []byte) []byte {
 		case "&nbsp;":
 			out = append(out, ' ')
 		default:
-			return append(out, html.UnescapeString(string(run))...)
+			out = append(out, html.UnescapeString(string(entity))...)
 		}
-		run = run[len(entity):]
+		run = run[end:]
 	}
 }
 
@@ -45,6 +52,10 @@ func summarize(text []byte) string {
 	var buffer [maxSummary * utf8.UTFMax]byte
 	out, count, gap := buffer[:0], 0, false
 	for len(text) > 0 && count < maxSummary {
+		if c := text[0]; ' ' < c && c < 0x7f && !gap {
+			out, count, text = append(out, c), count+1, text[1:]
+			continue
+		}
 		c, size := utf8.DecodeRune(text)
 		switch {
 		case c <= ' ' || c >= 0x7f && (unicode.IsSpace(c) || unicode.IsControl(c)):
@@ -59,7 +70,8 @@ func summarize(text []byte) string {
 	return string(bytes.TrimRight(out, " "))
 }
 
-// isInline reports whether an element's tags can stand inside a word.
+// isInline reports whether an element's tags can stand inside a word. None of these has
+// a reference of its own.
 func isInline(name []byte) bool {
 	switch string(name) {
 	case "span", "code", "b", "i", "em", "strong", "u", "s", "tt", "font", "small", "big", "sub", "sup",

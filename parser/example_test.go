@@ -1,0 +1,56 @@
+package parser_test
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+func ExampleExtractor_Extract() {
+	var e parser.Extractor
+	page := e.Extract(parser.Response{
+		URL:    "https://uni.example/lab/",
+		Status: http.StatusOK,
+		Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}},
+		Body:   []byte(`<title>The lab</title><img src="/logo.png"><a href="people#staff">Our people</a>`),
+	})
+	fmt.Println(page.Title)
+	for _, link := range page.Links {
+		fmt.Printf("%s %s %q\n", link.Kind, link.URL, link.Text)
+	}
+	// Output:
+	// The lab
+	// embed https://uni.example/logo.png ""
+	// anchor https://uni.example/lab/people "Our people"
+}
+
+func ExampleExtractor_ExtractListing() {
+	var e parser.Extractor
+	page := e.ExtractListing(parser.Response{
+		URL:    "https://uni.example/sitemap.xml",
+		Status: http.StatusOK,
+		Body:   []byte(`<urlset><url><loc>https://uni.example/news</loc><lastmod>2024-05-01</lastmod></url></urlset>`),
+	})
+	fmt.Println(page.Links[0].URL, page.Links[0].Modified)
+	// Output: https://uni.example/news 2024-05-01 00:00:00 +0000 UTC
+}
+
+func ExampleParseRobots() {
+	robots := parser.ParseRobots([]byte("User-agent: *\nCrawl-delay: 5\nDisallow: /*.pdf$\n"), "sidecrawl")
+	fmt.Printf("%v %+v\n", robots.CrawlDelay, robots.Check("https://uni.example/papers/1.pdf"))
+	// Output: 5s {Allowed:false Line:3 Rule:Disallow: /*.pdf$}
+}
+
+func ExampleURL_Resolve() {
+	page, _ := parser.ParseURL("HTTPS://www.Bücher.example:443/a/b")
+	link, _ := page.Resolve("../café")
+	fmt.Println(link, parser.Site(link.Host()))
+	// Output: https://www.xn--bcher-kva.example/caf%C3%A9 xn--bcher-kva.example
+}
+
+func ExampleEquivalence() {
+	same, _ := parser.NewEquivalence("www", "query-order")
+	fmt.Println(same.Key("https://www.uni.example/?b=2&a=1") == same.Key("https://uni.example/?a=1&b=2"))
+	// Output: true
+}

@@ -1,0 +1,117 @@
+package parser
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/net/html"
+	"pgregory.net/rapid"
+
+	"github.com/sidecrawl/sidecrawl/internal/testkit"
+)
+
+func holdsRawText(name string) bool {
+	return slices.Contains([]string{"script", "style", "title", "textarea", "xmp"}, name)
+}
+
+// Both sides write a document as its text, untouched, with each tag spelt out in braces.
+// Only names that the extractor could ask for are compared.
+func spellTag(out *strings.Builder, name string, closing bool, attr func(string) ([]byte, bool)) {
+	fmt.Fprintf(out, "{%q %v", strings.ReplaceAll(name, "\x00", "\uFFFD"), closing)
+	for _, key := range []string{"a", "b", "href", "src", "class", "title"} {
+		if value, ok := attr(key); ok && !closing {
+			fmt.Fprintf(out, " %s=%q", key, value)
+		}
+	}
+	out.WriteString("}")
+}
+
+func byScanner(in []byte) string {
+	var out strings.Builder
+	for s := (scanner{in: in}); ; {
+		more := s.next()
+		if out.Write(s.text); !more {
+			return out.String()
+		}
+		if s.name != nil {
+			spellTag(&out, string(s.name), s.closing, s.attr)
+			if !s.closing && holdsRawText(string(s.name)) {
+				out.Write(s.rawText())
+			}
+		}
+	}
+}
+
+func byTokenizer(in []byte) string {
+	var out strings.Builder
+	for z := html.NewTokenizer(bytes.NewReader(in)); ; {
+		switch kind := z.Next(); kind {
+		case html.ErrorToken:
+			return out.String()
+		case html.TextToken:
+			out.Write(z.Raw())
+		case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
+			token := z.Token()
+			spellTag(&out, token.Data, kind == html.EndTagToken, func(key string) ([]byte, bool) {
+				for _, a := range token.Attr {
+					if a.Key == key {
+						return []byte(a.Val), true
+					}
+				}
+				return nil, false
+			})
+			if !holdsRawText(token.Data) {
+				z.NextIsNotRawText()
+			}
+		}
+	}
+}
+
+func compareWithTokenizer(t rapid.TB, in []byte) {
+	if want, got := byTokenizer(in), byScanner(in); want != got {
+		t.Fatalf("%.300q (-tokenizer +scanner):\n%s", in, cmp.Diff(want, got))
+	}
+	// A no-break space is deliberately made an ordinary one.
+	plain := strings.NewReplacer("\u00a0", " ")
+	if want, got := plain.Replace(html.UnescapeString(string(in))), plain.Replace(string(appendText(nil, in))); want != got {
+		t.Fatalf("entities of %.300q (-library +ours):\n%s", in, cmp.Diff(want, got))
+	}
+}
+
+func TestScannerAgreesWithTokenizer(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{
+		"<", ">", "</", "/", "<a", "<A ", "<a href=", " b=", "a", "=", `"`, "'", " ", "\r\n", "\x00", "é", "<!", "<!--", "-->", "--!>", "-", "<?",
+		"<![CDATA[", "<!DOCTYPE", "<script>", "</script", "</SCRIPT>", "<title>", "</title>", "&", "&amp;", "&copy", "&#", "38", ";", "a long run of plain text here",
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		for _, document := range rapid.SliceOfN(rapid.SliceOfN(pieces, 0, 20), 20, 20).Draw(t, "documents") {
+			compareWithTokenizer(t, []byte(strings.Join(document, "")))
+		}
+	})
+}
+
+func TestScannerAgreesOnRealPages(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(testkit.Need(t, "/usr/share/doc/sqlite3", "sqlite3-doc"), "[a-c]*.html"))
+	if len(paths) == 0 {
+		t.Fatal("the manual has no pages")
+	}
+	for _, path := range paths {
+		page, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		compareWithTokenizer(t, page)
+	}
+}
+
+func FuzzScanner(f *testing.F) {
+	f.Add([]byte(`<!doctype html><A href="x&amp;y&z=1" b='&lt' a=c/ =d><!-- e --!></a b><?f></>&#x41;`))
+	f.Add([]byte(`<script><!--<script></script>--></script ><title>a</titles></title>`))
+	f.Fuzz(func(t *testing.T, in []byte) { compareWithTokenizer(t, in) })
+}
