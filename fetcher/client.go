@@ -55,6 +55,8 @@ func New(options Options) *Client {
 		memory:  newMemory(),
 		tls: &tls.Config{
 			RootCAs:            options.RootCAs,
+			CipherSuites:       cipherSuites(),
+			Renegotiation:      tls.RenegotiateOnceAsClient,
 			NextProtos:         []string{"http/1.1"},
 			ClientSessionCache: tls.NewLRUClientSessionCache(4 * options.MaxIdle),
 		},

@@ -3,6 +3,8 @@ package fetcher
 import (
 	"context"
 	"crypto/tls"
+	"errors"
+	"io"
 	"net"
 	"net/netip"
 	"strings"
@@ -58,9 +60,25 @@ func (c *Client) handshake(ctx context.Context, socket net.Conn, serverName stri
 	secured := tls.Client(socket, config)
 	if err := secured.HandshakeContext(ctx); err != nil {
 		_ = socket.Close()
+		if _, isNetwork := errors.AsType[net.Error](err); !isNetwork && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			err = &Error{Cause: TLS, Err: err}
+		}
 		return nil, err
 	}
 	return secured, nil
+}
+
+// cipherSuites are Go's for TLS 1.2, and those with RSA key exchange, which browsers
+// still offer and some old servers need.
+func cipherSuites() []uint16 {
+	ids := []uint16{
+		tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384,
+		tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA,
+	}
+	for _, suite := range tls.CipherSuites() {
+		ids = append(ids, suite.ID)
+	}
+	return ids
 }
 
 func port(u parser.URL) string {

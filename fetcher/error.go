@@ -2,7 +2,6 @@ package fetcher
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"net"
 	"syscall"
@@ -51,11 +50,9 @@ func classify(ctx context.Context, err error) *Error {
 		return known
 	}
 	var (
-		dns         *net.DNSError
-		netErr      net.Error
-		op          *net.OpError
-		certificate *tls.CertificateVerificationError
-		record      tls.RecordHeaderError
+		dns    *net.DNSError
+		netErr net.Error
+		op     *net.OpError
 	)
 	cause := Network
 	switch {
@@ -65,7 +62,7 @@ func classify(ctx context.Context, err error) *Error {
 		cause = DNS
 	case errors.As(err, &netErr) && netErr.Timeout():
 		cause = Timeout
-	case errors.As(err, &certificate), errors.As(err, &record), errors.As(err, &op) && op.Op == "remote error":
+	case errors.As(err, &op) && op.Op == "remote error": // an alert
 		cause = TLS
 	case op != nil && (op.Op == "dial" || op.Op == "socks connect"):
 		cause = Refused

@@ -53,9 +53,7 @@ func (l *lease) Read(p []byte) (int, error) {
 		case <-l.done:
 			return 0, context.Canceled
 		}
-		if err := l.conn.SetDeadline(time.Now().Add(left)); err != nil {
-			return 0, err
-		}
+		_ = l.conn.SetDeadline(time.Now().Add(left)) // fails once closed, which Read reports better
 	}
 	n, err := l.conn.Read(p)
 	l.read += n

@@ -28,15 +28,7 @@ func (c *Client) forwards(u parser.URL) bool {
 func (c *Client) dialProxy(ctx context.Context, u parser.URL) (net.Conn, error) {
 	through, target := c.options.Proxy, u.Host()+":"+port(u)
 	if strings.HasPrefix(through.Scheme, "socks5") {
-		socks, err := proxy.FromURL(through, dialFunc(c.options.Dial))
-		if err != nil {
-			return nil, err
-		}
-		dialer, ok := socks.(proxy.ContextDialer)
-		if !ok {
-			return nil, fmt.Errorf("proxy scheme %s cannot be cancelled", through.Scheme)
-		}
-		return dialer.DialContext(ctx, "tcp", target)
+		return c.dialSOCKS(ctx, target)
 	}
 
 	defaultPort := map[string]string{"http": "80", "https": "443"}[through.Scheme]
@@ -52,9 +44,29 @@ func (c *Client) dialProxy(ctx context.Context, u parser.URL) (net.Conn, error) 
 	}
 	if err := tunnel(ctx, conn, target, through); err != nil {
 		_ = conn.Close()
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	return conn, nil
+}
+
+// dialSOCKS tells a fault of the proxy from one of the target, which would be held against the site.
+func (c *Client) dialSOCKS(ctx context.Context, target string) (net.Conn, error) {
+	socks, err := proxy.FromURL(c.options.Proxy, dialFunc(func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := c.options.Dial(ctx, network, address)
+		if err != nil {
+			return nil, &Error{Cause: Proxy, Err: err}
+		}
+		return conn, nil
+	}))
+	dialer, ok := socks.(proxy.ContextDialer)
+	if !ok {
+		return nil, &Error{Cause: Proxy, Err: cmp.Or(err, errors.ErrUnsupported)}
+	}
+	conn, err := dialer.DialContext(ctx, "tcp", target)
+	if op, ok := errors.AsType[*net.OpError](err); ok && strings.Contains(op.Err.Error(), "authentication") { // the package exports no errors
+		return nil, &Error{Cause: Proxy, Err: op.Err}
+	}
+	return conn, err
 }
 
 func tunnel(ctx context.Context, conn net.Conn, target string, through *url.URL) error {

@@ -29,8 +29,7 @@ func (c *Client) Resolve(ctx context.Context, host string) ([]netip.Addr, error)
 
 	var v4, v6 []netip.Addr
 	refusal := error(&Error{Cause: NoSuchHost, Err: errors.New("the name has no address")})
-	slices.SortFunc(found, netip.Addr.Compare)
-	for _, addr := range found {
+	for _, addr := range slices.SortedFunc(slices.Values(found), netip.Addr.Compare) {
 		if err := c.guard(host, addr); err != nil {
 			refusal = err
 		} else if addr = addr.Unmap(); addr.Is4() {

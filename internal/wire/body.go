@@ -93,7 +93,10 @@ func (r *reader) chunks(resp *Response) (framed bool) {
 			resp.Truncated = CutByLength
 			return false
 		}
-		r.line(r.pos + maxChunkLine)
+		if rest, _ := r.line(r.pos + maxChunkLine); len(bytes.TrimSpace(rest)) > 0 { // the chunk was longer than it said
+			resp.Truncated = CutByDisconnect
+			return false
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
 )
 
 // ErrDecodedLimit reports a body that decompresses to more than was allowed.
@@ -45,7 +46,7 @@ func (d *Decoder) Decode(r *Response, limit int) ([]byte, error) {
 		if body = d.out.Bytes(); len(body) > limit {
 			return body[:limit], ErrDecodedLimit
 		}
-		if err != nil && !errors.Is(err, gzip.ErrHeader) { // browsers ignore bytes after the stream
+		if err != nil {
 			return body, fmt.Errorf("decoding %s: %w", coding, err)
 		}
 	}
@@ -57,11 +58,16 @@ func (d *Decoder) open(coding string, body []byte) (io.Reader, error) {
 	switch {
 	case len(body) < 2:
 	case (coding == "gzip" || coding == "x-gzip") && body[0] == 0x1f && body[1] == 0x8b:
-		return &d.gzip, d.gzip.Reset(bytes.NewReader(body))
+		err := d.gzip.Reset(bytes.NewReader(body))
+		d.gzip.Multistream(false) // browsers ignore bytes after the stream
+		return &d.gzip, err
 	case coding == "deflate" && body[0]&0x0f == 8 && (int(body[0])<<8|int(body[1]))%31 == 0:
 		return zlib.NewReader(bytes.NewReader(body))
 	case coding == "deflate": // often sent without its zlib wrapper
 		return flate.NewReader(bytes.NewReader(body)), nil
+	case coding == "zstd": // never asked for, but found in archives that browsers made
+		// Without concurrency it starts no goroutine and needs no closing. RFC 9659 caps the window.
+		return zstd.NewReader(bytes.NewReader(body), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20))
 	case coding == "br":
 		return brotli.NewReader(bytes.NewReader(body)), nil
 	}

@@ -126,48 +126,71 @@ func (r *reader) response() (*Response, error) {
 
 // statusLine reads up to the end of the status line and says where that began.
 func (r *reader) statusLine() (start int, persistent bool, status int, err error) {
-	var words []string
-	for len(words) == 0 { // some servers send blank lines first
+	var line []byte
+	for len(bytes.TrimSpace(line)) == 0 { // some servers send blank lines first
+		var ok bool
 		start = r.pos
-		line, ok := r.line(MaxHeader)
-		if !ok {
+		if line, ok = r.line(MaxHeader); !ok {
 			return 0, false, 0, r.headerError()
 		}
-		words = strings.Fields(string(line))
 	}
-	version := strings.ToUpper(words[0])
-	if len(words) < 2 || !strings.HasPrefix(version, "HTTP") {
+	// Browsers also pass over a few stray bytes, such as a byte-order mark.
+	const maxStray = 4
+	stray := bytes.IndexAny(line[:min(len(line), maxStray+1)], "Hh")
+	if stray < 0 {
 		return 0, false, 0, ErrNotHTTP
 	}
-	status, err = strconv.Atoi(words[1][:min(3, len(words[1]))])
+	words := bytes.Fields(line[stray:min(len(line), 64)])
+	if len(words) < 2 || !bytes.EqualFold(words[0][:min(4, len(words[0]))], []byte("HTTP")) {
+		return 0, false, 0, ErrNotHTTP
+	}
+	status, err = strconv.Atoi(string(words[1][:min(3, len(words[1]))]))
 	if err != nil || status < 100 {
 		return 0, false, 0, ErrNotHTTP
 	}
-	return start, version == "HTTP/1.1", status, nil
+	return start + stray, bytes.EqualFold(words[0], []byte("HTTP/1.1")), status, nil
 }
 
-// header reads fields up to the blank line, skipping lines that are not fields.
+// header reads fields up to the blank line.
 func (r *reader) header() (http.Header, error) {
-	header := make(http.Header, 8)
-	var last []string
-	for {
-		raw, ok := r.line(MaxHeader)
+	for start, count := r.pos, 0; ; count++ {
+		line, ok := r.line(MaxHeader)
 		if !ok {
 			return nil, r.headerError()
 		}
-		if len(raw) == 0 {
-			return header, nil
-		}
-		line := string(raw)
-		if (line[0] == ' ' || line[0] == '\t') && last != nil {
-			last[len(last)-1] += " " + strings.TrimSpace(line)
-		} else if name, value, found := strings.Cut(line, ":"); found {
-			name = http.CanonicalHeaderKey(strings.TrimSpace(name))
-			last = append(header[name], strings.TrimSpace(value))
-			header[name] = last
+		if len(line) == 0 {
+			return parseFields(string(r.buf[start:r.pos]), min(count, 64)), nil
 		}
 	}
 }
+
+// parseFields skips lines that are not fields. Names and values share text's memory.
+func parseFields(text string, expected int) http.Header {
+	header, values := make(http.Header, expected), make([]string, 0, expected)
+	for text != "" {
+		end, folded := strings.IndexByte(text, '\n')+1, false
+		hasName := strings.Contains(text[:end], ":")
+		for end < len(text) && (text[end] == ' ' || text[end] == '\t') {
+			end, folded = end+strings.IndexByte(text[end:], '\n')+1, true
+		}
+		name, value, _ := strings.Cut(text[:end], ":")
+		if text = text[end:]; !hasName {
+			continue
+		}
+		if name, value = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimFunc(value, isBlank); folded {
+			value = strings.Join(strings.FieldsFunc(value, isBlank), " ")
+		}
+		if earlier, ok := header[name]; ok {
+			header[name] = append(earlier, value)
+		} else {
+			values = append(values, value)
+			header[name] = slices.Clip(values[len(values)-1:])
+		}
+	}
+	return header
+}
+
+func isBlank(c rune) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
 
 func (r *reader) headerError() error {
 	switch {
