@@ -1,14 +1,10 @@
 package config
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/sidecrawl/sidecrawl/internal/textfile"
@@ -29,12 +25,9 @@ func Load(path string) (Config, error) {
 	if err != nil {
 		return Config{}, &Error{err}
 	}
-	c := Default()
-	if hasCommonCrawl(text) {
-		c.Seeds.CommonCrawl = DefaultCommonCrawl()
-	}
-	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&c); err != nil {
-		return Config{}, &Error{explain(path, err)}
+	c, err := file{path, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)}.decode()
+	if err != nil {
+		return Config{}, &Error{err}
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -44,12 +37,28 @@ func Load(path string) (Config, error) {
 	return c, nil
 }
 
-// hasCommonCrawl tells an empty table, which means all defaults, from none.
-func hasCommonCrawl(text string) bool {
-	var probe struct {
-		Seeds struct{ CommonCrawl *struct{} }
+// file is a config's text, with the name that messages call it by.
+type file struct{ path, text string }
+
+// decode reads the file without types first, so that it can report every wrong key
+// and value at once, and in the user's words.
+func (f file) decode() (Config, error) {
+	var untyped map[string]any
+	if err := toml.Unmarshal([]byte(f.text), &untyped); err != nil {
+		return Config{}, f.explainSyntax(err)
 	}
-	return toml.Unmarshal([]byte(text), &probe) == nil && probe.Seeds.CommonCrawl != nil
+	seen := map[string]bool{}
+	if err := f.checkTable(untyped, "", seen); err != nil {
+		return Config{}, err
+	}
+	c := Default()
+	if seen["seeds.commoncrawl"] { // even if empty, which means all defaults
+		c.Seeds.CommonCrawl = DefaultCommonCrawl()
+	}
+	if err := toml.Unmarshal([]byte(f.text), &c); err != nil {
+		return Config{}, f.explainSyntax(err)
+	}
+	return c, nil
 }
 
 func (c *Config) anchorPaths(dir string) {
@@ -68,7 +77,8 @@ func (c *Config) anchorPaths(dir string) {
 		}
 	}
 	for _, path := range paths {
-		if rest, ok := strings.CutPrefix(*path, "~/"); ok {
+		*path = strings.TrimSpace(*path)
+		if rest, ok := strings.CutPrefix(filepath.ToSlash(*path), "~/"); ok {
 			if home, err := os.UserHomeDir(); err == nil {
 				*path = filepath.Join(home, rest)
 			}
@@ -91,65 +101,4 @@ func namesFiles(dir, release string) bool {
 		}
 	}
 	return !strings.HasPrefix(strings.ToLower(release), "cc-main-") && strings.ContainsAny(release, `/\.`)
-}
-
-func explain(path string, err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		var all []error
-		for _, e := range unknown.Errors {
-			line, _ := e.Position()
-			key := strings.Join(e.Key(), ".")
-			all = append(all, fmt.Errorf("%s:%d: unknown key %q%s", path, line, key, suggest(key)))
-		}
-		return errors.Join(all...)
-	}
-	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := malformed.Position()
-		return fmt.Errorf("%s:%d: %s\n%s", path, line, strings.TrimPrefix(err.Error(), "toml: "), malformed.String())
-	}
-	return fmt.Errorf("%s: %w", path, err)
-}
-
-// suggest names the known key closest to an unknown one, looking in the other
-// tables too: a key is as often misplaced as misspelt.
-func suggest(unknown string) string {
-	unknown = strings.ToLower(unknown)
-	leaf := func(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
-	best, least := "", len(leaf(unknown))+2
-	for _, key := range keys(reflect.TypeFor[Config](), "") {
-		distance := 2 * levenshtein.ComputeDistance(leaf(unknown), leaf(key))
-		if strings.Contains(leaf(key), leaf(unknown)) {
-			distance = min(distance, 3)
-		}
-		if strings.TrimSuffix(key, leaf(key)) != strings.TrimSuffix(unknown, leaf(unknown)) {
-			distance++
-		}
-		if distance < least {
-			best, least = key, distance
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %q?", best)
-}
-
-// keys lists the dotted names of a table's keys and tables.
-func keys(table reflect.Type, prefix string) []string {
-	var names []string
-	for field := range table.Fields() {
-		name := field.Tag.Get("toml")
-		if name == "" {
-			continue
-		}
-		names = append(names, prefix+name)
-		inner := field.Type
-		if inner.Kind() == reflect.Pointer {
-			inner = inner.Elem()
-		}
-		if inner.Kind() == reflect.Struct {
-			names = append(names, keys(inner, prefix+name+".")...)
-		}
-	}
-	return names
 }

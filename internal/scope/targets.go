@@ -55,13 +55,16 @@ func (t *Targets) add(typed string) (string, error) {
 	if typed == "" || strings.ContainsAny(typed, " \t") {
 		return "", fmt.Errorf("%.100q is not one host, URL, address or pattern", typed)
 	}
-	if typed[0] == '/' || typed[0] == '?' || strings.ContainsAny(plain, `*^$\[(|`) {
-		pattern, err := regexp.Compile(strings.Replace(typed[:1], "?", `\?`, 1) + typed[1:])
+	if strings.ContainsAny(typed[:1], "/?(") || strings.ContainsAny(plain, `*^$\[|`) {
+		pattern, err := compilePattern(typed)
 		if err != nil {
-			return "", fmt.Errorf(`%.100q is not a regular expression (write ".*" for any text): %w`, typed, err)
+			return "", err
 		}
 		t.patterns = append(t.patterns, pattern)
 		return pattern.String(), nil
+	}
+	if extension := strings.ToLower(plain); plain != typed && (isNotText(extension) || slices.Contains([]string{"html", "htm", "php", "asp", "aspx", "jsp", "xml"}, extension)) {
+		return "", fmt.Errorf(`%q could be a domain or a type of file; write %s for the one or \.%[2]s$ for the other`, typed, plain)
 	}
 
 	if !strings.Contains(plain, "://") {
@@ -71,15 +74,35 @@ func (t *Targets) add(typed string) (string, error) {
 	if err == nil {
 		_, err = release.ParseName(u.Host())
 	}
-	if err != nil || strings.Trim(typed, "0123456789") == "" {
+	// The URL parser would take 192.0.2 for 192.0.0.2, and the 33 of 10.0.0.0/33 for a path.
+	if err != nil || strings.Trim(typed, "0123456789./") == "" {
 		return "", fmt.Errorf("%.100q is not a host, URL, address or pattern", typed)
 	}
 	if u.Target() == "/" {
 		t.domains[u.Host()] = true
 		return u.Host(), nil
 	}
-	t.prefixes[u.Host()] = append(t.prefixes[u.Host()], u.Target())
-	return u.Host() + u.Target(), nil
+	prefix := spelling(u)
+	t.prefixes[u.Host()] = append(t.prefixes[u.Host()], prefix)
+	return u.Host() + prefix, nil
+}
+
+// spelling returns u's path and query in one form, so that /%7Euser is /~user.
+func spelling(u parser.URL) string { return parser.URL(parser.Equivalence{}.Key(u)).Target() }
+
+// compilePattern refuses what was meant in another language, such as a shell's or an ad
+// blocker's, and would silently match too little or everything.
+func compilePattern(typed string) (*regexp.Regexp, error) {
+	pattern, err := regexp.Compile(strings.Replace(typed[:1], "?", `\?`, 1) + typed[1:])
+	switch inner := strings.ReplaceAll(strings.TrimSuffix(typed, "*"), ".*", ""); {
+	case err != nil:
+		return nil, fmt.Errorf(`%.100q is not a regular expression (write ".*" for any text): %w`, typed, err)
+	case strings.Contains(inner, "*") && !strings.ContainsAny(inner, `^$\[(|`):
+		return nil, fmt.Errorf(`%.100q would be read as a regular expression; write ".*" for any text`, typed)
+	case pattern.MatchString(""):
+		return nil, fmt.Errorf("%.100q is a regular expression that matches every URL", typed)
+	}
+	return pattern, nil
 }
 
 func parseNetwork(typed string) (netip.Prefix, bool) {
@@ -105,9 +128,11 @@ func (t *Targets) Match(u parser.URL, addr netip.Addr) (target string, ok bool) 
 	if target, ok := t.MatchHost(u.Host(), addr); ok {
 		return target, true
 	}
-	prefixes := t.prefixes[u.Host()]
-	if i := slices.IndexFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(u.Target(), prefix) }); i >= 0 {
-		return u.Host() + prefixes[i], true
+	if prefixes := t.prefixes[u.Host()]; len(prefixes) > 0 {
+		target := spelling(u)
+		if i := slices.IndexFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(target, prefix) }); i >= 0 {
+			return u.Host() + prefixes[i], true
+		}
 	}
 	return firstMatch(t.patterns, u)
 }
