@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/api"
@@ -66,9 +67,22 @@ func configFlags(command *cobra.Command) func(args []string) (config.Config, err
 
 // runFlags adds the flags of every command that runs a crawl, and returns what runs one and prints its summary.
 func runFlags(command *cobra.Command) func(config.Config, crawl.Options) error {
-	asJSON := jsonFlag(command)
-	return func(c config.Config, options crawl.Options) error {
+	asJSON, access := jsonFlag(command), accessFlags(command, "")
+	return func(c config.Config, options crawl.Options) (err error) {
 		options.Log = command.ErrOrStderr()
+		if access.Address != "" {
+			serve, failure := openDashboard(command.Context(), options.Log, folder.Dir(c.Output), *access)
+			if failure != nil {
+				return failure
+			}
+			ctx, stop := context.WithCancel(context.WithoutCancel(command.Context()))
+			var serving errgroup.Group
+			serving.Go(func() error { return serve(ctx) })
+			defer func() {
+				stop()
+				err = errors.Join(err, serving.Wait())
+			}()
+		}
 		options.Serve = func(ctx context.Context, engine api.Engine) error {
 			if err := api.Serve(ctx, folder.Dir(c.Output), engine); err != nil {
 				fmt.Fprintf(options.Log, "status and control cannot reach this crawl while it runs: %v\n", err)

@@ -9,7 +9,7 @@ import (
 )
 
 func operatorCommands() []*cobra.Command {
-	return []*cobra.Command{statusCommand(), whyCommand(), controlCommand()}
+	return []*cobra.Command{statusCommand(), whyCommand(), controlCommand(), serveCommand()}
 }
 
 // asUsage makes a crawl's complaint about a question or a command wrong usage.

@@ -8,10 +8,9 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"sync"
 	"time"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
@@ -33,21 +32,24 @@ type Client struct {
 
 	// Every change of state is an entry in the journal. So what a resting crawl has
 	// answered stands until the journal changes, and polling one costs a stat.
-	mu      sync.Mutex
-	version string
-	answers *simplelru.LRU[string, []byte]
+	answers *lru.Cache[string, []byte]
 }
 
 // NewClient returns a client of dir, which need not exist yet.
 func NewClient(dir folder.Dir) *Client {
-	answers, _ := simplelru.NewLRU[string, []byte](keptAnswers, nil) // fails only on a size below one
+	answers, _ := lru.New[string, []byte](keptAnswers) // fails only on a size below one
 	return &Client{dir: dir, answers: answers}
 }
 
 func ask[A any](ctx context.Context, c *Client, q question[A]) (A, error) {
 	return reach[A](ctx, c, q.path(), q, func(request []byte) ([]byte, error) {
-		return c.remember(q.path()+string(request), func(l *ledger.Ledger) ([]byte, error) {
-			return json.Marshal(q.answer(l, nil, time.Now()))
+		return remember(c, q.path()+string(request), func() (a A, err error) {
+			l, err := ledger.OpenReadOnly(c.dir)
+			if err != nil {
+				return a, err
+			}
+			a = q.answer(l, nil, time.Now())
+			return a, errors.Join(l.Err(), l.Close())
 		})
 	})
 }
@@ -79,28 +81,23 @@ func reach[Out, In any](ctx context.Context, c *Client, path string, in In, atRe
 	}
 }
 
-func (c *Client) remember(key string, answer func(*ledger.Ledger) ([]byte, error)) ([]byte, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// remember returns, as JSON, what work gives for the journal as it now is.
+func remember[A any](c *Client, key string, work func() (A, error)) ([]byte, error) {
 	info, err := os.Stat(c.dir.Journal())
 	if err != nil {
 		return nil, err
 	}
-	if version := fmt.Sprint(info.Size(), info.ModTime().UnixNano()); version != c.version {
-		c.version = version
-		c.answers.Purge()
-	}
+	key = fmt.Sprint(info.Size(), info.ModTime().UnixNano(), key)
 	if reply, ok := c.answers.Get(key); ok {
 		return reply, nil
 	}
-	l, err := ledger.OpenReadOnly(c.dir)
+	a, err := work()
 	if err != nil {
 		return nil, err
 	}
-	reply, err := answer(l)
-	if err := errors.Join(err, l.Err(), l.Close()); err != nil {
-		return nil, err
+	reply, err := json.Marshal(a)
+	if err == nil {
+		c.answers.Add(key, reply)
 	}
-	c.answers.Add(key, reply)
-	return reply, nil
+	return reply, err
 }

@@ -147,7 +147,7 @@ func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explana
 	for _, offset := range l.totals.SeedEntries {
 		if seeds := l.Entry(offset).Seeds; seeds != nil {
 			if e.Seed = l.findSeed(seeds.List, u); e.Seed != nil {
-				e.Chain, e.Refusal = []Step{{URL: u, Via: "seed"}}, l.refuse(u, 0, journal.Page, netip.Addr{})
+				e.Chain, e.Refusal = []Step{{URL: u, Via: "seed"}}, l.SeedRefusal(u)
 				return e
 			}
 		}
@@ -177,3 +177,8 @@ func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explana
 
 // Waiting returns how many of a host's URLs are queued or due.
 func (l *Ledger) Waiting(host string) int64 { return l.frontier.Waiting(host) }
+
+// SeedRefusal returns the rule that keeps a seed out, if any does.
+func (l *Ledger) SeedRefusal(u parser.URL) scope.Refusal {
+	return l.refuse(u, 0, journal.Page, netip.Addr{})
+}

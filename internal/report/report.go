@@ -1,29 +1,80 @@
-// Package report writes a crawl's report.html.
+// Package report writes a crawl's report.html: the dashboard's pictures and the fate
+// of each seed, in one file that needs no script and loads nothing.
 package report
 
 import (
+	"context"
+	_ "embed"
 	"errors"
 	"html/template"
 	"io"
+	"slices"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/panel"
 )
 
-const page = `<!doctype html><meta charset="utf-8"><title>Crawl report</title>
-<h1>Crawl report</h1><p>{{.Line false}}, from {{.Seeds}} seeds, on {{.Hosts}} hosts.
-`
+const (
+	listedHosts = 100
+	// listedSeeds, of each fate, keeps the file within what a browser can open.
+	listedSeeds = 100_000
+)
+
+//go:embed report.html
+var page string
+
+type contents struct {
+	Style      template.CSS
+	UserAgent  string
+	Config     config.Config
+	Overview   api.Overview
+	Throughput api.Throughput
+	Graph      api.Graph
+	Hosts      api.HostTable
+	Steering   api.Steering
+	Seeds      []seedGroup
+}
+
+type seedGroup struct {
+	Fate   string
+	Count  int64
+	Listed []api.SeedFate
+}
 
 // Write writes the report of a folder in which no crawl runs. The graph files must have been written.
-func Write(dir folder.Dir) error {
+func Write(dir folder.Dir) (err error) {
+	c := contents{Style: template.CSS(panel.Style())}
+	if c.Throughput, err = api.History(context.Background(), dir); err != nil {
+		return err
+	}
+	if c.Graph, err = api.GraphOf(context.Background(), dir); err != nil {
+		return err
+	}
+	if err := c.readState(dir); err != nil {
+		return err
+	}
+	return atomicfile.Write(dir.Report(), func(w io.Writer) error { return panel.Parse(page).Execute(w, c) })
+}
+
+func (c *contents) readState(dir folder.Dir) error {
 	l, err := ledger.OpenReadOnly(dir)
 	if err != nil {
 		return err
 	}
-	return errors.Join(atomicfile.Write(dir.Report(), func(w io.Writer) error {
-		return template.Must(template.New("report").Parse(page)).Execute(w, api.StatusOf(l, nil, time.Now()))
-	}), l.Close())
+	now := time.Now()
+	c.UserAgent, c.Config = l.Totals().Start.UserAgent, *l.Config()
+	c.Overview, c.Hosts, c.Steering = api.OverviewOf(l, nil, now), api.HostsOf(l, api.HostQuery{Limit: listedHosts}, now), api.SteeringOf(l)
+	c.Seeds = []seedGroup{{Fate: api.Failed}, {Fate: api.KeptOut}, {Fate: api.Queued}, {Fate: api.Fetched}}
+	for seed := range api.SeedFates(l) {
+		group := &c.Seeds[slices.IndexFunc(c.Seeds, func(g seedGroup) bool { return g.Fate == seed.Fate })]
+		if group.Count++; len(group.Listed) < listedSeeds {
+			group.Listed = append(group.Listed, seed)
+		}
+	}
+	return errors.Join(l.Err(), l.Close())
 }

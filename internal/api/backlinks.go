@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/sidecrawl/sidecrawl/internal/backlinks"
@@ -36,4 +37,13 @@ func (c *Client) referrers(ctx context.Context, u parser.URL) (pages []parser.UR
 		}
 	}
 	return slices.Compact(pages), nil
+}
+
+// Backlinks returns the first links to a page, host or domain from outside it.
+func (c *Client) Backlinks(ctx context.Context, target string, limit int) ([]backlinks.Row, error) {
+	rows, err := backlinks.Query(ctx, c.dir, target, limit)
+	if errors.Is(err, backlinks.ErrTarget) {
+		return nil, BadRequest("%v", err)
+	}
+	return rows, err
 }

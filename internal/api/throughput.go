@@ -1,0 +1,92 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+)
+
+// maxPoints is even, because a history that outgrows it is halved.
+const maxPoints = 100
+
+// Throughput is the rate of requests over time.
+type Throughput struct {
+	// Recent says that the points are the last minutes of a running crawl. Otherwise
+	// they span all its runs, without the time between them.
+	Recent bool    `json:"recent"`
+	Points []Point `json:"points"`
+}
+
+// Point is the rate over the stretch since the point before.
+type Point struct {
+	Elapsed  float64 `json:"elapsed_seconds"`
+	Requests float64 `json:"requests_per_second"`
+	Bytes    float64 `json:"bytes_per_second"`
+}
+
+// Throughput returns the recent rate of a running crawl, or the whole history of one that is not.
+func (c *Client) Throughput(ctx context.Context) (Throughput, error) {
+	q := recentQuestion{}
+	return reach[Throughput](ctx, c, q.path(), q, func([]byte) ([]byte, error) {
+		return remember(c, q.path(), func() (Throughput, error) { return History(ctx, c.dir) })
+	})
+}
+
+type recentQuestion struct{}
+
+func (recentQuestion) path() string { return "/throughput" }
+
+func (recentQuestion) answer(l *ledger.Ledger, live *Live, now time.Time) Throughput {
+	t := Throughput{Recent: true, Points: []Point{}}
+	for i := 1; i < len(live.Samples); i++ {
+		before, s := live.Samples[i-1], live.Samples[i]
+		if span := s.Time.Sub(before.Time).Seconds(); span > 0 {
+			elapsed := l.Totals().ElapsedAt(now) - now.Sub(s.Time)
+			t.Points = append(t.Points, Point{elapsed.Seconds(), float64(s.Requests-before.Requests) / span, float64(s.Bytes-before.Bytes) / span})
+		}
+	}
+	return t
+}
+
+// History reads a crawl's whole throughput from its journal.
+func History(ctx context.Context, dir folder.Dir) (Throughput, error) {
+	file, err := journal.Open(dir.Journal())
+	if err != nil {
+		return Throughput{}, err
+	}
+	defer file.Close()
+	var (
+		sums    [maxPoints]Point
+		step    = 50 * time.Millisecond
+		elapsed time.Duration
+		last    time.Time
+	)
+	for e, err := range file.From(0) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return Throughput{}, err
+		}
+		if e.Start != nil {
+			last = e.Time
+		}
+		if e.Visit == nil || e.Visit.Stored.File == "" {
+			continue
+		}
+		for elapsed, last = elapsed+max(0, e.Time.Sub(last)), e.Time; elapsed >= step*maxPoints; step *= 2 {
+			for i := range maxPoints / 2 {
+				sums[i] = Point{0, sums[2*i].Requests + sums[2*i+1].Requests, sums[2*i].Bytes + sums[2*i+1].Bytes}
+			}
+			clear(sums[maxPoints/2:])
+		}
+		sums[elapsed/step].Requests++
+		sums[elapsed/step].Bytes += float64(e.Visit.Bytes)
+	}
+	t := Throughput{Points: make([]Point, elapsed/step+1)}
+	for i := range t.Points {
+		t.Points[i] = Point{float64(i+1) * step.Seconds(), sums[i].Requests / step.Seconds(), sums[i].Bytes / step.Seconds()}
+	}
+	return t, nil
+}
