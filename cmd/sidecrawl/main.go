@@ -33,7 +33,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	addGroup(root, "Crawling", demoCommand(), initCommand(), checkCommand(), seedsCommand(), crawlCommand())
+	addGroup(root, "Crawling", demoCommand(), initCommand(), checkCommand(), seedsCommand(), crawlCommand(), refreshCommand())
 	addGroup(root, "Watching and steering", operatorCommands()...)
 	addGroup(root, "The archive", archiveCommands()...)
 	addGroup(root, "Link graphs", graphCommands()...)

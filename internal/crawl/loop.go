@@ -11,12 +11,17 @@ import (
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/shingle"
 )
 
 const (
 	tickEvery       = time.Second
 	checkpointEvery = 10 * time.Second
+	// savePhrasesEvery bounds what a kill makes the yield guard forget. Its verdicts are
+	// in the journal; all it can lose is that some text is no longer new.
+	savePhrasesEvery = 5 * time.Minute
 	// stopGrace is how long requests in flight may still take once a stop is asked for.
 	stopGrace = 3 * time.Second
 )
@@ -24,13 +29,16 @@ const (
 // loop is the state of the goroutine that owns the ledger and the gate.
 type loop struct {
 	*Prepared
-	options  Options
-	ledger   *ledger.Ledger
-	gate     *frontier.Gate
-	client   *fetcher.Client
-	workers  *workers
-	composer *archive.Composer
-	monitor  monitor
+	options   Options
+	ledger    *ledger.Ledger
+	gate      *frontier.Gate
+	window    *window
+	phrases   *shingle.Memory
+	refresher *refresher // nil unless the run refreshes
+	client    *fetcher.Client
+	workers   *workers
+	composer  *archive.Composer
+	monitor   monitor
 
 	calls chan func()
 	ended chan struct{}
@@ -46,6 +54,7 @@ type loop struct {
 
 	committed      chan error // nil unless a checkpoint is being committed
 	checkpointedAt time.Time
+	phrasesSavedAt time.Time
 	checkpointed   int64 // the journal's length then
 }
 
@@ -53,9 +62,10 @@ func newLoop(l *ledger.Ledger, p *Prepared, options Options) *loop {
 	lp := &loop{
 		Prepared: p, options: options, ledger: l,
 		gate:     frontier.NewGate(p.Config.Politeness.IPDelay.Duration),
+		window:   newWindow(&p.Config),
 		composer: archive.NewComposer(),
 		calls:    make(chan func()), ended: make(chan struct{}),
-		checkpointedAt: time.Now(),
+		checkpointedAt: time.Now(), phrasesSavedAt: time.Now(),
 	}
 	network := p.network
 	lp.connections, network.MaxIdle = shareSockets(p.Config.Network.Connections, openFileLimit())
@@ -81,6 +91,9 @@ func shareSockets(wanted, limit int) (tasks, idle int) {
 
 // run crawls until there is a reason to stop, which it returns.
 func (lp *loop) run(ctx context.Context) (reason string, err error) {
+	if lp.phrases, err = shingle.LoadMemory(lp.phrasesPath()); err != nil {
+		return "", err
+	}
 	work, abort := context.WithCancel(context.WithoutCancel(ctx))
 	lp.workers = newWorkers(work, lp)
 	var serving sync.WaitGroup
@@ -97,7 +110,9 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 		lp.workers.wait()
 		serving.Wait()
 		lp.monitor.clear(lp.options.Log)
-		err = errors.Join(err, lp.awaitCheckpoint())
+		if err = errors.Join(err, lp.awaitCheckpoint()); err == nil {
+			err = lp.phrases.Save(lp.phrasesPath())
+		}
 	}()
 
 	if lp.ledger.Totals().Steering.Paused {
@@ -162,7 +177,7 @@ func (lp *loop) verdict(now time.Time) string {
 	switch {
 	case !lp.stopping.IsZero():
 		return api.Stopped
-	case lp.ledger.IsReconsidering():
+	case lp.ledger.IsReconsidering(), lp.options.Refresh != nil && lp.options.Refresh.Watch:
 		return ""
 	case lp.ledger.IsOver(now):
 		return lp.ledger.Spent(now)
@@ -179,6 +194,7 @@ func (lp *loop) verdict(now time.Time) string {
 // tick does what needs doing about once a second.
 func (lp *loop) tick(now time.Time) {
 	lp.observe(now)
+	lp.fail(lp.refresher.tick(now))
 	if lp.committed == nil && now.Sub(lp.checkpointedAt) >= checkpointEvery && lp.ledger.Totals().Applied != lp.checkpointed {
 		lp.checkpoint()
 	}
@@ -200,8 +216,20 @@ func (lp *loop) checkpointIfFull() error {
 func (lp *loop) checkpoint() {
 	commit, committed := lp.ledger.Checkpoint(), make(chan error, 1)
 	lp.committed, lp.checkpointedAt, lp.checkpointed = committed, time.Now(), lp.ledger.Totals().Applied
-	go func() { committed <- commit() }()
+	savesPhrases := lp.phrases != nil && lp.checkpointedAt.Sub(lp.phrasesSavedAt) > savePhrasesEvery
+	if savesPhrases {
+		lp.phrasesSavedAt = lp.checkpointedAt
+	}
+	go func() {
+		err := commit()
+		if err == nil && savesPhrases {
+			err = lp.phrases.Save(lp.phrasesPath())
+		}
+		committed <- err
+	}()
 }
+
+func (lp *loop) phrasesPath() string { return folder.Dir(lp.Config.Output).State("phrases") }
 
 func (lp *loop) awaitCheckpoint() error {
 	if lp.committed == nil {

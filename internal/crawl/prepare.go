@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"slices"
@@ -11,12 +12,14 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/fetcher"
+	"github.com/sidecrawl/sidecrawl/internal/focus"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
 	"github.com/sidecrawl/sidecrawl/internal/seeds"
 	"github.com/sidecrawl/sidecrawl/internal/textfile"
 	"github.com/sidecrawl/sidecrawl/internal/version"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // Prepared is a valid config with every file that it names read.
@@ -24,8 +27,9 @@ type Prepared struct {
 	Config config.Config
 	Listed []journal.Seed // the seeds given by hand
 
-	start   journal.Start
-	network fetcher.Options
+	start    journal.Start
+	network  fetcher.Options
+	feedback []textfile.Weighted[journal.Seed]
 }
 
 // Prepare does everything that can find a config wrong, without touching the crawl
@@ -38,7 +42,7 @@ func Prepare(c config.Config) (p *Prepared, err error) {
 	if p.Listed, err = seeds.Listed(c.Seeds); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(p.readTargets(), p.readNetwork()); err != nil {
+	if err := errors.Join(p.readTargets(), p.readNetwork(), p.readExamples(), p.readFeedback()); err != nil {
 		return nil, &config.Error{Err: err}
 	}
 	p.start.UserAgent = p.network.UserAgent
@@ -51,14 +55,47 @@ func (p *Prepared) readTargets() error {
 	if err := new(scope.Targets).Add(s.Block...); err != nil {
 		return fmt.Errorf("scope.block: %w", err)
 	}
-	if err := new(scope.Targets).Add(p.Config.Traps.Allow...); err != nil {
-		return fmt.Errorf("traps.allow: %w", err)
+	for _, typed := range p.Config.Traps.Allow {
+		if _, err := ledger.ParseAllowed(typed); err != nil {
+			return fmt.Errorf("traps.allow: %w", err)
+		}
 	}
 	if s.Blocklist == "" {
 		return nil
 	}
 	listed, err := textfile.ReadList(s.Blocklist, scope.ParseTarget)
 	s.Block = slices.Concat(s.Block, listed)
+	return err
+}
+
+// readExamples counts the words of the examples that are files. Those that are URLs
+// become seeds, and are counted when they arrive.
+func (p *Prepared) readExamples() error {
+	var glossary focus.Glossary
+	for _, example := range p.Config.Focus.Examples {
+		if strings.Contains(example, "://") {
+			u, err := parser.ParseURL(example)
+			if err != nil {
+				return fmt.Errorf("focus.examples: %q: %w", example, err)
+			}
+			p.Listed = seeds.Distinct(slices.Insert(p.Listed, 0, journal.Seed{URL: u, IsExample: true}))
+			continue
+		}
+		text, err := textfile.Read(example)
+		if err != nil {
+			return fmt.Errorf("focus.examples: %w", err)
+		}
+		page := parser.Response{URL: "http://example/", Status: 200, Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}, Body: []byte(text)}
+		glossary.AddExample(focus.CountTerms(new(parser.Extractor).Extract(page).Text))
+	}
+	p.start.Examples = glossary.Examples
+	return nil
+}
+
+func (p *Prepared) readFeedback() (err error) {
+	if p.Config.Refresh.Feedback != "" {
+		p.feedback, err = textfile.ReadWeights(p.Config.Refresh.Feedback, seeds.Parse)
+	}
 	return err
 }
 

@@ -24,6 +24,8 @@ type Options struct {
 	Log       io.Writer        // for progress and notices; nil for none
 	Downloads *download.Client // for seeds from a release; a default one if nil
 
+	Refresh *Refresh // makes the run revisit pages too
+
 	// Serve offers a running crawl to other processes until ctx ends. The run waits
 	// for it to return, and fails if it does. Without it nothing can reach the crawl.
 	Serve func(ctx context.Context, engine api.Engine) error
@@ -45,6 +47,9 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 		return api.Status{}, err
 	}
 	dir := folder.Dir(p.Config.Output)
+	if options.Refresh != nil && !dir.Exists() {
+		return api.Status{}, fmt.Errorf("there is nothing to refresh in %s: run sidecrawl crawl first", dir)
+	}
 	unlock, err := dir.Lock()
 	if err != nil {
 		return api.Status{}, err
@@ -81,7 +86,7 @@ func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (sta
 	if err != nil {
 		return status, err
 	}
-	if len(sources) == 0 && isSettled(l, p) {
+	if len(sources) == 0 && options.Refresh == nil && isSettled(l, p) {
 		fmt.Fprintln(options.Log, "This crawl has finished, and its config is unchanged.")
 		return api.StatusOf(l, nil, time.Now()), nil
 	}
@@ -93,6 +98,9 @@ func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (sta
 	}
 	if err := loop.addSeeds(sources); err != nil {
 		return status, errors.Join(err, loop.awaitCheckpoint())
+	}
+	if options.Refresh != nil {
+		loop.refresher = &refresher{Refresh: *options.Refresh, loop: loop}
 	}
 	reason, err := loop.run(ctx)
 	if err == nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/fetcher"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 )
 
@@ -45,6 +46,7 @@ func (lp *loop) dispatch() (wake time.Time) {
 		job, err := lp.ledger.Plan(turn.Host, turn.Addr, now)
 		if lp.fail(err); job == nil || err != nil {
 			lp.gate.Release(turn.Host, now, false)
+			lp.window.leave(turn.Host)
 			return now // planning may have been long, so others are heard first
 		}
 		t := &task{turn: turn, job: job}
@@ -64,7 +66,7 @@ func (lp *loop) count(t *task, change int) {
 	lp.inFlight += change
 	if !t.turn.Resolved {
 		lp.resolving += change
-	} else if t.job.IsNewPage {
+	} else if t.job.IsNewPage() {
 		lp.pagesInFlight += change
 	}
 }
@@ -73,14 +75,19 @@ func (lp *loop) admitWoken() {
 	for _, host := range lp.ledger.Woken() {
 		lp.admit(host)
 	}
+	for host, ok := lp.window.next(); ok; host, ok = lp.window.next() {
+		lp.admit(host)
+	}
 }
 
 // admit puts a host at the gate if it has work, and takes it away if not.
 func (lp *loop) admit(host string) {
-	if band, ok := lp.ledger.Band(host); ok {
-		lp.gate.Admit(host, lp.ledger.Wait(host).Until, band)
-	} else {
+	band, ok := lp.ledger.Band(host)
+	if !ok {
 		lp.gate.Withdraw(host)
+		lp.window.leave(host)
+	} else if wait := lp.ledger.Wait(host); lp.window.enter(host, band, wait) {
+		lp.gate.Admit(host, wait.Until, band)
 	}
 }
 
@@ -122,6 +129,9 @@ func (lp *loop) finish(t *task) {
 	// Planning now drops what is refused without a wait, so that a host with nothing
 	// left does not hold up the end of the crawl.
 	job, err := lp.ledger.Plan(host, t.turn.Addr, now)
+	if v.Purpose != journal.Robots || job == nil { // robots.txt is only the way to the page that won the place
+		lp.window.leave(host)
+	}
 	if lp.fail(err); job != nil {
 		lp.admit(host)
 	}

@@ -11,7 +11,10 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/focus"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/shingle"
 	"github.com/sidecrawl/sidecrawl/internal/wire"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -30,21 +33,27 @@ type kit struct {
 	decoder   wire.Decoder
 	extractor parser.Extractor
 	composer  *archive.Composer
+	text      *shingle.Text
+	phrases   *shingle.Memory
 }
 
-func newKit(c *config.Config) *kit {
-	return &kit{config: c, extractor: parser.Extractor{Agent: c.Identity.Agent}, composer: archive.NewComposer()}
+func newKit(c *config.Config, phrases *shingle.Memory) *kit {
+	return &kit{config: c, extractor: parser.Extractor{Agent: c.Identity.Agent}, composer: archive.NewComposer(), text: shingle.NewText(), phrases: phrases}
 }
 
 func bodyLimit(purpose journal.Purpose, c *config.Config) int {
-	if purpose == journal.Robots {
+	switch purpose {
+	case journal.Robots:
 		return 2 * parser.MaxRobotsSize
+	case journal.Sitemap: // the protocol's own limit
+		return max(int(c.Network.MaxBody), 50<<20)
 	}
 	return int(c.Network.MaxBody)
 }
 
 // read fills in a visit from its response, and returns what is to be archived.
-func (k *kit) read(v *journal.Visit, x *fetcher.Exchange) archive.Capture {
+func (k *kit) read(job *ledger.Job, x *fetcher.Exchange) archive.Capture {
+	v := &job.Visit
 	v.Status, v.Bytes, v.Truncated, v.Digest = x.Status, int64(len(x.Response)), x.Truncated, archive.Digest(x.Payload)
 	v.ETag, v.LastModified = remembered(x.Header.Get("Etag")), remembered(x.Header.Get("Last-Modified"))
 	v.RetryAfter = retryAfter(x, v.End())
@@ -58,21 +67,76 @@ func (k *kit) read(v *journal.Visit, x *fetcher.Exchange) archive.Capture {
 	if v.Purpose == journal.Robots {
 		k.readRobots(v, response, err)
 	} else {
-		k.readPage(v, response)
+		k.readPage(job, response)
 	}
 
 	compressed := x.Header.Get("Content-Encoding") != "" || isCompressed(v.MediaType)
 	return archive.Capture{Request: x.Request, Response: x.Response, HeaderLen: x.HeaderLen, Compressed: compressed}
 }
 
-func (k *kit) readPage(v *journal.Visit, response parser.Response) {
-	page := k.extractor.Extract(response)
+func (k *kit) readPage(job *ledger.Job, response parser.Response) {
+	var page parser.Page
+	v := &job.Visit
+	if k.isListing(v) {
+		page = k.extractor.ExtractListing(response)
+		v.Modified = modifiedTimes(page.Links)
+	} else {
+		page = k.extractor.Extract(response)
+		k.readText(job, &page, response)
+	}
 	v.Links, v.Title, v.Noindex = page.Links, page.Title, page.Noindex
 	if page.TooManyLinks {
 		v.Detail = "links past the first 50,000 were left out"
 	}
 	if _, ok := v.Redirect(); ok {
 		v.Cookie = cookies(response.Header)
+	}
+}
+
+// isListing also takes in a sitemap or feed that was given as a seed or reached by an anchor.
+func (k *kit) isListing(v *journal.Visit) bool {
+	switch d := &k.config.Discovery; v.MediaType {
+	case "application/rss+xml", "application/atom+xml":
+		return d.Feeds && v.Purpose != journal.Asset
+	case "application/xml", "text/xml":
+		return d.Feeds && d.Sitemaps && v.Purpose != journal.Asset || v.Purpose == journal.Sitemap || v.Purpose == journal.Feed
+	}
+	return v.Purpose == journal.Sitemap || v.Purpose == journal.Feed
+}
+
+func modifiedTimes(links []parser.Link) (seconds []int64) {
+	for i, link := range links {
+		if !link.Modified.IsZero() {
+			seconds = append(append(seconds, make([]int64, i-len(seconds))...), link.Modified.Unix())
+		}
+	}
+	return seconds
+}
+
+// readText fingerprints a page's text, and scores it against the topic.
+func (k *kit) readText(job *ledger.Job, page *parser.Page, response parser.Response) {
+	v := &job.Visit
+	if v.MediaType == "text/plain" {
+		page.Text = response.Body
+	} else if v.MediaType != "text/html" && v.MediaType != "application/xhtml+xml" {
+		return
+	}
+	if v.Status != http.StatusOK || v.Purpose != journal.Page {
+		return
+	}
+	k.text.Read(page.Text)
+	v.Text = k.text.Hash | 1
+	if job.IsFirst && v.Truncated != wire.CutByDisconnect { // which will be tried again, and must not meet itself
+		v.Sketch, v.IsBarren = k.text.Judge(k.phrases, v.URL)
+	}
+	if job.Topic != nil {
+		v.Relevance, v.Cues = new(job.Topic.Relevance(page)), job.Topic.Cues(page)
+	}
+	if v.IsExample {
+		v.Relevance = new(uint8(100))
+	}
+	if job.WantsTerms {
+		v.Terms = focus.CountTerms(page.Text)
 	}
 }
 

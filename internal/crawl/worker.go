@@ -66,7 +66,7 @@ func newWorkers(ctx context.Context, lp *loop) *workers {
 		kits: make(chan *kit, runtime.GOMAXPROCS(0)),
 	}
 	for range cap(w.kits) {
-		w.kits <- newKit(w.config)
+		w.kits <- newKit(w.config, lp.phrases)
 	}
 	return w
 }
@@ -136,7 +136,7 @@ func (w *workers) fetch(t *task) {
 	defer func() { w.kits <- k }()
 	t.capture = archive.Capture{Request: x.Request}
 	if err == nil {
-		t.capture = k.read(v, x)
+		t.capture = k.read(t.job, x)
 		if v.Status == 304 && t.job.Unchanged != nil {
 			v.Original, v.Digest = t.job.Unchanged, t.job.Unchanged.Digest
 		} else if ledger.MayShare(v) {

@@ -26,8 +26,8 @@ type Entry struct {
 type Start struct {
 	Config    string `cbor:"1,keyasint"` // TOML, with the blocklist written out and without credentials
 	UserAgent string `cbor:"2,keyasint"`
-	// Examples is the text of the focus examples that are files.
-	Examples []string `cbor:"3,keyasint,omitempty"`
+	// Examples counts the words of the focus examples that are files.
+	Examples map[string]int `cbor:"3,keyasint,omitempty"`
 }
 
 // Seeds adds seeds.
@@ -40,10 +40,11 @@ type Seeds struct {
 
 // Seed is a URL at hop 0.
 type Seed struct {
-	URL      parser.URL `cbor:"1,keyasint"`
-	Bare     bool       `cbor:"2,keyasint,omitempty"` // given as a host name: http and www. are tried if https fails
-	Rank     int64      `cbor:"3,keyasint,omitempty"` // in the release; 0 if from a list
-	PageRank float64    `cbor:"4,keyasint,omitempty"`
+	URL       parser.URL `cbor:"1,keyasint"`
+	Bare      bool       `cbor:"2,keyasint,omitempty"` // given as a host name: http and www. are tried if https fails
+	Rank      int64      `cbor:"3,keyasint,omitempty"` // in the release; 0 if from a list
+	PageRank  float64    `cbor:"4,keyasint,omitempty"`
+	IsExample bool       `cbor:"5,keyasint,omitempty"` // of the topic
 }
 
 // Control is an operator's command.
@@ -55,9 +56,11 @@ type Control struct {
 
 // Pass makes pages due for another visit, best first.
 type Pass struct {
-	Number int          `cbor:"1,keyasint"`
-	URLs   []parser.URL `cbor:"2,keyasint,omitempty"`
-	Band   uint8        `cbor:"3,keyasint,omitempty"`
+	Number        int          `cbor:"1,keyasint"`
+	URLs          []parser.URL `cbor:"2,keyasint,omitempty"`
+	Band          uint8        `cbor:"3,keyasint,omitempty"`
+	IsLimited     bool         `cbor:"4,keyasint,omitempty"` // to the URLs that it names
+	RereadsRobots bool         `cbor:"5,keyasint,omitempty"`
 }
 
 // Purpose is why a URL is requested.
@@ -111,6 +114,18 @@ type Visit struct {
 
 	Stored   Stored    `cbor:"26,keyasint,omitzero"`
 	Original *Original `cbor:"27,keyasint,omitempty"` // set if it is stored as a revisit record
+
+	Text     uint64  `cbor:"28,keyasint,omitempty"` // a hash of the visible text; 0 if it is not a page of text
+	IsBarren bool    `cbor:"29,keyasint,omitempty"` // it showed nothing new to its site
+	Sketch   []byte  `cbor:"30,keyasint,omitempty"` // a shingle.Sketch
+	Modified []int64 `cbor:"31,keyasint,omitempty"` // for each link of a sitemap or feed: Unix seconds, or 0
+
+	// In a focused crawl:
+	Cue       uint8          `cbor:"32,keyasint,omitempty"` // the focus.Cue that led here
+	IsExample bool           `cbor:"33,keyasint,omitempty"`
+	Relevance *uint8         `cbor:"34,keyasint,omitempty"` // from 0 to 100
+	Cues      []byte         `cbor:"35,keyasint,omitempty"` // for each link
+	Terms     map[string]int `cbor:"36,keyasint,omitempty"`
 }
 
 // Stored is where a visit's records lie. It is zero if no request was sent.

@@ -30,6 +30,8 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) {
 	case e.Control != nil:
 		t.HasNewWork = true
 		l.applyControl(e.Control, offset, e.Time)
+	case e.Pass != nil:
+		l.applyPass(e.Pass, e.Time)
 	case e.Reconsider > 0:
 		l.applyReconsider(e.Reconsider)
 	}
@@ -78,11 +80,11 @@ func (l *Ledger) applyReconsider(entries int) {
 		l.totals.ReconsiderAt = e.End
 		switch {
 		case e.Seeds != nil:
-			l.offerSeeds(e.Seeds.List, e.Offset, again)
+			l.offerSeeds(e.Seeds.List, e.Offset, true)
 			entries -= len(e.Seeds.List) / 50
 		case e.Visit != nil && e.Visit.Purpose != journal.Robots:
 			if page, _ := l.Page(e.Visit.URL); page.linksEntry() == e.Offset {
-				l.follow(e.Visit, e.Offset, again)
+				l.follow(e.Visit, e.Offset, newRules)
 			}
 		}
 	}

@@ -24,6 +24,7 @@ const (
 	Slow    = "slow"
 	Add     = "add"
 	Boost   = "boost"
+	Allow   = "allow"
 )
 
 // ErrBadControl wraps every complaint about a command itself.
@@ -35,6 +36,7 @@ type Steering struct {
 	Blocked []string                 `cbor:"2,keyasint"`
 	Slowed  map[string]time.Duration `cbor:"3,keyasint"`
 	Log     []int64                  `cbor:"4,keyasint"` // the entries of the commands
+	Allowed []string                 `cbor:"5,keyasint"` // from the guards against traps
 }
 
 type slowdown struct {
@@ -73,7 +75,7 @@ func (l *Ledger) Control(c journal.Control, now time.Time) (urls int64, err erro
 
 // checkControl gives a command's targets their one spelling, and returns the seeds that it adds.
 func (l *Ledger) checkControl(c *journal.Control) (added []journal.Seed, err error) {
-	takesTargets := slices.Contains([]string{Block, Unblock, Slow, Add, Boost}, c.Action)
+	takesTargets := slices.Contains([]string{Block, Unblock, Slow, Add, Boost, Allow}, c.Action)
 	switch {
 	case !takesTargets && !slices.Contains([]string{Pause, Resume, Stop}, c.Action):
 		return nil, fmt.Errorf("%q is not an action", c.Action)
@@ -95,6 +97,10 @@ func (l *Ledger) checkControl(c *journal.Control) (added []journal.Seed, err err
 				return nil, fmt.Errorf("%s is blocked by %s", seed.URL, target)
 			}
 			added = append(added, seed)
+		} else if c.Action == Allow {
+			if c.Targets[i], err = ParseAllowed(typed); err != nil {
+				return nil, err
+			}
 		} else if c.Targets[i], err = scope.ParseTarget(typed); err != nil {
 			return nil, err
 		}
@@ -118,6 +124,7 @@ func (l *Ledger) applyControl(c *journal.Control, offset int64, now time.Time) {
 			if label := l.frontier.Label(item.Key); label.State == frontier.Queued {
 				l.frontier.Relabel(item, frontier.Label{State: frontier.Excluded, Hop: label.Hop, Score: label.Score}, 0)
 				increment(&l.totals.Skipped, "block")
+				l.totals.VotesWaiting -= int64(scoreOf(label).inDegree)
 				l.wake(item.URL.Host())
 				l.affected++
 			}
@@ -126,6 +133,11 @@ func (l *Ledger) applyControl(c *journal.Control, offset int64, now time.Time) {
 		s.Blocked = slices.DeleteFunc(s.Blocked, func(target string) bool { return slices.Contains(c.Targets, target) })
 		l.rules.scope = nil
 		l.reconsider(offset, now)
+	case Allow:
+		s.Allowed = append(s.Allowed, c.Targets...)
+		l.allow(c.Targets)
+		l.reconsider(offset, now)
+		l.WakeAll()
 	case Slow:
 		l.applySlow(c)
 	case Boost:

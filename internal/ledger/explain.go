@@ -117,11 +117,11 @@ func (c *chance) beats(other *chance) bool {
 	cost := func(c *chance) int {
 		switch c.refusal.Rule {
 		case "":
-			return int(c.offer.hop)
+			return int(c.offer.Hop)
 		case "max_hops":
-			return 1<<8 + int(c.offer.hop)
+			return 1<<8 + int(c.offer.Hop)
 		}
-		return 2<<8 + int(c.offer.hop)
+		return 2<<8 + int(c.offer.Hop)
 	}
 	return other.from == nil || cost(c) < cost(other)
 }
@@ -167,10 +167,10 @@ func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explana
 	}
 	e = l.trace(best.from.URL) // whose hop may have fallen since its visit
 	best, _ = l.bestLink(best.from, e.Label.Hop, u)
-	e.Label = frontier.Label{Hop: best.offer.hop}
-	e.Chain = append(e.Chain, Step{URL: u, Hop: best.offer.hop, Via: best.link.Kind.String(), Text: best.link.Text})
+	e.Label = frontier.Label{Hop: best.offer.Hop}
+	e.Chain = append(e.Chain, Step{URL: u, Hop: best.offer.Hop, Via: best.link.Kind.String(), Text: best.link.Text})
 	if e.Refusal = best.refusal; e.Refusal.Rule == "" {
-		e.Refusal = l.refuse(u, best.offer.hop, best.offer.purpose, netip.Addr{})
+		e.Refusal = l.refuse(u, best.offer.Hop, best.offer.Purpose, netip.Addr{})
 	}
 	return e
 }

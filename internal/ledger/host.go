@@ -34,6 +34,11 @@ type Host struct {
 	Requests int64 `cbor:"11,keyasint,omitempty"`
 	Bytes    int64 `cbor:"12,keyasint,omitempty"`
 	Failures int64 `cbor:"13,keyasint,omitempty"`
+
+	FirstHop   uint8   `cbor:"14,keyasint,omitempty"` // of its first page
+	FirstEntry int64   `cbor:"15,keyasint,omitempty"`
+	CopyOf     string  `cbor:"16,keyasint,omitempty"` // the host that it mirrors
+	Owed       float64 `cbor:"17,keyasint,omitempty"` // turns, to the refresh queue
 }
 
 // Host returns a host's row, for reading. It is zero if the host has not been tried.
@@ -153,8 +158,13 @@ func (l *Ledger) Woken() []string {
 
 // Band returns how urgent a host's work is, and whether it has any.
 func (l *Ledger) Band(name string) (uint8, bool) {
-	if len(l.hosts.Get(name).Errands) > 0 {
+	h := l.hosts.Get(name)
+	if len(h.Errands) > 0 {
 		return urgentBand, true
 	}
-	return l.frontier.FirstBand(name)
+	band, ok := l.frontier.FirstBand(name)
+	if h.CopyOf != "" && band >= firstBand {
+		band = DemotedBand
+	}
+	return band, ok
 }

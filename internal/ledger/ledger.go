@@ -12,6 +12,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/locator"
+	"github.com/sidecrawl/sidecrawl/internal/shingle"
 	"github.com/sidecrawl/sidecrawl/internal/store"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -35,11 +36,18 @@ type Ledger struct {
 	origins   *store.Cache[origin]
 	pages     store.Table[Page]
 	originals store.Table[int64] // by payload digest: the entry of the visit that stored it
+	sites     *store.Cache[site]
+	traps     *store.Cache[Trap]
+	mirrors   *store.Cache[Mirror]
+	lessons   *store.Cache[lessons]
+	sketches  *shingle.Index
 	robots    *simplelru.LRU[int64, *parser.Robots]
 
-	woken     map[string]bool
-	wakeOrder []string
-	affected  int64 // URLs, by the command being applied
+	woken              map[string]bool
+	wakeOrder          []string
+	held               map[string]map[string]bool // by site: the hosts that its budget holds back
+	lastHost, lastSite string
+	affected           int64 // URLs, by the command being applied
 }
 
 // Open opens a folder for writing and recovers from any crash. The caller must hold
@@ -77,6 +85,12 @@ func open(dir folder.Dir, file *journal.File, readOnly bool) (*Ledger, error) {
 		origins:   store.NewCache[origin](db, "origins", activeHosts),
 		pages:     store.NewTable[Page](db, "pages"),
 		originals: store.NewTable[int64](db, "originals"),
+		sites:     store.NewCache[site](db, "sites", activeHosts),
+		traps:     store.NewCache[Trap](db, "traps", 1000),
+		mirrors:   store.NewCache[Mirror](db, "mirrors", 1000),
+		lessons:   store.NewCache[lessons](db, "lessons", 1),
+		sketches:  shingle.NewIndex(db),
+		held:      map[string]map[string]bool{},
 		woken:     map[string]bool{},
 	}
 	l.robots, _ = simplelru.NewLRU[int64, *parser.Robots](activeHosts, nil) // fails only on a size below one

@@ -4,166 +4,151 @@ import (
 	"net/netip"
 
 	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/focus"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/trap"
 	"github.com/sidecrawl/sidecrawl/parser"
-)
-
-const (
-	// AssetHop labels what is fetched only so that a page can be replayed. It lies
-	// beyond every hop limit, so such a document's own anchors lead nowhere, and it
-	// falls like any other label if a link to the same URL turns up.
-	AssetHop = 255
-	// lastHop stands for itself and all further hops.
-	lastHop = AssetHop - 1
-	// maxChain is the most steps in a row that cost no hop: redirects, imports, nested sitemaps.
-	maxChain = 10
 )
 
 // offer proposes a URL at some distance from the seeds.
 type offer struct {
 	note
-	url      parser.URL
-	hop      uint8
-	source   int64 // the entry in which it was found
-	mode     offerMode
-	pageRank float64 // of a seed, in its release
+	URL       parser.URL `cbor:"1,keyasint"`
+	Hop       uint8      `cbor:"2,keyasint,omitempty"`
+	IsRetry   bool       `cbor:"3,keyasint,omitempty"` // even if the URL has failed
+	IsVote    bool       `cbor:"4,keyasint,omitempty"` // the link is being counted for the first time
+	IsSuspect bool       `cbor:"5,keyasint,omitempty"` // it is on a barren page of the same site
+	Rank      float64    `cbor:"6,keyasint,omitempty"`
+	From      uint64     `cbor:"7,keyasint,omitempty"` // the hash of the linking site, if that is another
+
+	source int64 // the entry in which it was found
 }
-
-type offerMode uint8
-
-const (
-	fresh  offerMode = iota // the link has just been found
-	nearer                  // its page turned out to be nearer the seeds
-	again                   // the rules have changed: what failed may be tried again
-)
 
 // note is what a queued URL remembers of how it was found.
 type note struct {
-	purpose         journal.Purpose // never Asset, which the hop tells
-	chain, fallback uint8
+	Purpose   journal.Purpose `cbor:"8,keyasint,omitempty"` // never Asset, which the hop tells
+	Chain     uint8           `cbor:"9,keyasint,omitempty"`
+	Fallback  uint8           `cbor:"10,keyasint,omitempty"`
+	Cue       focus.Cue       `cbor:"11,keyasint,omitempty"`
+	IsExample bool            `cbor:"12,keyasint,omitempty"`
 }
 
-func (n note) pack() uint32 { return uint32(n.purpose) | uint32(n.fallback)<<3 | uint32(n.chain)<<6 }
+func (n note) pack() uint32 {
+	packed := uint32(n.Purpose) | uint32(n.Fallback)<<3 | uint32(n.Chain)<<6 | uint32(n.Cue)<<10
+	if n.IsExample {
+		packed |= 1 << 17
+	}
+	return packed
+}
 
 func unpackNote(p uint32) note {
-	return note{purpose: journal.Purpose(p & 7), fallback: uint8(p >> 3 & 7), chain: uint8(p >> 6)}
+	return note{Purpose: journal.Purpose(p & 7), Fallback: uint8(p >> 3 & 7), Chain: uint8(p >> 6 & 15), Cue: focus.Cue(p >> 10 & 127), IsExample: p>>17 != 0}
 }
 
 func noteOf(v *journal.Visit) note {
-	n := note{v.Purpose, v.Chain, v.Fallback}
-	if n.purpose == journal.Asset {
-		n.purpose = journal.Page
+	n := note{v.Purpose, v.Chain, v.Fallback, focus.Cue(v.Cue), v.IsExample}
+	if n.Purpose == journal.Asset {
+		n.Purpose = journal.Page
 	}
 	return n
 }
 
-// follow offers the links of the visit in the entry at source.
-func (l *Ledger) follow(v *journal.Visit, source int64, mode offerMode) {
-	l.spread(l.offerLinks(nil, v, source, mode))
-}
-
 // offerAll makes an offer and all that follow from it.
-func (l *Ledger) offerAll(o offer) { l.spread(l.offer(nil, o)) }
+func (l *Ledger) offerAll(o offer) { l.spread(l.offer(nil, &o)) }
 
-// spread offers again the stored links of pages whose hop has fallen, breadth first.
-// This is what makes a hop the shortest distance, in whatever order pages come.
-func (l *Ledger) spread(fallen []parser.URL) {
-	for ; len(fallen) > 0; fallen = fallen[1:] {
-		if page, ok := l.Page(fallen[0]); ok {
-			fallen = l.offerLinks(fallen, l.Visit(page.linksEntry()), page.linksEntry(), nearer)
-		}
-	}
-}
-
-// offerLinks offers a visit's links from its present hop, and appends to fallen the
-// visited pages whose hop fell.
-func (l *Ledger) offerLinks(fallen []parser.URL, v *journal.Visit, source int64, mode offerMode) []parser.URL {
-	hop := l.frontier.Label(l.Key(v.URL)).Hop
-	links := v.Links
-	if v.URL.Target() == "/" && l.rules.Discovery.Sitemaps { // robots.txt announces its sitemaps on behalf of the home page
-		links = append(l.sitemapsOf(v.URL.Origin()), links...)
-	}
-	for i := range links {
-		if o, refusal := l.step(v, hop, &links[i]); refusal.Rule == "" {
-			o.source, o.mode = source, mode
-			fallen = l.offer(fallen, o)
-		}
-	}
-	return fallen
-}
-
-// step turns a link on a document at hop into an offer, or says why it is not followed.
-func (l *Ledger) step(from *journal.Visit, hop uint8, link *parser.Link) (offer, scope.Refusal) {
-	o := offer{url: link.URL, hop: min(hop, lastHop-1) + 1}
-	reach, discovery := o.hop, &l.rules.Discovery // reach is the hop at which following it gains a page
-	switch kind := link.Kind; {
-	case !link.URL.IsWeb():
-		return o, scope.Refusal{Rule: "scheme", Detail: "not http or https"}
-	case kind == parser.Redirect:
-		o.note, o.hop, reach = noteOf(from), hop, 0
-		o.chain, o.fallback = o.chain+1, 0
-	case (kind == parser.Embed || kind == parser.Variant) && !l.rules.Scope.Assets:
-		return o, scope.Refusal{Rule: "assets", Detail: "an embed"}
-	case kind == parser.Embed, kind == parser.Variant:
-		if o.hop, reach = AssetHop, 0; hop == AssetHop {
-			o.chain = from.Chain + 1
-		}
-	case kind == parser.Form, kind == parser.Meta, kind == parser.Mention:
-		return o, scope.Refusal{Rule: "link-type", Detail: "not navigation"}
-	case link.Nofollow:
-		return o, scope.Refusal{Rule: "nofollow"}
-	case hop == AssetHop:
-		return o, scope.Refusal{Rule: "link-type", Detail: "found in an asset"}
-	case kind == parser.Sitemap && !discovery.Sitemaps, kind == parser.Feed && !discovery.Feeds:
-		return o, scope.Refusal{Rule: "discovery", Detail: "sitemaps or feeds are off"}
-	case kind == parser.Sitemap, kind == parser.Feed:
-		if o.purpose, o.hop = journal.Sitemap, hop; kind == parser.Feed {
-			o.purpose = journal.Feed
-		}
-		if from.Purpose == journal.Sitemap || from.Purpose == journal.Feed {
-			o.chain = from.Chain + 1
-		}
-	}
-	switch {
-	case o.chain > maxChain:
-		return o, scope.Refusal{Rule: "chain", Detail: "more than 10 redirects or imports in a row"}
-	case int(reach) <= l.rules.Scope.MaxHops:
-		return o, scope.Refusal{}
-	case link.Kind == parser.Frame && l.rules.Scope.Assets: // replay needs it all the same
-		o.hop = AssetHop
-		return o, scope.Refusal{}
-	}
-	return o, scope.Refusal{Rule: "max_hops"}
-}
-
-// offer keeps the least hop for a known URL and queues one that is new and in scope.
-func (l *Ledger) offer(fallen []parser.URL, o offer) []parser.URL {
-	item := frontier.Item{URL: o.url, Key: l.Key(o.url), Note: o.pack()}
+// offer keeps the least hop for a known URL and queues one that is new and in scope. It
+// appends the URL to fallen if it has been visited and its hop fell.
+func (l *Ledger) offer(fallen []parser.URL, o *offer) []parser.URL {
+	item := frontier.Item{URL: o.URL, Key: l.Key(o.URL), Note: o.pack()}
 	label := l.frontier.Label(item.Key)
-	isOut := label.State == frontier.Unknown || label.State == frontier.Excluded || label.State == frontier.Failed && o.mode == again
 	switch {
-	case isOut:
-		if label.State != frontier.Unknown && label.Hop <= o.hop {
-			o.hop, o.source = label.Hop, 0
+	case label.State == frontier.Unknown, label.State == frontier.Excluded, label.State == frontier.Failed && o.IsRetry:
+		if !l.admit(item, label, o) {
+			return fallen
 		}
-		if l.refuse(o.url, o.hop, o.purpose, netip.Addr{}).Rule == "" {
-			l.push(item, frontier.Label{State: frontier.Queued, Hop: o.hop, Boosted: label.Boosted}, o.source)
-		}
-	case o.hop >= label.Hop:
 	case label.State == frontier.Queued:
-		label.Hop = o.hop
-		l.push(item, label, o.source)
-	default:
-		label.Hop = o.hop
+		l.promote(item, label, o)
+	case o.Hop < label.Hop:
+		label.Hop, fallen = o.Hop, append(fallen, o.URL)
 		l.frontier.Relabel(item, label, uint64(o.source))
-		return append(fallen, o.url)
+		fallthrough
+	default:
+		if o.IsVote {
+			l.totals.VotesCaptured++
+		}
+	}
+	if o.From != 0 {
+		l.support(o.URL, o.From)
 	}
 	return fallen
 }
 
-// refuse applies the operator's rules, both when a URL is offered and when its turn comes.
+// admit queues a URL unless a rule keeps it out. One out of scope is forgotten, as most
+// of the web is; one in a trap is remembered, so that it is reported once.
+func (l *Ledger) admit(item frontier.Item, old frontier.Label, o *offer) bool {
+	label, source := frontier.Label{State: frontier.Queued, Hop: o.Hop, Boosted: o.IsExample}, o.source
+	if old.State != frontier.Unknown && old.Hop <= o.Hop {
+		label.Hop, source = old.Hop, 0
+	}
+	if l.checkScope(o.URL, label.Hop, o.Purpose, netip.Addr{}).Rule != "" {
+		return false
+	}
+	s := l.rescore(old, item.Key, o)
+	label.Score = s.pack()
+	if snare := l.judge(o.URL, label); snare.verdict == trap.Stop {
+		if label.State = frontier.Excluded; old.State != frontier.Excluded {
+			l.report(o.URL, snare)
+			increment(&l.totals.Skipped, trapRule)
+		}
+		if label != old {
+			l.frontier.Relabel(item, label, uint64(source))
+		}
+		return false
+	}
+
+	host := o.URL.Host()
+	if label.Hop == 0 && o.Purpose == journal.Page && !l.sites.Get(l.siteOf(host)).IsSeed {
+		l.sites.Edit(l.siteOf(host)).IsSeed = true
+		l.release(l.siteOf(host))
+	} else if s.isSuspect && l.isNewHost(host) {
+		l.sites.Edit(l.siteOf(host)).Sprouts++
+	}
+	l.totals.VotesWaiting += int64(s.inDegree)
+	l.push(item, label, source)
+	return true
+}
+
+// promote updates a queued URL. It is queued again only if it would then go sooner.
+func (l *Ledger) promote(item frontier.Item, old frontier.Label, o *offer) {
+	label, source, s := old, int64(0), l.rescore(old, item.Key, o)
+	if label.Score = s.pack(); o.Hop < old.Hop {
+		label.Hop, source = o.Hop, o.source
+	}
+	l.totals.VotesWaiting += int64(s.inDegree) - int64(scoreOf(old).inDegree)
+	switch {
+	case label == old:
+	case label.Hop < old.Hop || l.band(item, label) < l.band(item, old) || s.isSuspect != scoreOf(old).isSuspect:
+		l.push(item, label, source)
+	default:
+		l.frontier.Relabel(item, label, 0)
+	}
+}
+
+// refuse applies every rule but robots.txt to a URL. It changes nothing.
 func (l *Ledger) refuse(u parser.URL, hop uint8, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
+	if refusal := l.checkScope(u, hop, purpose, addr); refusal.Rule != "" {
+		return refusal
+	}
+	label := l.frontier.Label(l.Key(u))
+	if label.Hop = hop; label.State == frontier.Queued && hop != AssetHop && l.isOverBudget(u) {
+		return l.refusalOf(u, snare{trap.Stop, budgetRule, trap.WholeSite})
+	}
+	return l.refusalOf(u, l.judge(u, label))
+}
+
+// checkScope applies the operator's rules, both when a URL is offered and when its turn comes.
+func (l *Ledger) checkScope(u parser.URL, hop uint8, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
 	role := scope.Linked
 	switch {
 	case hop == AssetHop && !l.rules.Scope.Assets:

@@ -1,21 +1,133 @@
 package ledger
 
-import "github.com/sidecrawl/sidecrawl/frontier"
+import (
+	"math"
 
-// The bands that come before any order's own.
-const (
-	urgentBand = iota // robots.txt redirects, and what an operator has boosted
-	assetBand
-	firstBand
+	"github.com/zeebo/xxh3"
+
+	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/store"
 )
 
-// band places a queued URL: lower goes first, within its host and between hosts.
-func (l *Ledger) band(_ frontier.Item, label frontier.Label) uint8 {
+// The bands of the queue for first visits. Every order maps to the same range.
+const (
+	urgentBand = 0 // robots.txt redirects, and what an operator has boosted
+	assetBand  = 1
+	firstBand  = 2
+	orderBands = 200
+	// DemotedBand holds suspects of a trap, and stands for the whole of a mirror.
+	DemotedBand = 250
+)
+
+// score is what a label's Score holds: in six bits, how many pages link to the URL; in
+// nine, its priority under an order that has one; and whether it is a suspect, as
+// package trap means it. It is kept up only until the first visit.
+type score struct {
+	inDegree  uint16
+	priority  uint16
+	isSuspect bool
+}
+
+const (
+	maxInDegree = 63
+	maxPriority = 511
+)
+
+func scoreOf(label frontier.Label) score {
+	return score{label.Score & maxInDegree, label.Score >> 6 & maxPriority, label.Score>>15 != 0}
+}
+
+func (s score) pack() uint16 {
+	packed := s.inDegree | s.priority<<6
+	if s.isSuspect {
+		packed |= 1 << 15
+	}
+	return packed
+}
+
+// band places a waiting URL: lower goes first, within its host and between hosts.
+func (l *Ledger) band(item frontier.Item, label frontier.Label) uint8 {
 	switch {
 	case label.Boosted:
 		return urgentBand
 	case label.Hop == AssetHop:
 		return assetBand
 	}
-	return firstBand + min(label.Hop, 100)
+	const last = orderBands - 1
+	switch s := scoreOf(label); l.rules.Discovery.Order {
+	case "depth-first":
+		return firstBand + last - min(label.Hop, last)
+	case "random":
+		return firstBand + uint8(xxh3.HashStringSeed(store.Key(item.Key), uint64(l.rules.Discovery.RandomSeed))%orderBands)
+	case "in-degree":
+		if label.Hop == 0 { // nothing has had the chance to link to a seed
+			return firstBand
+		}
+		return firstBand + uint8(maxInDegree-s.inDegree)
+	case "pagerank", "best-first":
+		return firstBand + uint8(int(maxPriority-s.priority)*orderBands/(maxPriority+1))
+	}
+	return firstBand + min(label.Hop, last)
+}
+
+// rescore adds what an offer says of a URL to its score.
+func (l *Ledger) rescore(label frontier.Label, key uint64, o *offer) score {
+	s := scoreOf(label)
+	s.isSuspect = o.IsSuspect && (s.isSuspect || label.State == frontier.Unknown)
+	if o.IsVote {
+		s.inDegree = min(s.inDegree+1, maxInDegree)
+	}
+	switch l.rules.Discovery.Order {
+	case "pagerank":
+		if o.Rank > 0 && (o.IsVote || o.Hop == 0 || s.priority == 0) {
+			s.priority = rankPriority(rankOf(s.priority)+o.Rank, key+uint64(o.source))
+		}
+	case "best-first":
+		s.priority = max(s.priority, l.promise(o.URL, o.Cue))
+	}
+	return s
+}
+
+// The pagerank order is OPIC, less its later rounds: a seed starts with its PageRank in
+// the release, and a page hands most of what it has gathered on to its links. A
+// priority is that rank in twelfths of an octave, from 1 down to 2^-42.
+const (
+	damping     = 0.85
+	listedRank  = 1e-4 // of a seed that has no PageRank
+	rankOctaves = 12
+)
+
+func rankOf(priority uint16) float64 {
+	if priority == 0 {
+		return 0
+	}
+	return math.Exp2((float64(priority) - maxPriority) / rankOctaves)
+}
+
+// rankPriority rounds up or down by a hash, so that many small gifts still add up.
+func rankPriority(rank float64, chance uint64) uint16 {
+	dither := float64(chance*0x9e3779b97f4a7c15>>11) / (1 << 53)
+	return uint16(min(max(maxPriority+rankOctaves*math.Log2(rank)+dither, 1), maxPriority))
+}
+
+// Score describes a URL's label for people.
+type Score struct {
+	InDegree int     `json:"in_degree"`         // pages that linked to it before its first visit, up to 63
+	Rank     float64 `json:"rank,omitempty"`    // under the pagerank order
+	Promise  float64 `json:"promise,omitempty"` // under best-first, the chance that it is on the topic
+	Suspect  bool    `json:"suspect,omitempty"` // only pages with nothing new link to it
+	Band     int     `json:"band"`              // lower goes first
+}
+
+// Score returns the score in the label of the URL under key.
+func (l *Ledger) Score(key uint64, label frontier.Label) Score {
+	s := scoreOf(label)
+	described := Score{InDegree: int(s.inDegree), Suspect: s.isSuspect, Band: int(l.band(frontier.Item{Key: key}, label))}
+	switch l.rules.Discovery.Order {
+	case "pagerank":
+		described.Rank = rankOf(s.priority)
+	case "best-first":
+		described.Promise = chanceOf(s.priority)
+	}
+	return described
 }

@@ -3,9 +3,11 @@ package ledger
 import (
 	"iter"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sidecrawl/sidecrawl/internal/change"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/store"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -16,9 +18,20 @@ const keptVisits = 32
 
 // Page is the row of a URL whose turn has come. The rest is in the journal.
 type Page struct {
-	URL      parser.URL `cbor:"1,keyasint"`
-	Visits   []int64    `cbor:"2,keyasint"`           // the entries of the latest visits, oldest first
-	Answered int64      `cbor:"3,keyasint,omitempty"` // the entry of the visit whose links stand
+	URL      parser.URL      `cbor:"1,keyasint"`
+	Visits   []int64         `cbor:"2,keyasint"`           // the entries of the latest visits, oldest first
+	Answered int64           `cbor:"3,keyasint,omitempty"` // the entry of the visit whose links stand
+	Purpose  journal.Purpose `cbor:"4,keyasint,omitempty"`
+	Chain    uint8           `cbor:"5,keyasint,omitempty"`
+
+	NearDuplicateOf int64 `cbor:"6,keyasint,omitempty"` // the entry of an earlier page's visit
+
+	Tried        time.Time      `cbor:"7,keyasint"`
+	History      change.History `cbor:"8,keyasint,omitzero"`
+	Content      uint64         `cbor:"9,keyasint,omitempty"`  // what a change is judged on
+	RateGroup    int8           `cbor:"10,keyasint,omitempty"` // under which it counts towards freshness
+	IsHinted     bool           `cbor:"11,keyasint,omitempty"` // a sitemap or feed says that it has changed
+	IsDisallowed bool           `cbor:"12,keyasint,omitempty"` // at its last turn
 }
 
 // linksEntry returns the entry to offer links from. A home page without an answer

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/focus"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/trap"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -20,9 +22,14 @@ type Job struct {
 	Header http.Header
 	// Unchanged is the response that a 304 would stand for.
 	Unchanged *journal.Original
-	// IsNewPage says that an answer would count towards the page budget.
-	IsNewPage bool
+	IsFirst   bool // and not a revisit
+
+	Topic      *focus.Topic // to score the page against, if any
+	WantsTerms bool
 }
+
+// IsNewPage reports whether an answer would count towards the page budget.
+func (j *Job) IsNewPage() bool { return j.IsFirst && j.Visit.Purpose == journal.Page }
 
 // Plan returns a host's next request, or nil if it has none for now; the host is then
 // woken when it has. URLs that may not be requested are recorded as skipped on the
@@ -51,11 +58,11 @@ func (l *Ledger) next(host string, addr netip.Addr, now time.Time) (*Job, scope.
 		return nil, scope.Refusal{}
 	}
 	n := unpackNote(item.Note)
-	job := &Job{Visit: journal.Visit{URL: item.URL, Purpose: n.purpose, Hop: label.Hop, Chain: n.chain, Fallback: n.fallback}}
+	job := &Job{Visit: journal.Visit{URL: item.URL, Purpose: n.Purpose, Hop: label.Hop, Chain: n.Chain, Fallback: n.Fallback, Cue: uint8(n.Cue), IsExample: n.IsExample}}
 	if label.Hop == AssetHop {
 		job.Visit.Purpose = journal.Asset
 	}
-	if refusal := l.refuse(item.URL, label.Hop, n.purpose, addr); refusal.Rule != "" {
+	if refusal := l.refuse(item.URL, label.Hop, n.Purpose, addr); refusal.Rule != "" {
 		return job, refusal
 	}
 
@@ -68,13 +75,19 @@ func (l *Ledger) next(host string, addr netip.Addr, now time.Time) (*Job, scope.
 		return nil, scope.Refusal{}
 	default:
 		job, refusal := l.robotsJob(name, parser.URL(name+"/robots.txt"), addr)
-		job.Visit.Fallback = n.fallback
+		job.Visit.Fallback = n.Fallback
 		return job, refusal
 	}
-	if o.Cookie != "" {
-		job.Header = http.Header{"Cookie": {o.Cookie}}
+	if job.Header = (http.Header{}); o.Cookie != "" {
+		job.Header.Set("Cookie", o.Cookie)
 	}
-	job.IsNewPage = job.Visit.Purpose == journal.Page && label.State == frontier.Queued
+	job.IsFirst = label.State == frontier.Queued
+	if !job.IsFirst {
+		l.askIfChanged(job)
+	}
+	if job.Visit.Purpose == journal.Page {
+		job.Topic, job.WantsTerms = l.topic(), l.wantsTerms(&job.Visit)
+	}
 	return job, l.robotsRefusal(item.URL)
 }
 
@@ -88,12 +101,61 @@ func (l *Ledger) robotsJob(origin string, u parser.URL, addr netip.Addr) (*Job, 
 	return job, scope.Refusal{}
 }
 
-// head returns the URL whose turn it is, unless a budget holds it back.
+// head returns the URL whose turn it is. While both of a host's queues have one,
+// revisits get their share of its turns.
 func (l *Ledger) head(host string, now time.Time) (frontier.Item, frontier.Label, bool) {
-	item, label, ok := l.frontier.Peek(host, frontier.Queued)
-	spent, limit := l.Spent(now), l.rules.Scope.MaxPagesPerHost
-	if label.Hop == AssetHop {
-		return item, label, ok && (spent == "" || spent == PageBudget)
+	item, label, ok := l.firstQueued(host, now)
+	if ok && (item.Band < firstBand || l.hosts.Get(host).Owed < 1-l.rules.Refresh.Share) {
+		return item, label, true
 	}
-	return item, label, ok && spent == "" && (limit == 0 || l.hosts.Get(host).Pages < limit)
+	if due, dueLabel, isDue := l.frontier.Peek(host, frontier.Due); isDue {
+		return due, dueLabel, true
+	}
+	return item, label, ok
+}
+
+// takeTurn keeps the account by which a host's turns are shared between its queues.
+func (l *Ledger) takeTurn(host string, queue frontier.State) {
+	h := l.hosts.Edit(host)
+	if h.Owed += l.rules.Refresh.Share; queue == frontier.Due {
+		h.Owed--
+	}
+	h.Owed = min(max(h.Owed, 0), 1)
+}
+
+// firstQueued returns the best URL waiting for its first visit, unless a budget holds it
+// back. A URL's priority is raised at once, but lowered only here, when it comes first.
+func (l *Ledger) firstQueued(host string, now time.Time) (frontier.Item, frontier.Label, bool) {
+	spent, limit := l.Spent(now), l.rules.Scope.MaxPagesPerHost
+	for {
+		item, label, ok := l.frontier.Peek(host, frontier.Queued)
+		switch {
+		case !ok:
+			return item, label, false
+		case label.Hop == AssetHop:
+			return item, label, spent == "" || spent == PageBudget
+		case spent != "" || limit > 0 && l.hosts.Get(host).Pages >= limit || l.holds(item.URL):
+			return item, label, false
+		}
+		band := l.presentBand(item, label)
+		if band <= item.Band {
+			return item, label, true
+		}
+		l.frontier.Postpone(item, band)
+	}
+}
+
+// presentBand is the band of a URL in the light of what has been learnt since it was queued.
+func (l *Ledger) presentBand(item frontier.Item, label frontier.Label) uint8 {
+	const slack = 6 // bands; the model moves a little with every page
+	if l.judge(item.URL, label).verdict == trap.Demote {
+		return DemotedBand
+	}
+	if l.rules.Discovery.Order == "best-first" {
+		label.Score = score{priority: l.promise(item.URL, unpackNote(item.Note).Cue)}.pack()
+		if band := l.band(item, label); band-min(band, slack) > item.Band {
+			return band
+		}
+	}
+	return item.Band
 }

@@ -5,13 +5,16 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/focus"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/trap"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -21,12 +24,22 @@ type rules struct {
 	same   parser.Equivalence
 	scope  *scope.Scope // nil until first needed: it may have a million seeds to read
 	slowed []slowdown
+	topic  *focus.Topic // nil until first needed, and whenever the glossary has changed
+
+	allowed      scope.Targets
+	allowedTraps map[string]bool // by name
 }
 
 // EncodeConfig returns a config as a [journal.Start] holds it: without what has its
 // own entries, what depends on where the folder lies, and passwords.
 func EncodeConfig(c config.Config) (string, error) {
 	c.Output, c.Seeds, c.Scope.Blocklist, c.Refresh.Feedback = "", config.Seeds{}, "", ""
+	c.Focus.Examples = slices.Clone(c.Focus.Examples)
+	for i, example := range c.Focus.Examples {
+		if !strings.Contains(example, "://") {
+			c.Focus.Examples[i] = filepath.Base(example)
+		}
+	}
 	if c.Network.CAFile != "" {
 		c.Network.CAFile = filepath.Base(c.Network.CAFile)
 	}
@@ -57,6 +70,27 @@ func (l *Ledger) loadRules() {
 	l.rules.slowed, err = l.totals.Steering.slowdowns()
 	l.db.Fail(err)
 	l.robots.Purge()
+	l.rules.allowedTraps = map[string]bool{}
+	l.allow(slices.Concat(c.Traps.Allow, l.totals.Steering.Allowed))
+}
+
+// ParseAllowed returns the one spelling of a target, or of a trap's name.
+func ParseAllowed(typed string) (string, error) {
+	if words := strings.Fields(typed); len(words) == 2 {
+		return TrapName(strings.ToLower(words[0]), words[1]), nil
+	}
+	return scope.ParseTarget(typed)
+}
+
+func (l *Ledger) allow(targets []string) {
+	for _, typed := range targets {
+		target, err := ParseAllowed(typed)
+		if l.db.Fail(err); strings.Contains(target, " ") {
+			l.rules.allowedTraps[target] = true
+		} else {
+			l.db.Fail(l.rules.allowed.Add(target))
+		}
+	}
 }
 
 func (l *Ledger) scope() *scope.Scope {
@@ -78,7 +112,9 @@ func (l *Ledger) scope() *scope.Scope {
 }
 
 // Key returns the hash under which a URL and its equivalents are known.
-func (l *Ledger) Key(u parser.URL) uint64 { return xxh3.HashString(l.rules.same.Key(u)) }
+func (l *Ledger) Key(u parser.URL) uint64 {
+	return xxh3.HashString(l.rules.same.Key(trap.WithoutSession(u)))
+}
 
 // admitsAlike reports whether two configs let in and reach the same URLs.
 func admitsAlike(a, b config.Config) bool {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"iter"
 	"strings"
 	"time"
@@ -47,17 +48,17 @@ func (l *Ledger) applySeeds(seeds *journal.Seeds, offset int64, now time.Time) {
 	for _, seed := range seeds.List {
 		s.AddSeed(seed.URL)
 	}
-	l.offerSeeds(seeds.List, offset, fresh)
+	l.offerSeeds(seeds.List, offset, false)
 	if s.NeedsSeeds() && t.Pages > 0 { // links that were out of scope may now be in
 		l.reconsider(offset, now)
 	}
 }
 
-func (l *Ledger) offerSeeds(seeds []journal.Seed, source int64, mode offerMode) {
+func (l *Ledger) offerSeeds(seeds []journal.Seed, source int64, isRetry bool) {
 	for _, seed := range seeds {
-		o := offer{url: seed.URL, source: source, mode: mode, pageRank: seed.PageRank}
+		o := offer{URL: seed.URL, source: source, IsRetry: isRetry, Rank: cmp.Or(seed.PageRank, listedRank), note: note{IsExample: seed.IsExample}}
 		if seed.Bare {
-			o.fallback = 1
+			o.Fallback = 1
 		}
 		l.offerAll(o)
 	}
@@ -70,7 +71,7 @@ func (l *Ledger) fallBack(v *journal.Visit, source int64) {
 		if u, form, ok = nextForm(u, form); !ok {
 			return
 		}
-		o := offer{url: u, source: source, mode: again, note: note{fallback: form}}
+		o := offer{URL: u, source: source, IsRetry: true, Rank: rankOf(scoreOf(l.frontier.Label(l.Key(v.URL))).priority), note: note{Fallback: form}}
 		if key := l.Key(u); key == l.Key(v.URL) || l.frontier.Label(key).State != frontier.Failed {
 			l.offerAll(o)
 			return

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/change"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
 
@@ -48,6 +49,16 @@ type Totals struct {
 
 	Steering   Steering `cbor:"30,keyasint"`
 	HasNewWork bool     `cbor:"31,keyasint"` // an operator's command came after the last run
+
+	NearDuplicates int64            `cbor:"33,keyasint"`
+	Traps          int64            `cbor:"34,keyasint"`
+	Mirrors        int64            `cbor:"35,keyasint"`
+	Scored         int64            `cbor:"36,keyasint"` // pages, against the topic
+	OnTopic        int64            `cbor:"37,keyasint"`
+	VotesCaptured  int64            `cbor:"38,keyasint"` // followed links to URLs that have had their first visit
+	VotesWaiting   int64            `cbor:"39,keyasint"` // and to those that have not
+	Freshness      change.Freshness `cbor:"40,keyasint"`
+	Pass           PassReport       `cbor:"41,keyasint"` // the latest
 }
 
 // Totals returns the crawl's totals, which share their maps with the ledger.
@@ -81,7 +92,7 @@ func (t *Totals) count(v *journal.Visit) {
 		t.Archived += v.Stored.Length
 		t.FileLength = v.Stored.Offset + v.Stored.Length
 	}
-	if v.Original != nil {
+	if v.Original != nil && v.Status != 304 {
 		t.Duplicates++
 	}
 	t.Bytes += v.Bytes

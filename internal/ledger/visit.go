@@ -22,33 +22,37 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 	item := frontier.Item{URL: v.URL, Key: l.Key(v.URL), Note: noteOf(v).pack()}
 	label := l.frontier.Label(item.Key)
 	l.noteContact(v, label.Attempts)
-	page := l.notePage(v, offset)
+	key := l.pageKey(v.URL)
+	page, _ := l.pages.Get(key)
+	l.notePage(v, offset, &page, now)
 
-	switch {
-	case v.Cause == string(fetcher.Interrupted), v.Cause == string(fetcher.Stale):
-		return // not the URL's fault: it stays first in its queue
-	case l.deservesRetry(v, label.Attempts):
-		label.Attempts++
-		l.push(item, label, 0)
-		return
-	case page.Answered != 0:
-		label.State = frontier.Done
-	case v.Rule != "" && v.Rule != robotsRule && v.Rule != unreachableRule:
-		label.State = frontier.Excluded
-	default:
-		label.State = frontier.Failed
-	}
-	attempts := label.Attempts
-	label.Attempts, label.Boosted = 0, false
-	l.frontier.Relabel(item, label, 0)
-
-	if label.State != frontier.Excluded {
-		l.breakLoop(v, attempts)
-		if page.Answered != 0 && page.Answered != offset { // an earlier try brought part of the page
-			l.follow(l.Visit(page.Answered), page.Answered, fresh)
-		} else {
-			l.follow(v, offset, fresh)
+	// An interrupted request is not the URL's fault, so it stays first in its queue.
+	isVoid := v.Cause == string(fetcher.Interrupted) || v.Cause == string(fetcher.Stale)
+	if isVoid || l.deservesRetry(v, label.Attempts) {
+		if l.pages.Put(key, &page); !isVoid {
+			label.Attempts++
+			l.push(item, label, 0)
 		}
+		return
+	}
+
+	why := repeat
+	if page.History.Checked.IsZero() && v.SetsLinks() {
+		why = firstAnswer
+		l.assess(v, offset, &page, label)
+	}
+	l.noteChange(v, &page, label.State == frontier.Due)
+	l.pages.Put(key, &page)
+	if l.settle(v, item, label, page.Answered != 0) == frontier.Excluded {
+		return
+	}
+
+	l.breakLoop(v, label.Attempts)
+	l.takeHints(v)
+	if page.Answered != 0 && page.Answered != offset && label.State != frontier.Due { // an earlier try brought part of the page
+		l.follow(l.Visit(page.Answered), page.Answered, why)
+	} else {
+		l.follow(v, offset, why)
 	}
 	if v.Fallback > 0 && (v.Cause != "" || v.Rule == unreachableRule && l.origins.Get(v.URL.Origin()).Cause != "") {
 		l.fallBack(v, offset)
@@ -56,25 +60,58 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 }
 
 // notePage adds a visit to its page's row.
-func (l *Ledger) notePage(v *journal.Visit, offset int64) Page {
-	key := l.pageKey(v.URL)
-	page, _ := l.pages.Get(key)
-	page.URL, page.Visits = v.URL, append(page.Visits[max(0, len(page.Visits)+1-keptVisits):], offset)
-	if v.SetsLinks() {
-		if page.Answered == 0 && v.Purpose == journal.Page {
-			host := l.hosts.Edit(v.URL.Host())
-			if host.Pages++; host.Pages == 1 {
-				l.totals.Hosts++
-			}
-			l.totals.Pages++
-		}
-		page.Answered = offset
-	}
-	if MayShare(v) && v.Original == nil {
+func (l *Ledger) notePage(v *journal.Visit, offset int64, page *Page, now time.Time) {
+	page.URL, page.Purpose, page.Chain, page.Tried = v.URL, v.Purpose, v.Chain, now
+	page.Visits = append(page.Visits[max(0, len(page.Visits)+1-keptVisits):], offset)
+	if MayShare(v) && v.Original == nil && v.Stored.ResponseID != "" {
 		l.originals.Put(digestKey(v.Digest), &offset)
 	}
-	l.pages.Put(key, &page)
-	return page
+	if !v.SetsLinks() {
+		return
+	}
+	if page.Answered == 0 && v.Purpose == journal.Page {
+		host := l.hosts.Edit(v.URL.Host())
+		if host.Pages++; host.Pages == 1 {
+			host.FirstHop, host.FirstEntry = v.Hop, offset
+			l.totals.Hosts++
+		}
+		l.totals.Pages++
+	}
+	page.Answered = offset
+}
+
+// assess draws what a document's first answer tells of its site, its host and the topic.
+func (l *Ledger) assess(v *journal.Visit, offset int64, page *Page, label frontier.Label) {
+	if v.Purpose != journal.Asset {
+		l.watchYield(v, label)
+		l.findTwin(v, offset, page)
+		l.learn(v)
+	}
+}
+
+// settle ends a URL's wait, and returns its new state.
+func (l *Ledger) settle(v *journal.Visit, item frontier.Item, label frontier.Label, isAnswered bool) frontier.State {
+	if v.Rule == trapRule {
+		l.report(v.URL, l.judge(v.URL, label))
+	}
+	if v.Rule == "" {
+		l.takeTurn(v.URL.Host(), label.State)
+	}
+	votes := int64(scoreOf(label).inDegree)
+	if label.State != frontier.Queued {
+		votes = 0
+	}
+	switch l.totals.VotesWaiting -= votes; {
+	case isAnswered:
+		label.State, l.totals.VotesCaptured = frontier.Done, l.totals.VotesCaptured+votes
+	case v.Rule != "" && v.Rule != robotsRule && v.Rule != unreachableRule:
+		label.State = frontier.Excluded
+	default:
+		label.State = frontier.Failed
+	}
+	label.Attempts, label.Boosted = 0, false
+	l.frontier.Relabel(item, label, 0)
+	return label.State
 }
 
 // deservesRetry reports whether a visit failed in a way that may pass, with tries left.
@@ -128,5 +165,6 @@ func (l *Ledger) breakLoop(v *journal.Visit, attempts uint8) {
 		l.origins.Edit(target.Origin()).Cookie = cookie
 	}
 	label.State, label.Attempts = frontier.Queued, attempts+1
+	l.totals.VotesWaiting += int64(scoreOf(label).inDegree)
 	l.push(item, label, 0)
 }

@@ -1,0 +1,78 @@
+package crawl
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/revisit"
+)
+
+// Refresh says which pages a run revisits. With nothing set, it is those that are due.
+type Refresh struct {
+	All    bool // every page, once
+	Budget int  // the best so many, due or not
+	Watch  bool // those that are due, again and again until the run is stopped
+}
+
+// refresher plans a run's passes. A nil one plans none.
+type refresher struct {
+	Refresh
+	loop       *loop
+	hasBegun   bool
+	nextPass   time.Time
+	unreported bool
+}
+
+// tick starts a pass if it is time for one. A pass that an earlier run left unfinished
+// takes the place of this run's first.
+func (r *refresher) tick(now time.Time) error {
+	if r == nil || r.hasBegun && !r.Watch {
+		return nil
+	}
+	l := r.loop.ledger
+	isUnderWay := l.Counts().Due > 0
+	if isUnderWay && !r.hasBegun {
+		r.hasBegun, r.unreported = true, true
+		r.loop.notify("Resuming refresh pass %d.", l.Totals().Pass.Number)
+		return nil
+	}
+	if p := l.Totals().Pass; r.unreported && (!isUnderWay && r.loop.inFlight == 0 || !now.Before(r.nextPass)) {
+		r.unreported = false
+		r.loop.notify("Pass %d: %d new, %d changed, %d unchanged, %d gone, %d newly disallowed, %d failed.",
+			p.Number, p.New, p.Changed, p.Unchanged, p.Gone, p.Disallowed, p.Failed)
+	}
+	if now.Before(r.nextPass) {
+		return nil
+	}
+	r.hasBegun = true
+	err := r.plan(l, now)
+	// Planning reads every page's row, so it is kept to a small share of the time.
+	r.nextPass = time.Now().Add(max(r.loop.Config.Refresh.MinInterval.Duration/2, 20*time.Since(now)))
+	return err
+}
+
+func (r *refresher) plan(l *ledger.Ledger, now time.Time) error {
+	pass := journal.Pass{Number: l.Totals().Pass.Number + 1, IsLimited: r.Budget > 0, RereadsRobots: !r.Watch}
+	query := revisit.Query{Now: now, All: r.All || r.Budget > 0, Most: r.Budget, Pass: pass.Number, Feedback: r.loop.feedback, Scratch: folder.Dir(r.loop.Config.Output).State()}
+	if !r.Watch { // a pass that finds nothing due is still one to report
+		if err := l.Record(&journal.Entry{Time: now, Pass: &pass}); err != nil {
+			return err
+		}
+	}
+	for batch, err := range revisit.Choose(l, query) {
+		if err != nil {
+			return err
+		}
+		pass.URLs, pass.Band, r.unreported = slices.Clone(batch.URLs), batch.Band, r.Watch
+		if err := l.Record(&journal.Entry{Time: now, Pass: &pass}); err != nil {
+			return err
+		}
+		if err := r.loop.checkpointIfFull(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package focus
+
+import (
+	"math"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// Cue is what was known of a link before it was followed, in seven bits. The zero value
+// is that of a seed.
+type Cue uint8
+
+const (
+	inAnchor Cue = 1 << iota
+	inURL
+	inContext
+	isLink
+	crossesHosts
+	detourShift = iota // two bits: how many pages off the topic came just before it
+)
+
+// NewCue completes a link's cue from [Topic.Cues] with the page that it is on, which
+// was itself reached by parent.
+func NewCue(terms byte, parent Cue, relevance uint8, isToOtherHost bool) Cue {
+	cue := Cue(terms) | isLink
+	if isToOtherHost {
+		cue |= crossesHosts
+	}
+	if relevance < OnTopic {
+		cue |= min(parent>>detourShift+1, 3) << detourShift
+	}
+	return cue
+}
+
+// prior is what a cue is worth before anything is learnt. It falls with each page of a
+// detour but never to nothing, so the crawl crosses such pages when it has no better.
+func (c Cue) prior() float64 {
+	if c&isLink == 0 {
+		return 0.25
+	}
+	miss := 1 - [...]float64{0.45, 0.1, 0.06, 0.04}[c>>detourShift&3]
+	for bit, worth := range [...]float64{0.75, 0.5, 0.15} {
+		if c&(1<<bit) != 0 {
+			miss *= 1 - worth
+		}
+	}
+	return 1 - miss
+}
+
+const places = 1 << 14
+
+// Model predicts whether a link leads to the topic.
+type Model struct {
+	ByCue map[Cue]Tally `cbor:"1,keyasint"`
+	// ByPlace holds what hosts, folders and the words in paths add to a prediction's
+	// log-odds, under a hash: logistic regression, learnt one page at a time.
+	ByPlace map[uint16]float32 `cbor:"2,keyasint"`
+}
+
+// Tally counts the pages that links with one cue led to.
+type Tally struct {
+	Pages   float32 `cbor:"1,keyasint"`
+	OnTopic float32 `cbor:"2,keyasint"`
+}
+
+// Predict returns the chance that u, found with this cue, is on the topic.
+func (m *Model) Predict(u parser.URL, cue Cue) float64 {
+	const priorPages = 6
+	tally := m.ByCue[cue]
+	chance := (float64(tally.OnTopic) + priorPages*cue.prior()) / (float64(tally.Pages) + priorPages)
+	odds := math.Log(chance / (1 - chance))
+	for _, place := range placesOf(u) {
+		odds += float64(m.ByPlace[place])
+	}
+	return 1 / (1 + math.Exp(-odds))
+}
+
+// Learn notes where a link led.
+func (m *Model) Learn(u parser.URL, cue Cue, relevance uint8) {
+	const rate, fading = 0.25, 0.995 // old lessons fade, as the easy pages run out
+	if m.ByCue == nil {
+		m.ByCue, m.ByPlace = map[Cue]Tally{}, map[uint16]float32{}
+	}
+	var outcome float32
+	if relevance >= OnTopic {
+		outcome = 1
+	}
+	if cue&isLink != 0 { // that a home page is off the topic says nothing of its host
+		surprise := outcome - float32(m.Predict(u, cue))
+		for _, place := range placesOf(u) {
+			m.ByPlace[place] += rate * surprise
+		}
+		tally := m.ByCue[cue]
+		m.ByCue[cue] = Tally{tally.Pages*fading + 1, tally.OnTopic*fading + outcome}
+	}
+}
+
+func placesOf(u parser.URL) []uint16 {
+	dir := u.Path()[:strings.LastIndexByte(u.Path(), '/')]
+	hashes := []uint16{uint16(xxh3.HashString(u.Host()) % places), uint16(xxh3.HashString(u.Host()+dir+"/") % places)}
+	for _, word := range words([]byte(dir)) {
+		hashes = append(hashes, uint16(xxh3.HashString(word)%places))
+	}
+	return hashes[:min(len(hashes), 8)]
+}

@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"math"
+
+	"github.com/sidecrawl/sidecrawl/internal/focus"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// lessons is the one row of what a focused crawl has learnt.
+type lessons struct {
+	Model    focus.Model    `cbor:"1,keyasint"`
+	Glossary focus.Glossary `cbor:"2,keyasint"`
+}
+
+const lessonsKey = "focus"
+
+// IsFocused reports whether the crawl has a topic.
+func (l *Ledger) IsFocused() bool { return len(l.rules.Focus.Keywords)+len(l.rules.Focus.Examples) > 0 }
+
+// Keywords returns the words that have been drawn from the example pages.
+func (l *Ledger) Keywords() []string {
+	return l.lessons.Get(lessonsKey).Glossary.Keywords(l.totals.Start.Examples)
+}
+
+// topic returns what pages are scored against, or nil.
+func (l *Ledger) topic() *focus.Topic {
+	if l.rules.topic == nil && l.IsFocused() {
+		l.rules.topic = focus.NewTopic(l.rules.Focus.Keywords, l.Keywords())
+	}
+	return l.rules.topic
+}
+
+// wantsTerms reports whether a page's words are to be counted for the glossary.
+func (l *Ledger) wantsTerms(v *journal.Visit) bool {
+	return v.IsExample || len(l.rules.Focus.Examples) > 0 && l.lessons.Get(lessonsKey).Glossary.WantsBackground()
+}
+
+// learn takes the lessons of a page's first answer.
+func (l *Ledger) learn(v *journal.Visit) {
+	if v.Relevance == nil {
+		return
+	}
+	learnt := l.lessons.Edit(lessonsKey)
+	if l.totals.Scored++; *v.Relevance >= focus.OnTopic {
+		l.totals.OnTopic++
+	}
+	learnt.Model.Learn(v.URL, focus.Cue(v.Cue), *v.Relevance)
+	if v.Terms == nil {
+		return
+	}
+	if l.rules.topic = nil; v.IsExample {
+		learnt.Glossary.AddExample(v.Terms)
+	} else {
+		learnt.Glossary.AddBackground(v.Terms, *v.Relevance)
+	}
+}
+
+// cue returns what is known of a visit's i-th link.
+func cue(v *journal.Visit, i int, link *parser.Link) focus.Cue {
+	if v.Relevance == nil || i < 0 || i >= len(v.Cues) {
+		return focus.Cue(v.Cue) // a redirect or a sitemap leads on as it was led to
+	}
+	return focus.NewCue(v.Cues[i], focus.Cue(v.Cue), *v.Relevance, link.URL.Host() != v.URL.Host())
+}
+
+// promiseScale spreads log-odds from -8 to 8 over the priorities.
+const promiseScale = (maxPriority + 1) / 16
+
+// promise is a URL's priority under the best-first order.
+func (l *Ledger) promise(u parser.URL, cue focus.Cue) uint16 {
+	chance := l.lessons.Get(lessonsKey).Model.Predict(u, cue)
+	return uint16(min(max(maxPriority/2+promiseScale*math.Log(chance/(1-chance)), 1), maxPriority))
+}
+
+func chanceOf(priority uint16) float64 {
+	return 1 / (1 + math.Exp((maxPriority/2-float64(priority))/promiseScale))
+}

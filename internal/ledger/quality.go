@@ -1,0 +1,43 @@
+package ledger
+
+import "time"
+
+// Quality is how good a crawl is so far. The shares run from 0 to 1.
+type Quality struct {
+	// Coverage is the share of the URLs admitted that no longer wait for a first visit.
+	Coverage float64 `json:"coverage"`
+	// Importance is that share again, with each URL weighed by the links to it.
+	Importance float64 `json:"importance_captured"`
+	// Freshness is the expected share of pages that are still as they were last seen.
+	Freshness float64 `json:"freshness"`
+	// Harvest is the share of pages on the topic. It is nil if the crawl has none.
+	Harvest        *float64    `json:"harvest_rate,omitempty"`
+	NearDuplicates int64       `json:"near_duplicates"`
+	Traps          int64       `json:"traps"`
+	Mirrors        int64       `json:"mirrors"`
+	Refresh        *PassReport `json:"refresh,omitempty"` // the latest pass
+}
+
+// Quality is worked out from totals, so it is cheap at any size.
+func (l *Ledger) Quality(now time.Time) Quality {
+	t, counts := &l.totals, l.frontier.Counts()
+	share := func(part, whole int64) float64 { return min(max(float64(part)/float64(max(whole, 1)), 0), 1) }
+	settled := counts.Known
+	for _, queued := range counts.Queued {
+		settled -= queued
+	}
+	q := Quality{
+		Coverage: share(settled, counts.Known), Importance: share(t.VotesCaptured, t.VotesCaptured+t.VotesWaiting),
+		Freshness: t.Freshness.Share(now), NearDuplicates: t.NearDuplicates, Traps: t.Traps, Mirrors: t.Mirrors,
+	}
+	if t.VotesCaptured+t.VotesWaiting == 0 {
+		q.Importance = q.Coverage
+	}
+	if l.IsFocused() {
+		q.Harvest = new(share(t.OnTopic, t.Scored))
+	}
+	if t.Pass.Number > 0 {
+		q.Refresh = new(t.Pass)
+	}
+	return q
+}
