@@ -3,9 +3,13 @@
 package crawltest
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -47,6 +51,25 @@ func (c *Crawl) Run() api.Status {
 	status, err := crawl.Run(c.tb.Context(), c.Config, c.Options)
 	c.must(err)
 	return status
+}
+
+// CutPowerAfter runs the crawl, and leaves its folder as it stood after so long, with
+// nothing sealed or committed on the way out. It needs the virtual clock.
+func (c *Crawl) CutPowerAfter(d time.Duration) {
+	c.tb.Helper()
+	ctx, cancel := context.WithCancel(c.tb.Context())
+	defer cancel()
+	ended := make(chan error)
+	go func() {
+		_, err := crawl.Run(ctx, c.Config, c.Options)
+		ended <- err
+	}()
+	time.Sleep(d)
+	synctest.Wait()
+	image := c.Config.Output + ".image"
+	err := os.CopyFS(image, os.DirFS(c.Config.Output))
+	cancel()
+	c.must(errors.Join(err, <-ended, os.RemoveAll(c.Config.Output), os.Rename(image, c.Config.Output)))
 }
 
 // Listen serves the web on loopback, for the real binary, and points the config there.
