@@ -25,16 +25,14 @@ func backlinksCommands() []*cobra.Command {
 		Args:    cobra.RangeArgs(1, 2),
 	}
 	var (
-		filter backlinks.Filter
-		layout backlinks.Layout
-		flags  = command.Flags()
-		format = formatFlag(command)
-		level  = flags.String("level", "", "take TARGET as a page, host or domain (default: by its form)")
-		limit  = flags.UintP("limit", "n", 0, "print at most this many links (default: all)")
-		types  = flags.StringSlice("types", nil, "only links of these types, such as anchor,redirect")
+		layout   backlinks.Layout
+		flags    = command.Flags()
+		format   = formatFlag(command)
+		level    = flags.String("level", "", "take TARGET as a page, host or domain (default: by its form)")
+		limit    = flags.UintP("limit", "n", 0, "print at most this many links (default: all)")
+		filterOf = linkFilterFlags(command, nil)
 	)
-	flags.BoolVar(&filter.Internal, "internal", false, "also list links from within the host or domain")
-	flags.BoolVar(&filter.SkipNofollow, "skip-nofollow", false, "leave out nofollow links")
+	internal := flags.Bool("internal", false, "also list links from within the host or domain")
 	flags.Var(&layout, "globallinks", "print GlobalLinks lines: links, compact or pages; without TARGET, all of them")
 	command.MarkFlagsMutuallyExclusive("globallinks", "output")
 	command.MarkFlagsMutuallyExclusive("globallinks", "limit")
@@ -46,13 +44,11 @@ func backlinksCommands() []*cobra.Command {
 		} else if layout == "" {
 			err = errors.New("name a TARGET: a URL, a host or a domain")
 		}
-		filter.Kinds = make([]parser.Kind, len(*types))
-		for i, name := range *types {
-			err = errors.Join(err, filter.Kinds[i].UnmarshalText([]byte(strings.ToLower(strings.TrimSpace(name)))))
-		}
-		if err != nil {
+		filter, filterErr := filterOf()
+		if err := errors.Join(err, filterErr); err != nil {
 			return usageError{err}
 		}
+		filter.Internal = *internal
 		index, err := backlinks.Open(command.Context(), folder.Dir(args[0]), command.ErrOrStderr())
 		if err != nil {
 			return err
@@ -80,4 +76,17 @@ func backlinksCommands() []*cobra.Command {
 		return out.Close()
 	}
 	return []*cobra.Command{command}
+}
+
+// linkFilterFlags gives a command that reads the index of links its --types and --skip-nofollow.
+func linkFilterFlags(command *cobra.Command, defaults []string) func() (backlinks.Filter, error) {
+	types := command.Flags().StringSlice("types", defaults, "only links of these types, such as anchor,redirect")
+	skipNofollow := command.Flags().Bool("skip-nofollow", false, "leave out nofollow links")
+	return func() (filter backlinks.Filter, err error) {
+		filter = backlinks.Filter{Kinds: make([]parser.Kind, len(*types)), SkipNofollow: *skipNofollow}
+		for i, name := range *types {
+			err = errors.Join(err, filter.Kinds[i].UnmarshalText([]byte(strings.ToLower(strings.TrimSpace(name)))))
+		}
+		return filter, err
+	}
 }

@@ -136,7 +136,7 @@ func (x *Index) pages(prefix []byte) iter.Seq[page] {
 		found := false
 		for record := range scan(x.segments, append([]byte{visits}, prefix...)) {
 			v := visitOf(record)
-			if !bytes.Equal(v.key, newest.key) {
+			if v.flags&(setsLinks|unchanged) != 0 && !bytes.Equal(v.key, newest.key) {
 				newest, found = v, false
 			}
 			if !found && v.flags&setsLinks != 0 {

@@ -29,6 +29,7 @@ const (
 const (
 	setsLinks = 1 << iota
 	noindex
+	unchanged
 )
 
 // appendKey appends a URL in a form that makes a domain, a host and a page each a
@@ -77,12 +78,10 @@ func (s stamp) offset() int64 { return int64(^binary.BigEndian.Uint64(s[12:])) }
 
 // addRecords passes on the records of the visit at offset, each valid for that call.
 func addRecords(v *journal.Visit, offset int64, add func([]byte)) {
-	if !v.SetsLinks() && v.Status != 304 {
-		return
-	}
 	source, when := appendKey(nil, v.URL), stampOf(v.Start, offset)
 	b := append(append(append(make([]byte, 0, 512), visits), source...), when[:]...)
-	add(append(append(b, bit(v.SetsLinks())*setsLinks|bit(v.Noindex)*noindex), v.Addr.AsSlice()...))
+	flags := bit(v.SetsLinks())*setsLinks | bit(v.Noindex)*noindex | bit(v.Status == 304)*unchanged
+	add(append(append(b, flags), v.Addr.AsSlice()...))
 	if !v.SetsLinks() {
 		return
 	}

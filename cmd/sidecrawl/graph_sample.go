@@ -1,0 +1,59 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sidecrawl/sidecrawl/internal/backlinks"
+	"github.com/sidecrawl/sidecrawl/internal/folder"
+)
+
+func graphSampleCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "sample DIR",
+		Short: "Print a random sample of the uncrawled outlinks, as a seed list",
+		Long: "Print a random sample of the URLs that a folder's pages link to and that it has no visit of.\n" +
+			"Each has the same chance, and the same --seed gives the same sample.",
+		Example: "  sidecrawl graph sample links -n 10000 > seeds.txt",
+		Args:    cobra.ExactArgs(1),
+	}
+	var (
+		sample   backlinks.Sample
+		flags    = command.Flags()
+		level    = flags.String("level", "page", "page, or host for the home pages of hosts that were never visited")
+		filterOf = linkFilterFlags(command, []string{"anchor", "frame", "redirect", "refresh"})
+	)
+	flags.IntVarP(&sample.Size, "limit", "n", 1000, "how many URLs to print")
+	flags.Uint64Var(&sample.Seed, "seed", 1, "the number that decides the sample")
+
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		sample.Filter, err = filterOf()
+		if sample.ByHost = *level == "host"; !sample.ByHost && *level != "page" {
+			err = fmt.Errorf("--level is page or host, not %q", *level)
+		}
+		if sample.Size < 1 {
+			err = errors.New("--limit must be at least 1")
+		}
+		if err != nil {
+			return usageError{err}
+		}
+		index, err := backlinks.Open(command.Context(), folder.Dir(args[0]), command.ErrOrStderr())
+		if err != nil {
+			return err
+		}
+		defer index.Close()
+		urls, err := index.Draw(command.Context(), sample)
+		if err != nil {
+			return err
+		}
+		out := bufio.NewWriter(command.OutOrStdout())
+		for _, u := range urls {
+			fmt.Fprintln(out, u)
+		}
+		return out.Flush()
+	}
+	return command
+}
