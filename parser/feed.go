@@ -14,8 +14,10 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-// maxXMLErrors is how many faults a sitemap or feed may have before the rest is given up.
-const maxXMLErrors = 10_000
+const (
+	maxXMLErrors = 10_000 // faults in a sitemap or feed, before the rest is given up
+	maxDates     = 4      // of one entry, among which the latest counts
+)
 
 // xmlEntries yields the entries of a sitemap, an index or a feed. Namespaces are not
 // checked, since they are often wrong: a field need only share its entry's prefix.
@@ -73,6 +75,7 @@ type openEntry struct {
 	text    []byte   // since that child began or ended
 	damaged bool     // some of text was lost to a fault
 	guid    string
+	dates   []string
 }
 
 func (o *openEntry) read(token xml.Token) {
@@ -107,8 +110,8 @@ func (o *openEntry) value() string {
 func (o *openEntry) closeField(value string) {
 	switch o.field.Local {
 	case "lastmod", "updated", "modified", "published", "pubDate", "date": // under any prefix, as in dc:date
-		if date := parseDate(value); date.After(o.modified) {
-			o.modified = date
+		if len(o.dates) < maxDates {
+			o.dates = append(o.dates, value)
 		}
 	}
 	if o.field.Space != o.name.Space {
@@ -132,6 +135,14 @@ func (o *openEntry) closeField(value string) {
 func (o *openEntry) close() entry {
 	if fallback := cmp.Or(o.guid, o.value()); o.ref == "" && hasWebScheme(fallback) {
 		o.ref = fallback
+	}
+	if o.ref == "" {
+		return entry{}
+	}
+	for _, value := range o.dates {
+		if date := parseDate(value); date.After(o.modified) {
+			o.modified = date
+		}
 	}
 	o.kind = Listed
 	if o.name.Local == "sitemap" {

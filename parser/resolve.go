@@ -26,14 +26,18 @@ func newResolver(base URL, charset encoding.Encoding) resolver {
 }
 
 func (r *resolver) resolve(ref string) (URL, bool) {
-	if len(ref) > maxURLLength || isHostless(ref) {
+	if !isWithinLimits(ref) || isHostless(ref) {
 		return "", false
 	}
 	u, ok := r.join(ref)
 	if !ok {
 		u, ok = r.parse(ref)
 	}
-	return u, ok && len(u) <= maxURLLength
+	return u, ok && isWithinLimits(string(u))
+}
+
+func isWithinLimits(s string) bool {
+	return len(s) <= maxSlashes || len(s) <= maxURLLength && strings.Count(s, "/")+strings.Count(s, `\`) <= maxSlashes
 }
 
 // isHostless spots the commonest references that name no host, to spare them the parser.
@@ -127,14 +131,14 @@ func (r *resolver) encodeQuery(ref string) string {
 	if r.charset == nil || !found {
 		return ref
 	}
-	out := []byte(path + "?")
+	out, encoder := []byte(path+"?"), encoding.HTMLEscapeUnsupported(r.charset.NewEncoder())
 	for _, c := range query {
 		if c < utf8.RuneSelf {
 			out = append(out, byte(c))
 			continue
 		}
-		encoded, _ := encoding.HTMLEscapeUnsupported(r.charset.NewEncoder()).String(string(c))
-		for _, b := range []byte(encoded) {
+		encoded, _ := encoder.Bytes(utf8.AppendRune(nil, c))
+		for _, b := range encoded {
 			if isAlphanumeric(b) {
 				out = append(out, b)
 			} else {

@@ -9,8 +9,12 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
-// maxURLLength is the longest URL, in bytes, that is accepted or extracted.
-const maxURLLength = 8192
+// The limits of a URL that is accepted or extracted. The WHATWG parser's time grows
+// with the length times the number of segments.
+const (
+	maxURLLength = 8192
+	maxSlashes   = 256
+)
 
 // URL is an absolute URL as a browser would request it (WHATWG URL Standard),
 // without credentials or fragment. It always has the form scheme://host[:port]/…
@@ -19,8 +23,8 @@ type URL string
 
 // ParseURL reads an absolute http or https URL.
 func ParseURL(raw string) (URL, error) {
-	if len(raw) > maxURLLength {
-		return "", fmt.Errorf("the URL is longer than %d bytes", maxURLLength)
+	if !isWithinLimits(raw) {
+		return "", fmt.Errorf("the URL has more than %d bytes or %d slashes", maxURLLength, maxSlashes)
 	}
 	u, ok := new(resolver).resolve(raw)
 	if !ok {

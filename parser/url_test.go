@@ -38,6 +38,16 @@ func TestParseURL(t *testing.T) {
 	}
 }
 
+func TestURLLimits(t *testing.T) {
+	const home = "http://a.example/"
+	for _, most := range []string{home + strings.Repeat("/", maxSlashes-3), home + strings.Repeat("a", maxURLLength-len(home))} {
+		_, err := ParseURL(most)
+		if _, past := ParseURL(most + "/"); err != nil || past == nil {
+			t.Errorf("%.30s: %v at the limit, %v past it", most, err, past)
+		}
+	}
+}
+
 func TestURLParts(t *testing.T) {
 	for u, want := range map[URL]string{
 		"https://a.example.:8/p?q/r?": "https://a.example.:8 a.example.:8 a.example /p?q/r? /p q/r?",
@@ -94,7 +104,7 @@ func compareWithWHATWG(t rapid.TB, rawBase, ref string) {
 	r := newResolver(base, nil)
 	got, ok := r.resolve(ref)
 	want, wantOK := r.parse(ref)
-	if wantOK = wantOK && len(want) <= maxURLLength && len(ref) <= maxURLLength; ok != wantOK || ok && got != want {
+	if wantOK = wantOK && isWithinLimits(string(want)) && isWithinLimits(ref); ok != wantOK || ok && got != want {
 		t.Fatalf("%q on %q gave %q, %v; the WHATWG parser gives %q, %v", ref, base, got, ok, want, wantOK)
 	}
 	if ok {

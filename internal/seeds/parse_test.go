@@ -1,8 +1,12 @@
 package seeds
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
 
@@ -23,5 +27,15 @@ func TestParse(t *testing.T) {
 		if got, err := Parse(typed); err == nil {
 			t.Errorf("%q was taken for %s", typed, got.URL)
 		}
+	}
+}
+
+func TestEmptyFileIsAnError(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "seeds.csv")
+	if err := os.WriteFile(path, []byte("rank,domain\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Listed(config.Seeds{File: path}); err == nil || !strings.HasSuffix(err.Error(), "holds no seeds") {
+		t.Errorf("a header alone gave %v", err)
 	}
 }

@@ -67,6 +67,9 @@ func Listed(c config.Seeds) ([]journal.Seed, error) {
 	}
 	if c.File != "" {
 		listed, err := textfile.ReadList(c.File, Parse)
+		if err == nil && len(listed) == 0 {
+			err = fmt.Errorf("%s holds no seeds", c.File)
+		}
 		if err != nil {
 			return nil, &config.Error{Err: err}
 		}

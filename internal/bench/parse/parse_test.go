@@ -1,6 +1,6 @@
 //go:build linux
 
-// Package parse measures link and text extraction on real pages.
+// Package parse measures the reading of responses: requests, links and text.
 package parse
 
 import (
