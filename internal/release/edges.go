@@ -9,6 +9,7 @@ import (
 	"io/fs"
 
 	"github.com/sidecrawl/sidecrawl/internal/bvgraph"
+	"github.com/sidecrawl/sidecrawl/internal/progress"
 )
 
 // Edges calls use for each edge, in no set order: host parts are sorted only within
@@ -18,7 +19,7 @@ func (r *Release) Edges(ctx context.Context, level Level, use func(from, to int6
 	compressed, err := r.BVGraph(ctx, level)
 	switch {
 	case err == nil:
-		return unlessStopped(r.decode(ctx, compressed, use))
+		return unlessStopped(r.decode(ctx, level, compressed, use))
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	}
@@ -27,7 +28,7 @@ func (r *Release) Edges(ctx context.Context, level Level, use func(from, to int6
 		from, okFrom := parseID(line[:max(tab, 0)])
 		to, okTo := parseID(line[tab+1:])
 		if !okFrom || !okTo {
-			return fmt.Errorf("%.80q is not two ids with a tab between", line)
+			return damaged("%.80q is not two ids with a tab between", line)
 		}
 		return use(from, to)
 	})
@@ -69,8 +70,13 @@ func (r *Release) Text(ctx context.Context, level Level, suffix string) (text, l
 	return string(content), location, errors.Join(err, file.Close())
 }
 
-func (r *Release) decode(ctx context.Context, g BVGraph, use func(from, to int64) error) error {
-	file, err := r.servers.Client.Stream(ctx, g.Location)
+func (r *Release) decode(ctx context.Context, level Level, g BVGraph, use func(from, to int64) error) error {
+	if _, err := r.announce(ctx, level, "edges", []string{g.Location}); err != nil {
+		return err
+	}
+	bar := progress.Bytes(r.servers.Client.Progress, string(level)+" edges", g.Size)
+	defer bar.Close()
+	file, err := r.servers.Client.WithBar(bar).Stream(ctx, g.Location)
 	if err != nil {
 		return err
 	}

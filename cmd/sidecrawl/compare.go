@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/sidecrawl/sidecrawl/internal/compare"
+	"github.com/sidecrawl/sidecrawl/internal/graphfile"
+	"github.com/sidecrawl/sidecrawl/internal/listing"
+	"github.com/sidecrawl/sidecrawl/internal/release"
+)
+
+func compareCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "compare OURS THEIRS",
+		Short: "Show what one graph has that another lacks",
+		Long: "Join two graphs by name, usually a crawl and a Common Crawl release, and count the hosts and\n" +
+			"edges that both have and that are new in OURS. The larger graph is streamed.\n\n" + aboutGraphs,
+		Example: "  sidecrawl compare out latest --quick\n  sidecrawl compare out latest --out comparison",
+		Args:    cobra.ExactArgs(2),
+	}
+	asJSON, options := jsonFlag(command), graphFlags(command)
+	o := compare.Options{Format: listing.CSV}
+	command.Flags().BoolVar(&o.Quick, "quick", false, "compare hosts and ranks only, without reading edges")
+	command.Flags().StringVar(&o.Out, "out", "", "a folder for the HTML report, the lists, and the new hosts as a seed file")
+	command.Flags().VarP(&o.Format, "output", "o", "of the lists: table, json, jsonl, csv or parquet")
+	command.Flags().Var(&o.Naming, "naming", "exact, keep-www or strip-www (default: by the release's id)")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		open, err := options(args)
+		if err != nil {
+			return err
+		}
+		open.SkipEdges, o.Log = o.Quick, command.ErrOrStderr()
+		// Theirs comes first: a mistake in it then shows before a crawl is sorted, and its level can be ours.
+		theirs, err := graphfile.Open(command.Context(), args[1], open)
+		if err != nil {
+			return err
+		}
+		defer theirs.Close()
+		if theirs.Level != release.Host {
+			open.Level = cmp.Or(open.Level, theirs.Level)
+		}
+		ours, err := graphfile.Open(command.Context(), args[0], open)
+		if err != nil {
+			return err
+		}
+		defer ours.Close()
+		result, err := compare.Run(command.Context(), ours, theirs, o)
+		if err != nil {
+			return err
+		}
+		return printSummary(command, *asJSON, result, describeComparison)
+	}
+	return command
+}
+
+func describeComparison(out lines, r compare.Result) {
+	comma := humanize.Comma
+	out.add("Compared", "%s with %s, by %s (naming: %s)", r.Ours.Graph, r.Theirs.Graph, r.Level, r.Naming)
+	for _, s := range []compare.Side{r.Ours, r.Theirs} {
+		if s.Folded.Count > 0 {
+			out.add("Folded", "www. from %s in %s: %s", comma(s.Folded.Count), s.Graph, examplesOf(s.Folded))
+		}
+		if s.Dropped.Count > 0 {
+			out.add("Dropped", "%s in %s that no release can hold: %s", comma(s.Dropped.Count), s.Graph, examplesOf(s.Dropped))
+		}
+	}
+	out.add(strings.ToUpper(string(r.Level[:1]))+string(r.Level[1:])+"s", "%s in both, %s new; theirs has %s; Jaccard %.3g",
+		comma(r.Hosts.Both), comma(r.Hosts.New), comma(r.Hosts.Theirs), r.Hosts.Jaccard)
+	if e := r.Edges; e != nil {
+		out.add("Edges", "%s in both, %s new, %s missing from what we crawled; theirs has %s; Jaccard %.3g", comma(e.Both), comma(e.New), comma(e.Missing), comma(e.Theirs), e.Jaccard)
+	}
+	if r.Ranks != nil && r.Ranks.Shared > 0 {
+		describeAgreement(out, "Harmonic", r.Ranks.Harmonic)
+		describeAgreement(out, "PageRank", r.Ranks.PageRank)
+		describeMovers(out, "Higher", r.Ranks.Risers)
+		describeMovers(out, "Lower", r.Ranks.Fallers)
+	}
+	for _, note := range r.Notes {
+		out.add("Note", "%s", note)
+	}
+	for _, file := range r.Files {
+		out.add("Wrote", "%s", file)
+	}
+	if len(r.Files) == 0 {
+		out.add("More", "--out DIR writes a report, the lists and a seed file")
+	}
+}
+
+func examplesOf(names compare.Names) string {
+	if names.Count > int64(len(names.Examples)) {
+		return strings.Join(names.Examples, ", ") + ", …"
+	}
+	return strings.Join(names.Examples, ", ")
+}
+
+func describeAgreement(out lines, label string, a compare.Agreement) {
+	var tops []string
+	for _, top := range a.Top {
+		tops = append(tops, fmt.Sprintf("%d of the top %d", top.Both, top.K))
+	}
+	out.add(label, "Spearman %s; shared: %s", compare.FormatCorrelation(a.Spearman), strings.Join(tops, ", "))
+}
+
+func describeMovers(out lines, label string, movers []compare.Mover) {
+	for _, m := range movers[:min(3, len(movers))] {
+		out.add(label, "%s: place %.0f in ours, %.0f in theirs", m.Host, m.Ours, m.Theirs)
+	}
+}

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/sidecrawl/sidecrawl/internal/graphfile"
+)
+
+func graphConvertCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "convert GRAPH --to FORMAT --out PREFIX",
+		Short: "Write a graph as Common Crawl's text, BVGraph, ASCII or Parquet",
+		Long:  "Write a graph in another format. With --level page, ascii is the layout of ClueWeb12.",
+	}
+	asJSON := jsonFlag(command)
+	var format graphfile.Format
+	command.Flags().Var(&format, "to", "cc, bvgraph, ascii or parquet")
+	prefix := command.Flags().String("out", "", "how the names of the files start, such as out/web-host")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if format == "" || *prefix == "" {
+			return errors.New("both --to and --out are required")
+		}
+		if os.IsPathSeparator((*prefix)[len(*prefix)-1]) {
+			return errors.New("--out is the start of the files' names, not a folder: try " + *prefix + "web")
+		}
+		return nil
+	}
+	runOnGraph(command, true, func(g *graphfile.Graph) error {
+		converted, err := g.Convert(command.Context(), format, *prefix)
+		if err != nil {
+			return err
+		}
+		return printSummary(command, *asJSON, converted, func(out lines, c graphfile.Converted) {
+			out.add("Graph", "%s nodes, %s arcs", humanize.Comma(c.Nodes), humanize.Comma(c.Arcs))
+			for _, file := range c.Files {
+				out.add("Wrote", "%s", file)
+			}
+		})
+	})
+	return command
+}
