@@ -23,6 +23,9 @@ lint:
 
 bench: build
 	SIDECRAWL_BINARY="$(BINARY)" SIDECRAWL_BENCH=$(SIZE) go test -p 1 -run '^$$' -bench '$(ONLY)' -benchtime 1x -timeout 3h -v ./internal/bench/...
+	SIDECRAWL_BENCH=$(SIZE) go test -count 1 -run '$(ONLY)' -timeout 1h -v ./internal/quality | awk '!/^ *(=== |--- PASS)/; /^FAIL/ { failed = 1 } END { exit failed }'
 
 clean:
 	rm -rf bin dist sidecrawl-demo
+
+include dist.mk

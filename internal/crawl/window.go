@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,8 @@ const (
 	leastRounds = 200
 	// A host that must wait this many times the usual delay takes no place in the window.
 	longWait = 4
+	// margin is how many bands a host may be behind the best in the window and still join it.
+	margin = 12
 )
 
 // window makes priorities count between hosts when there is a budget.
@@ -28,8 +31,9 @@ const (
 type window struct {
 	size     int
 	patience time.Duration
-	inside   map[string]bool // true for those not demoted
-	favoured int             // how many those are
+	core     int              // places that are filled whatever the gap in priority
+	inside   map[string]uint8 // their bands
+	byBand   [256]int
 	outside  map[string]*candidate
 	best     heap.Heap[*candidate]
 	tickets  uint64
@@ -53,12 +57,13 @@ func newWindow(c *config.Config) *window {
 	}
 	goesFirst := func(a, b *candidate) bool { return a.band < b.band || a.band == b.band && a.ticket < b.ticket }
 	w := &window{
-		size: math.MaxInt, patience: longWait * max(c.Politeness.HostDelay.Duration, time.Second),
-		inside: map[string]bool{}, outside: map[string]*candidate{},
+		size: math.MaxInt, core: math.MaxInt, patience: longWait * max(c.Politeness.HostDelay.Duration, time.Second),
+		inside: map[string]uint8{}, outside: map[string]*candidate{},
 		best: heap.New(goesFirst, func(c *candidate, i int) { c.index = i }),
 	}
 	if c.Discovery.Order != "breadth-first" {
-		w.size = int(max(2, budget/leastRounds))
+		w.size = int(max(4, budget/leastRounds))
+		w.core = w.size / 4
 	}
 	return w
 }
@@ -89,14 +94,18 @@ func (w *window) enter(host string, band uint8, wait ledger.Wait) bool {
 
 // next gives a free place to the best host that waits for one.
 func (w *window) next() (string, bool) {
-	if w == nil || w.best.Len() == 0 || len(w.inside) >= w.size || w.best.Min().band == ledger.DemotedBand && w.favoured > 0 {
+	if w == nil || w.best.Len() == 0 || len(w.inside) >= w.size {
+		return "", false
+	}
+	band := int(w.best.Min().band)
+	isOutclassed := slices.ContainsFunc(w.byBand[:max(band-margin, 0)], func(hosts int) bool { return hosts > 0 })
+	if isOutclassed && (len(w.inside) >= w.core || band == ledger.DemotedBand) {
 		return "", false
 	}
 	c := w.best.Remove(0)
 	delete(w.outside, c.host)
-	if w.inside[c.host] = c.band != ledger.DemotedBand; w.inside[c.host] {
-		w.favoured++
-	}
+	w.inside[c.host] = c.band
+	w.byBand[c.band]++
 	return c.host, true
 }
 
@@ -105,10 +114,10 @@ func (w *window) leave(host string) {
 	if w == nil {
 		return
 	}
-	if w.inside[host] {
-		w.favoured--
+	if band, ok := w.inside[host]; ok {
+		w.byBand[band]--
+		delete(w.inside, host)
 	}
-	delete(w.inside, host)
 	if c := w.outside[host]; c != nil {
 		w.best.Remove(c.index)
 		delete(w.outside, host)

@@ -14,6 +14,8 @@ const (
 	drawnKeywords   = 20
 	// standsOut is how many times more often the examples must use a word than other pages do.
 	standsOut = 6
+	// leastEvidence, a log-likelihood, keeps out words that a few pages repeat by chance.
+	leastEvidence = 8
 )
 
 // Terms counts a text's commonest words. The empty word counts them all.
@@ -47,9 +49,13 @@ func (g *Glossary) WantsBackground() bool { return g.Pages < backgroundPages }
 // AddExample counts a page on the topic.
 func (g *Glossary) AddExample(terms Terms) { g.Examples = sum(g.Examples, terms) }
 
-// AddBackground counts a page with the given relevance, unless that is high and can be believed.
-func (g *Glossary) AddBackground(terms Terms, relevance uint8) {
-	if g.WantsBackground() && (relevance < OnTopic || g.Pages < 3) {
+// IsYoung reports whether there is too little to compare the examples with.
+func (g *Glossary) IsYoung() bool { return g.Pages < 8 }
+
+// AddBackground counts a seed, or a page that nothing suggested was on the topic and
+// that is not. Going by relevance alone would let a keyword that is missing stay so.
+func (g *Glossary) AddBackground(terms Terms, cue Cue, relevance uint8) {
+	if g.WantsBackground() && (cue&isLink == 0 && (g.IsYoung() || relevance < OnTopic) || cue>>detourShift > 1 && cue&(inAnchor|inURL) == 0 && relevance < OnTopic/2) {
 		g.Background, g.Pages = sum(g.Background, terms), g.Pages+1
 	}
 }
@@ -59,12 +65,14 @@ func (g *Glossary) Keywords(extra Terms) []string {
 	examples, scores := sum(maps.Clone(g.Examples), extra), map[string]float64{}
 	for word, count := range examples {
 		rate := float64(count) / float64(examples[""])
-		usual := (float64(g.Background[word]) + 0.1) / float64(g.Background[""]+1)
+		usual := (float64(g.Background[word]) + 0.5) / float64(g.Background[""]+1)
 		switch {
 		case word == "" || count < 2:
-		case g.Pages == 0 && len(word) > 5: // with nothing to compare, long words are the likelier
-			scores[word] = rate
-		case rate > standsOut*usual:
+		case g.Pages < 2: // with nothing to compare, long words are the likelier
+			if len(word) > 5 {
+				scores[word] = rate
+			}
+		case rate > standsOut*usual && float64(count)*math.Log(rate/usual) >= leastEvidence:
 			scores[word] = rate * math.Log(rate/usual)
 		}
 	}

@@ -53,7 +53,7 @@ func (l *Ledger) learn(v *journal.Visit) {
 	if l.rules.topic = nil; v.IsExample {
 		learnt.Glossary.AddExample(v.Terms)
 	} else {
-		learnt.Glossary.AddBackground(v.Terms, *v.Relevance)
+		learnt.Glossary.AddBackground(v.Terms, focus.Cue(v.Cue), *v.Relevance)
 	}
 }
 
@@ -70,7 +70,11 @@ const promiseScale = (maxPriority + 1) / 16
 
 // promise is a URL's priority under the best-first order.
 func (l *Ledger) promise(u parser.URL, cue focus.Cue) uint16 {
-	chance := l.lessons.Get(lessonsKey).Model.Predict(u, cue)
+	learnt := l.lessons.Get(lessonsKey)
+	if cue == 0 && len(l.rules.Focus.Examples) > 0 && learnt.Glossary.IsYoung() {
+		return maxPriority // a few seeds first, to learn which of the examples' words are ordinary
+	}
+	chance := learnt.Model.Predict(u, cue)
 	return uint16(min(max(maxPriority/2+promiseScale*math.Log(chance/(1-chance)), 1), maxPriority))
 }
 

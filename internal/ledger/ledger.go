@@ -74,6 +74,9 @@ func OpenReadOnly(dir folder.Dir) (*Ledger, error) {
 }
 
 func open(dir folder.Dir, file *journal.File, readOnly bool) (*Ledger, error) {
+	if dir.IsImported() {
+		return nil, errors.Join(fmt.Errorf("%s was made by graph build and holds no crawl; the graph commands, backlinks and verify read it", dir), file.Close())
+	}
 	db, err := store.Open(dir.State("state.db"), readOnly)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())

@@ -137,11 +137,17 @@ func (l *Ledger) promote(item frontier.Item, old frontier.Label, o *offer) {
 
 // refuse applies every rule but robots.txt to a URL. It changes nothing.
 func (l *Ledger) refuse(u parser.URL, hop uint8, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
-	if refusal := l.checkScope(u, hop, purpose, addr); refusal.Rule != "" {
+	label := l.frontier.Label(l.Key(u))
+	label.Hop = hop
+	return l.refuseAs(u, label, purpose, addr)
+}
+
+// refuseAs is refuse for a caller that has the label.
+func (l *Ledger) refuseAs(u parser.URL, label frontier.Label, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
+	if refusal := l.checkScope(u, label.Hop, purpose, addr); refusal.Rule != "" {
 		return refusal
 	}
-	label := l.frontier.Label(l.Key(u))
-	if label.Hop = hop; label.State == frontier.Queued && hop != AssetHop && l.isOverBudget(u) {
+	if label.State == frontier.Queued && label.Hop != AssetHop && l.isOverBudget(u) {
 		return l.refusalOf(u, snare{trap.Stop, budgetRule, trap.WholeSite})
 	}
 	return l.refusalOf(u, l.judge(u, label))

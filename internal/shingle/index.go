@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	recordSize = SketchSize + 8 // the sketch and its id; a block of the log holds fewer than 256
+	recordSize = sketchSize + 8 // the sketch and its id; a block of the log holds fewer than 256
 	// generation is how many pages one table indexes. Two are kept, which bounds the
-	// memory at about 170 MB and the reach at between one and two million pages back.
-	generation = 1 << 20
+	// memory at about 130 MB and the reach at between a half and one million pages back.
+	generation = 1 << 19
 )
 
 // Index finds near-duplicates. The sketches are in a log on disk, and memory maps each
@@ -29,12 +29,12 @@ func NewIndex(db *store.DB) *Index { return &Index{log: store.NewLog(db, "sketch
 // Add returns the id of the indexed text that s most nearly repeats. If there is none,
 // it indexes s under id.
 func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
-	if len(s) != SketchSize {
+	if len(s) != sketchSize {
 		return 0, false
 	}
 	x.load()
-	best, tried := nearEnough, make([]uint32, 0, 2*(keys+1))
-	for i := range keys + 1 {
+	best, tried := 0.0, make([]uint32, 0, 2*keys)
+	for i := range keys {
 		for _, table := range []*hashtable.Table{x.newer, x.older} {
 			place := table.Get(s.key(i))
 			if place == 0 || slices.Contains(tried, place) {
@@ -42,8 +42,8 @@ func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
 			}
 			tried = append(tried, place)
 			x.log.Read(uint64(place>>8)<<16|uint64(place&0xff)*recordSize, func(record []byte) {
-				if similarity := s.similarity(record[:SketchSize]); similarity >= best {
-					best, original, found = similarity, int64(binary.LittleEndian.Uint64(record[SketchSize:])), true
+				if nearness := s.nearness(record[:sketchSize]); nearness > best {
+					best, original, found = nearness, int64(binary.LittleEndian.Uint64(record[sketchSize:])), true
 				}
 			})
 		}
@@ -55,14 +55,14 @@ func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
 	return original, found
 }
 
-// note keeps the first text under each key: a common shingle then costs a text one of
+// note keeps the first text under each key: a common phrase then costs a text one of
 // its keys, and never takes one from another.
 func (x *Index) note(s Sketch, address uint64) {
 	if x.inNewer++; x.inNewer > generation {
 		x.newer, x.older, x.inNewer = new(hashtable.Table), x.newer, 1
 	}
 	place := uint32(address>>16<<8 | address&0xffff/recordSize)
-	for i := range keys + 1 {
+	for i := range keys {
 		if key := s.key(i); key != 0 && x.newer.Get(key) == 0 {
 			x.newer.Put(key, place)
 		}
@@ -78,7 +78,7 @@ func (x *Index) load() {
 	for block := range x.log.Blocks() {
 		number++
 		for offset := 0; offset+recordSize <= len(block); offset += recordSize {
-			x.note(block[offset:][:SketchSize], number<<16|uint64(offset))
+			x.note(block[offset:][:sketchSize], number<<16|uint64(offset))
 		}
 	}
 }

@@ -26,10 +26,6 @@ func (t *Text) Judge(m *Memory, u parser.URL) (sketch Sketch, isBarren bool) {
 	t.address.dates = t.dates
 	t.address.Read([]byte(address))
 	site := xxh3.HashString(parser.Site(u.Host()))
-	var bag uint64 // the words in any order
-	for _, word := range t.words {
-		bag += word
-	}
 
 	m.mu.Lock()
 	m.begin()
@@ -38,19 +34,31 @@ func (t *Text) Judge(m *Memory, u parser.URL) (sketch Sketch, isBarren bool) {
 	// template. More would mistake a new section's pages for each other; fewer, a
 	// page's copies for its template.
 	often := max(1, min(pages, max(2, (pages+1)/2), 5))
-	newWords, start := 0, 0
+	var newWords, inClause, start, clause int
 	for i := range t.phrases {
 		p := &t.phrases[i]
 		count := m.see(site ^ p.hash)
 		if p.isTemplate = count >= often; count == 0 && newWords < leastWords {
-			newWords += t.ownWords(t.words[start:p.end])
+			inClause += t.ownWords(t.words[start:p.end])
 		}
-		start = p.end
+		if start = p.end; p.endsClause {
+			if inClause > 0 && m.see(site-bag(t.words[clause:p.end])) == 0 { // or old words have only been reshuffled
+				newWords += inClause
+			}
+			inClause, clause = 0, p.end
+		}
 	}
-	isReshuffled := m.see(site^bag) > 0
-	isBarren = (newWords < leastWords || isReshuffled) && t.newNumbers(m, site) < leastNumbers
+	isBarren = newWords < leastWords && t.newNumbers(m, site) < leastNumbers
 	m.mu.Unlock()
 	return t.sketch(), isBarren
+}
+
+// bag hashes words in any order.
+func bag(words []uint64) (sum uint64) {
+	for _, word := range words {
+		sum += word
+	}
+	return sum
 }
 
 // ownWords counts the words of a phrase that could be news. A phrase that repeats the

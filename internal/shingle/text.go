@@ -28,7 +28,8 @@ type Text struct {
 
 type phrase struct {
 	hash       uint64
-	end        int // in words
+	end        int  // in words
+	endsClause bool // at punctuation or the end of a block
 	isTemplate bool
 }
 
@@ -85,13 +86,13 @@ func (t *Text) Read(text []byte) {
 		case space:
 			i++
 		case stop:
-			t.endPhrase()
+			t.endClause()
 			i++
 		default:
 			i = t.readWord(text, i)
 		}
 	}
-	t.endPhrase()
+	t.endClause()
 }
 
 // readWord reads the word, or the one non-ASCII separator, at start and returns its end.
@@ -116,7 +117,7 @@ func (t *Text) readWord(text []byte, start int) (i int) {
 		}
 		if i += size; !inWord {
 			if unicode.Is(unicode.Terminal_Punctuation, r) || r == '·' || r == '•' {
-				t.endPhrase()
+				t.endClause()
 			}
 			return i
 		}
@@ -148,6 +149,12 @@ func (t *Text) isDate(word uint64) bool {
 func (t *Text) endPhrase() {
 	if t.open != 0 {
 		t.phrases, t.open = append(t.phrases, phrase{hash: t.open, end: len(t.words)}), 0
+	}
+}
+
+func (t *Text) endClause() {
+	if t.endPhrase(); len(t.phrases) > 0 {
+		t.phrases[len(t.phrases)-1].endsClause = true
 	}
 }
 

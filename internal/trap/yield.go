@@ -9,8 +9,8 @@ import (
 // or a wider one.
 const (
 	demoteAfter = 15
-	stopAfter   = 100
-	stopWider   = 140
+	stopAfter   = 90
+	stopWider   = 110
 	maxPatterns = 200 // watched on one site
 )
 

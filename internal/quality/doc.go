@@ -1,0 +1,4 @@
+// Package quality holds only tests. They crawl simulated sites whose true answers are
+// known, on a virtual clock, and judge what the crawler chose to fetch. `make bench` runs
+// them at a larger size and prints their tables.
+package quality
