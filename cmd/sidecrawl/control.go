@@ -25,6 +25,7 @@ All but stop work on a stopped crawl too. With no action, it lists what is in fo
   slow TARGET... DELAY  wait at least this long between requests; 0s lifts it
   add URL...            add seeds
   boost TARGET...       move queued URLs to the front
+  allow TARGET...       lift the guards against traps; also takes a trap's name from status
 
 A TARGET is a host with all under it (example.org), the start of a URL (example.org/shop/),
 an address or network (192.0.2.0/24), or a regular expression (/calendar/, \.php$).`
@@ -40,7 +41,7 @@ func controlCommand() *cobra.Command {
 			if len(args) != 1 {
 				return nil, cobra.ShellCompDirectiveDefault
 			}
-			return []string{ledger.Pause, ledger.Resume, ledger.Stop, ledger.Block, ledger.Unblock, ledger.Slow, ledger.Add, ledger.Boost}, cobra.ShellCompDirectiveNoFileComp
+			return []string{ledger.Pause, ledger.Resume, ledger.Stop, ledger.Block, ledger.Unblock, ledger.Slow, ledger.Add, ledger.Boost, ledger.Allow}, cobra.ShellCompDirectiveNoFileComp
 		},
 	}
 	asJSON := jsonFlag(command)
@@ -87,6 +88,9 @@ func describeSteering(out lines, s api.Steering) {
 	}
 	for _, target := range s.Blocked {
 		out.add("Blocked", "%s", target)
+	}
+	for _, target := range s.Allowed {
+		out.add("Allowed", "%s", target)
 	}
 	for _, target := range slices.Sorted(maps.Keys(s.Slowed)) {
 		out.add("Slowed", "%s, to one request in %s", target, s.Slowed[target])

@@ -12,23 +12,57 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
 )
 
 func statusCommand() *cobra.Command {
 	command := &cobra.Command{Use: "status DIR", Short: "Say how far a crawl is, what limits it, and when it will end", Args: cobra.ExactArgs(1)}
 	asJSON := jsonFlag(command)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		overview, err := api.NewClient(folder.Dir(args[0])).Overview(command.Context())
-		if err != nil {
+	top := command.Flags().Uint("top", 5, "list up to `N` traps and N mirrors")
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		client, s := api.NewClient(folder.Dir(args[0])), fullStatus{}
+		if s.Overview, err = client.Overview(command.Context()); err != nil {
 			return err
 		}
-		return printSummary(command, *asJSON, overview, describeOverview)
+		if s.Traps+s.Mirrors > 0 {
+			if s.Findings, err = client.Findings(command.Context(), int(*top)); err != nil {
+				return err
+			}
+		}
+		return printSummary(command, *asJSON, s, func(out lines, s fullStatus) {
+			describeStatus(out, s.Status)
+			describeOutlook(out, s.Overview)
+			describeFindings(out, args[0], s.Findings)
+		})
 	}
 	return command
 }
 
-func describeOverview(out lines, o api.Overview) {
-	describeStatus(out, o.Status)
+type fullStatus struct {
+	api.Overview
+	api.Findings
+}
+
+func describeFindings(out lines, dir string, f api.Findings) {
+	for _, t := range f.Stopped {
+		label := "Trap"
+		if t.Allowed {
+			label = "Allowed"
+		}
+		out.add(label, "%s, by %s: %s kept out, such as %s", shellWord(t.Name), t.Rule, api.Count(t.URLs, "URL"), t.Samples[0])
+	}
+	if i := slices.IndexFunc(f.Stopped, func(t ledger.Trap) bool { return !t.Allowed }); i >= 0 {
+		out.add("", "to crawl one all the same: sidecrawl control %s allow %s", shellWord(dir), shellWord(f.Stopped[i].Name))
+	}
+	for _, m := range f.Copies {
+		out.add("Mirror", "%s copies %s: %d pages agree in content, %d of them in path, %d in links too", m.Copy, m.Original, m.SameContent, m.SamePath, m.SameLinks)
+	}
+}
+
+// shellWord quotes crawled text so that it can be pasted into a command.
+func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+func describeOutlook(out lines, o api.Overview) {
 	if o.Limit != nil {
 		out.add("Limited by", "%s: %s", o.Limit.Cause, o.Limit.Detail)
 	}
@@ -50,6 +84,16 @@ func describeStatus(out lines, s api.Status) {
 	describeCounts(out, "Statuses", s.Statuses)
 	describeCounts(out, "Failures", s.Failures)
 	describeCounts(out, "Skipped", s.Skipped)
+	out.add("Coverage", "%s of URLs, %s of their importance; %s fresh", api.Percent(s.Coverage), api.Percent(s.Importance), api.Percent(s.Freshness))
+	if s.Harvest != nil {
+		out.add("Harvest", "%s of pages are on the topic", api.Percent(*s.Harvest))
+	}
+	if s.Duplicates+s.NearDuplicates+s.Traps+s.Mirrors > 0 {
+		out.add("Repeats", "%s, %s, %s, %s", api.Count(s.Duplicates, "duplicate"), api.Count(s.NearDuplicates, "near-duplicate"), api.Count(s.Traps, "trap"), api.Count(s.Mirrors, "mirror"))
+	}
+	if p := s.Refresh; p != nil {
+		out.add("Refresh", "pass %d: %d new, %d changed, %d unchanged, %d gone, %d newly disallowed, %d failed", p.Number, p.New, p.Changed, p.Unchanged, p.Gone, p.Disallowed, p.Failed)
+	}
 }
 
 func describeCounts[K cmp.Ordered](out lines, label string, counts map[K]int64) {

@@ -40,11 +40,17 @@ func describeWhy(out lines, w api.Why) {
 			out.add(step.Place(), "%s (%s %q)", step.URL, step.Via, step.Text)
 		}
 	}
+	if w.Score != nil {
+		out.add("Score", "%s", w.Score)
+	}
 	if w.Robots != nil {
 		out.add("robots.txt", "%s", w.Robots)
 	}
 	for _, visit := range w.Visits {
 		out.add("Visit", "%s: %s", api.Stamp(visit.Time), visit)
+	}
+	if w.NearDuplicateOf != "" {
+		out.add("Nearly", "the same text as %s", w.NearDuplicateOf)
 	}
 	if w.Next != nil {
 		out.add("Next visit", "%s", w.Next)

@@ -20,6 +20,8 @@ const (
 	// patience is how long a call waits for a crawl that has its folder but no socket.
 	patience    = 10 * time.Second
 	keptAnswers = 64
+	// answerLifetime bounds the age of what changes with time alone, as freshness does.
+	answerLifetime = 10 * time.Minute
 )
 
 // Client asks about the crawl in a folder, whether it runs, has stopped or was killed.
@@ -43,7 +45,8 @@ func NewClient(dir folder.Dir) *Client {
 
 func ask[A any](ctx context.Context, c *Client, q question[A]) (A, error) {
 	return reach[A](ctx, c, q.path(), q, func(request []byte) ([]byte, error) {
-		return remember(c, q.path()+string(request), func() (a A, err error) {
+		era := time.Now().Truncate(answerLifetime).Unix()
+		return remember(c, fmt.Sprint(era, q.path(), string(request)), func() (a A, err error) {
 			l, err := ledger.OpenReadOnly(c.dir)
 			if err != nil {
 				return a, err

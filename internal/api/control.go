@@ -83,6 +83,8 @@ func (o Outcome) describe(delay time.Duration) string {
 		message = "Blocked, which drops " + queued + "."
 	case ledger.Unblock:
 		message = "Unblocked. What the block dropped or kept out is queued again."
+	case ledger.Allow:
+		message = "Allowed. What the guards against traps kept out there is queued."
 	case ledger.Slow:
 		if message = fmt.Sprintf("Slowed to one request in %s, which covers %s.", delay, queued); delay == 0 {
 			message = "No longer slowed."
@@ -105,6 +107,7 @@ const loggedCommands, loggedTargets = 100, 20
 type Steering struct {
 	Paused  bool              `json:"paused"`
 	Blocked []string          `json:"blocked,omitempty"`
+	Allowed []string          `json:"allowed,omitempty"`
 	Slowed  map[string]string `json:"slowed,omitempty"` // the delay, by target
 	Log     []LoggedCommand   `json:"log,omitempty"`    // oldest first
 }
@@ -138,7 +141,7 @@ func (steeringQuestion) answer(l *ledger.Ledger, _ *Live, _ time.Time) Steering 
 // SteeringOf is [Client.Steering] for an open ledger.
 func SteeringOf(l *ledger.Ledger) Steering {
 	from := &l.Totals().Steering
-	s := Steering{Paused: from.Paused, Blocked: slices.Clone(from.Blocked), Slowed: map[string]string{}}
+	s := Steering{Paused: from.Paused, Blocked: slices.Clone(from.Blocked), Allowed: slices.Clone(from.Allowed), Slowed: map[string]string{}}
 	for target, delay := range from.Slowed {
 		s.Slowed[target] = delay.String()
 	}

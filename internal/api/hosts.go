@@ -25,6 +25,7 @@ type Host struct {
 	Requests int64      `json:"requests"`
 	Bytes    int64      `json:"bytes"`
 	Failures int64      `json:"failures"`
+	CopyOf   string     `json:"copy_of,omitempty"` // the host that it mirrors
 
 	// The pause that the host is owed after its last response, and the rule that sets it.
 	WaitSeconds float64   `json:"wait_seconds"`
@@ -35,7 +36,7 @@ type Host struct {
 	SecondsLeft float64 `json:"seconds_left"`
 	LimitedBy   string  `json:"limited_by,omitempty"`
 
-	turns int64 // of Queued, what its page budget leaves
+	turns int64 // of Queued, what its budgets leave
 }
 
 // HostQuery picks rows of the host table.
@@ -128,16 +129,13 @@ func hostOf(l *ledger.Ledger, name string, now time.Time) Host {
 	row, wait := l.Host(name), l.Wait(name)
 	h := Host{
 		Name: name, Addr: row.Addr, Pages: row.Pages, Queued: l.Waiting(name), Requests: row.Requests, Bytes: row.Bytes, Failures: row.Failures,
-		WaitSeconds: wait.Length.Seconds(), WaitRule: wait.Reason,
+		CopyOf: row.CopyOf, WaitSeconds: wait.Length.Seconds(), WaitRule: wait.Reason,
 	}
 	if wait.Until.After(now) {
 		h.NotBefore = wait.Until
 	}
-	if h.turns = h.Queued; l.Config().Scope.MaxPagesPerHost > 0 {
-		h.turns = min(h.turns, max(0, l.Config().Scope.MaxPagesPerHost-row.Pages))
-	}
-	if h.turns > 0 {
-		h.SecondsLeft = max(0, wait.Until.Sub(now).Seconds()) + float64(h.turns-1)*wait.Length.Seconds() + float64(h.turns)*row.LastTook.Seconds()
+	if h.turns, h.LimitedBy = l.Turns(name); h.turns > 0 {
+		h.SecondsLeft = max(0, wait.Until.Sub(now).Seconds()) + float64(h.turns-1)*wait.Usual.Seconds() + float64(h.turns)*row.LastTook.Seconds()
 		if h.LimitedBy = wait.Reason; row.LastTook > wait.Length {
 			h.LimitedBy = byResponses
 		}

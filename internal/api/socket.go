@@ -41,6 +41,7 @@ func Serve(ctx context.Context, dir folder.Dir, engine Engine) error {
 
 	mux := http.NewServeMux()
 	answer[overviewQuestion](mux, engine)
+	answer[findingsQuestion](mux, engine)
 	answer[HostQuery](mux, engine)
 	answer[whyQuestion](mux, engine)
 	answer[steeringQuestion](mux, engine)

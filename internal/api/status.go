@@ -43,6 +43,7 @@ type Status struct {
 	Failures       map[string]int64 `json:"failures,omitempty"`
 	Skipped        map[string]int64 `json:"skipped,omitempty"`
 	LastError      string           `json:"last_error,omitempty"`
+	ledger.Quality
 }
 
 // StatusOf summarises a ledger from its totals alone, so it is cheap at any size.
@@ -53,6 +54,7 @@ func StatusOf(l *ledger.Ledger, live *Live, now time.Time) Status {
 		Seeds: t.Seeds, Pages: t.Pages, Hosts: t.Hosts, Discovered: counts.Known, Queued: counts.Due,
 		Requests: t.Requests, Bytes: t.Bytes, Archived: t.Archived, Links: t.Links, Duplicates: t.Duplicates,
 		Statuses: maps.Clone(t.Statuses), Failures: maps.Clone(t.Failures), Skipped: maps.Clone(t.Skipped), LastError: t.LastError,
+		Quality: l.Quality(now),
 	}
 	for _, queued := range counts.Queued {
 		s.Queued += queued

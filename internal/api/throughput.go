@@ -10,8 +10,12 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 )
 
-// maxPoints is even, because a history that outgrows it is halved.
-const maxPoints = 100
+const (
+	// maxPoints is even, because a history that outgrows it is halved.
+	maxPoints = 100
+	// smoothing is the seconds that a recent point spans. Hosts that share one delay go in waves.
+	smoothing = 10
+)
 
 // Throughput is the rate of requests over time.
 type Throughput struct {
@@ -21,7 +25,7 @@ type Throughput struct {
 	Points []Point `json:"points"`
 }
 
-// Point is the rate over the stretch since the point before.
+// Point is the rate over the stretch since the point before or, if recent, over ten seconds.
 type Point struct {
 	Elapsed  float64 `json:"elapsed_seconds"`
 	Requests float64 `json:"requests_per_second"`
@@ -43,7 +47,7 @@ func (recentQuestion) path() string { return "/throughput" }
 func (recentQuestion) answer(l *ledger.Ledger, live *Live, now time.Time) Throughput {
 	t := Throughput{Recent: true, Points: []Point{}}
 	for i := 1; i < len(live.Samples); i++ {
-		before, s := live.Samples[i-1], live.Samples[i]
+		before, s := live.Samples[max(0, i-smoothing)], live.Samples[i]
 		if span := s.Time.Sub(before.Time).Seconds(); span > 0 {
 			elapsed := l.Totals().ElapsedAt(now) - now.Sub(s.Time)
 			t.Points = append(t.Points, Point{elapsed.Seconds(), float64(s.Requests-before.Requests) / span, float64(s.Bytes-before.Bytes) / span})

@@ -25,7 +25,9 @@ type Visit struct {
 	MediaType string     `json:"media_type,omitempty"`
 	Title     string     `json:"title,omitempty"`
 	Redirect  parser.URL `json:"redirect,omitempty"`
-	SameAs    parser.URL `json:"same_as,omitempty"` // whose payload its revisit record stands for
+	SameAs    parser.URL `json:"same_as,omitempty"`   // whose payload its revisit record stands for
+	Relevance *uint8     `json:"relevance,omitempty"` // to the topic, from 0 to 100
+	Barren    bool       `json:"barren,omitempty"`    // it showed nothing new to its site
 	File      string     `json:"warc_file,omitempty"`
 	Offset    int64      `json:"warc_offset,omitempty"`
 }
@@ -38,6 +40,7 @@ func visitOf(e journal.Entry) Visit {
 	visit := Visit{
 		Time: v.Start, Status: v.Status, Cause: v.Cause, Rule: v.Rule, Detail: v.Detail, Seconds: v.Took.Seconds(),
 		Bytes: v.Bytes, MediaType: v.MediaType, Title: v.Title, File: v.Stored.File, Offset: v.Stored.ResponseOffset,
+		Relevance: v.Relevance, Barren: v.IsBarren,
 	}
 	if visit.Redirect, _ = v.Redirect(); v.Original != nil {
 		visit.SameAs = v.Original.URL
@@ -68,6 +71,12 @@ func (v Visit) String() string {
 	}
 	if v.SameAs != "" {
 		parts = append(parts, "the same payload as "+string(v.SameAs))
+	}
+	if v.Relevance != nil {
+		parts = append(parts, fmt.Sprintf("relevance %d of 100", *v.Relevance))
+	}
+	if v.Barren {
+		parts = append(parts, "nothing new to its site")
 	}
 	if v.Offset > 0 {
 		parts = append(parts, fmt.Sprintf("stored in %s at %d", v.File, v.Offset))

@@ -26,17 +26,18 @@ const (
 
 // Why explains one URL.
 type Why struct {
-	URL     parser.URL     `json:"url"`
-	Fate    string         `json:"fate"`
-	Summary string         `json:"summary"`
-	Refusal *scope.Refusal `json:"refusal,omitempty"` // that kept it out, or would
-	Seed    *Seed          `json:"seed,omitempty"`
-	Chain   []Step         `json:"chain,omitempty"` // from the seed to the URL
-	Boosted bool           `json:"boosted,omitempty"`
-	Robots  *Robots        `json:"robots,omitempty"` // nil unless its robots.txt has been read
-	Visits  []Visit        `json:"visits,omitempty"` // the latest, oldest first
-	Next    *Next          `json:"next_visit,omitempty"`
-	SeeAlso []parser.URL   `json:"see_also,omitempty"` // visited under the other scheme, or with or without www.
+	URL             parser.URL     `json:"url"`
+	Fate            string         `json:"fate"`
+	Summary         string         `json:"summary"`
+	Refusal         *scope.Refusal `json:"refusal,omitempty"` // that kept it out, or would
+	Seed            *Seed          `json:"seed,omitempty"`
+	Chain           []Step         `json:"chain,omitempty"` // from the seed to the URL
+	Score           *Score         `json:"score,omitempty"` // nil if it was never queued
+	NearDuplicateOf parser.URL     `json:"near_duplicate_of,omitempty"`
+	Robots          *Robots        `json:"robots,omitempty"` // nil unless its robots.txt has been read
+	Visits          []Visit        `json:"visits,omitempty"` // the latest, oldest first
+	Next            *Next          `json:"next_visit,omitempty"`
+	SeeAlso         []parser.URL   `json:"see_also,omitempty"` // visited under the other scheme, or with or without www.
 }
 
 // Seed is where a chain starts.
@@ -52,6 +53,13 @@ type Step struct {
 	Hop  uint8      `json:"hop"`
 	Via  string     `json:"via"`
 	Text string     `json:"text,omitempty"`
+}
+
+// Score is what places a URL in its queue.
+type Score struct {
+	Order string `json:"order"`
+	ledger.Score
+	Boosted bool `json:"boosted,omitempty"`
 }
 
 // Robots is what the robots.txt in force says of a URL.
@@ -114,9 +122,12 @@ func (q whyQuestion) answer(l *ledger.Ledger, _ *Live, now time.Time) (first Why
 
 func whyOf(l *ledger.Ledger, u parser.URL, referrers []parser.URL, now time.Time) Why {
 	e := l.Explain(u, referrers, now)
-	w := Why{URL: u, Boosted: e.Label.Boosted, SeeAlso: visitedTwins(l, u)}
+	w := Why{URL: u, SeeAlso: visitedTwins(l, u)}
 	if e.Refusal.Rule != "" {
 		w.Refusal = &e.Refusal
+	}
+	if e.Label.State != frontier.Unknown {
+		w.Score = &Score{cmp.Or(l.Config().Discovery.Order, "breadth-first"), l.Score(l.Key(u), e.Label), e.Label.Boosted}
 	}
 	if e.Seed != nil {
 		if w.Seed = (&Seed{URL: e.Seed.URL, Rank: e.Seed.Rank}); e.Seed.Rank > 0 {
@@ -134,8 +145,17 @@ func whyOf(l *ledger.Ledger, u parser.URL, referrers []parser.URL, now time.Time
 	for _, entry := range page.Visits {
 		w.Visits = append(w.Visits, visitOf(l.Entry(entry)))
 	}
-	if state := e.Label.State; (state == frontier.Queued || state == frontier.Due) && w.Refusal == nil {
-		w.Next = nextOf(l, u.Host(), now)
+	if page.NearDuplicateOf != 0 {
+		w.NearDuplicateOf = l.Visit(page.NearDuplicateOf).URL
+	}
+	switch state := e.Label.State; {
+	case w.Refusal != nil:
+	case state == frontier.Queued, state == frontier.Due:
+		w.Next = nextOf(l, u.Host(), state, now)
+	case state == frontier.Done:
+		w.Next = &Next{l.NextVisit(&page), "by sidecrawl refresh; it is thought to change about every " + Span(1/l.Rate(&page))}
+	case state == frontier.Failed:
+		w.Next = &Next{l.NextVisit(&page), "by sidecrawl refresh"}
 	}
 	w.conclude(e.Label, page.Answered != 0)
 	return w
@@ -148,7 +168,9 @@ func (w *Why) conclude(label frontier.Label, wasAnswered bool) {
 	}
 	switch {
 	case wasAnswered:
-		w.Fate, w.Summary = Fetched, "Fetched "+where+"."
+		if w.Fate, w.Summary = Fetched, "Fetched "+where+"."; w.Refusal != nil {
+			w.Summary += " It is now kept out by " + DescribeRefusal(*w.Refusal) + "."
+		}
 	case len(w.Chain) == 0:
 		w.Fate, w.Summary = Unseen, "Never seen: it is not a seed, and no fetched page links to it."
 		if w.Refusal != nil {
@@ -177,12 +199,12 @@ func DescribeRefusal(r scope.Refusal) string {
 	return r.Rule + " (" + detail + ")"
 }
 
-func nextOf(l *ledger.Ledger, name string, now time.Time) *Next {
+func nextOf(l *ledger.Ledger, name string, state frontier.State, now time.Time) *Next {
 	switch h := hostOf(l, name, now); {
-	case l.IsOver(now):
+	case state == frontier.Queued && l.Spent(now) != "":
 		return &Next{Detail: "not until scope." + l.Spent(now) + " is raised"}
 	case h.turns == 0:
-		return &Next{Detail: "not until scope.max_pages_per_host is raised"}
+		return &Next{Detail: "not until " + h.LimitedBy + " is raised"}
 	default:
 		return &Next{h.NotBefore, fmt.Sprintf("within about %s of crawling: its host has %s, and a pause of %s (%s)",
 			Span(h.SecondsLeft), Count(h.Queued, "queued URL"), Span(h.WaitSeconds), h.WaitRule)}
@@ -199,39 +221,4 @@ func visitedTwins(l *ledger.Ledger, u parser.URL) (twins []parser.URL) {
 		}
 	}
 	return twins
-}
-
-func (s Seed) String() string {
-	if s.Rank == 0 {
-		return string(s.URL) + ", given by name"
-	}
-	return fmt.Sprintf("%s, rank %d in %s", s.URL, s.Rank, s.Release)
-}
-
-// Place says how far from its seed a step is.
-func (s Step) Place() string {
-	if s.Hop == ledger.AssetHop {
-		return "Asset"
-	}
-	return fmt.Sprint("Hop ", s.Hop)
-}
-
-func (r Robots) String() string {
-	verdict := "allowed: no line matches"
-	switch {
-	case r.Line > 0 && r.Allowed:
-		verdict = fmt.Sprintf("allowed by line %d, %s", r.Line, r.Rule)
-	case r.Line > 0:
-		verdict = fmt.Sprintf("forbidden by line %d, %s", r.Line, r.Rule)
-	case r.Status/100 != 2:
-		verdict = fmt.Sprintf("allowed: there is no file, status %d", r.Status)
-	}
-	return fmt.Sprintf("%s (%s, read %s)", verdict, r.URL, Stamp(r.Read))
-}
-
-func (n Next) String() string {
-	if n.NotBefore.IsZero() {
-		return n.Detail
-	}
-	return "not before " + Stamp(n.NotBefore) + "; " + n.Detail
 }

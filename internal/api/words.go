@@ -2,10 +2,15 @@ package api
 
 import (
 	"fmt"
+	"math"
+	"path"
+	"path/filepath"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
 )
 
 // Count writes a number with its noun: "1 page", "1,200 pages".
@@ -31,3 +36,61 @@ func Span(seconds float64) string {
 
 // Stamp writes a moment in UTC, as the archive does.
 func Stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }
+
+// Percent writes a share, and never rounds one that is incomplete up to the whole.
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", math.Floor(100*share+1e-9)) }
+
+// ReleaseName leaves out where a release was read from.
+func ReleaseName(spec string) string { return path.Base(filepath.ToSlash(spec)) }
+
+func (s Seed) String() string {
+	if s.Rank == 0 {
+		return string(s.URL) + ", given by name"
+	}
+	return fmt.Sprintf("%s, rank %d in %s", s.URL, s.Rank, ReleaseName(s.Release))
+}
+
+// Place says how far from its seed a step is.
+func (s Step) Place() string {
+	if s.Hop == ledger.AssetHop {
+		return "Asset"
+	}
+	return fmt.Sprint("Hop ", s.Hop)
+}
+
+func (r Robots) String() string {
+	verdict := "allowed: no line matches"
+	switch {
+	case r.Line > 0 && r.Allowed:
+		verdict = fmt.Sprintf("allowed by line %d, %s", r.Line, r.Rule)
+	case r.Line > 0:
+		verdict = fmt.Sprintf("forbidden by line %d, %s", r.Line, r.Rule)
+	case r.Status/100 != 2:
+		verdict = fmt.Sprintf("allowed: there is no file, status %d", r.Status)
+	}
+	return fmt.Sprintf("%s (%s, read %s)", verdict, r.URL, Stamp(r.Read))
+}
+
+func (n Next) String() string {
+	if n.NotBefore.IsZero() {
+		return n.Detail
+	}
+	return "not before " + Stamp(n.NotBefore) + "; " + n.Detail
+}
+
+func (s Score) String() string {
+	text := fmt.Sprintf("band %d in %s order (lower goes first), in-degree %d", s.Band, s.Order, s.InDegree)
+	if s.Rank > 0 {
+		text += fmt.Sprintf(", estimated PageRank %.2g", s.Rank)
+	}
+	if s.Promise > 0 {
+		text += ", " + Percent(s.Promise) + " likely to be on the topic"
+	}
+	if s.Suspect {
+		text += ", linked only from pages with nothing new"
+	}
+	if s.Boosted {
+		text += ", boosted"
+	}
+	return text
+}

@@ -26,8 +26,11 @@ const hostile = "&lt;img src=x onerror=alert(1)&gt;"
 
 // addQuietSites adds a page whose title and anchors are markup, and the host that it links to.
 func addQuietSites(web *simweb.Web) {
-	web.Handle("hostile.test", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `<html><title>%s</title><a href="https://quiet.test/secret">%[1]s</a>`, hostile)
+	web.Handle("hostile.test", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/" {
+			return
+		}
+		fmt.Fprintf(w, `<html><title>%s</title><a href="https://quiet.test/secret">%[1]s</a><a href="/a/b/a/b/a/b/a/b/a/b/">deep</a>`, hostile)
 	})
 	web.Handle("quiet.test", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "User-agent: *\nDisallow: /secret\n")
@@ -45,7 +48,7 @@ func TestBrowser(t *testing.T) {
 		}
 		fmt.Fprint(w, "<p>", r.URL.Path)
 	})
-	c.Config.Politeness.HostDelay.Duration, c.Config.Network.Retries, c.Config.Traps.Enabled = 300*time.Millisecond, 0, false
+	c.Config.Politeness.HostDelay.Duration, c.Config.Network.Retries = 300*time.Millisecond, 0
 	c.Options.Serve = func(ctx context.Context, engine api.Engine) error { return api.Serve(ctx, c.Dir(), engine) }
 
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
@@ -73,6 +76,9 @@ func TestBrowser(t *testing.T) {
 	resumed := slices.IndexFunc(log, func(r simweb.Request) bool { return r.Host == "late.test" })
 	if resumed < 0 {
 		t.Fatal("the added seed was not requested")
+	}
+	if !slices.ContainsFunc(log, func(r simweb.Request) bool { return strings.HasPrefix(r.Target, "/a/b/") }) {
+		t.Error("the trap that was allowed was not requested")
 	}
 	for _, r := range log[resumed:] {
 		if strings.HasPrefix(r.Target, "/shop/") {

@@ -34,6 +34,9 @@ func collect(out series, o api.Overview) {
 	out.add(counter, "archived_bytes_total", "Bytes of WARC written.", float64(o.Archived))
 	out.add(counter, "links_total", "Links recorded.", float64(o.Links))
 	out.add(counter, "duplicates_total", "Responses stored as revisit records.", float64(o.Duplicates))
+	out.add(counter, "near_duplicates_total", "Pages with nearly the text of an earlier one.", float64(o.NearDuplicates))
+	out.add(counter, "traps_total", "Patterns of URLs stopped.", float64(o.Traps))
+	out.add(counter, "mirrors_total", "Hosts found to copy another.", float64(o.Mirrors))
 	out.add(counter, "discovered_urls_total", "URLs that have been queued.", float64(o.Discovered))
 	out.add(counter, "elapsed_seconds_total", "Time spent running.", o.ElapsedSeconds)
 	addEach(out, "responses_total", "Responses, by status code.", "code", o.Statuses)
@@ -46,6 +49,12 @@ func collect(out series, o api.Overview) {
 	out.add(gauge, "in_flight", "Requests and name look-ups under way.", float64(o.InFlight))
 	out.add(gauge, "queued_urls", "URLs waiting.", float64(o.Queued))
 	out.add(gauge, "remaining_seconds", "The forecast for what is queued.", o.SecondsLeft)
+	out.add(gauge, "coverage_ratio", "The share of admitted URLs that no longer wait for a first visit.", o.Coverage)
+	out.add(gauge, "importance_captured_ratio", "That share, with each URL weighed by the links to it.", o.Importance)
+	out.add(gauge, "freshness_ratio", "The expected share of pages that are still as last seen.", o.Freshness)
+	if o.Harvest != nil {
+		out.add(gauge, "harvest_ratio", "The share of pages on the topic.", *o.Harvest)
+	}
 	out.add(gauge, "state", "1 for the crawl's state.", 1, "state", o.State)
 	for hop, queued := range o.QueuedByHop {
 		out.add(gauge, "queued_urls_by_hop", "URLs waiting for a first visit, by hop.", float64(queued), "hop", strconv.Itoa(hop))

@@ -54,20 +54,13 @@ func Handler(dir folder.Dir, access Access) http.Handler {
 	route(mux, "GET", "graph", plainly(client.Graph))
 	route(mux, "GET", "steering", plainly(client.Steering))
 	route(mux, "GET", "why", func(r *http.Request) (api.Why, error) { return client.Why(r.Context(), r.FormValue("url")) })
-	route(mux, "GET", "hosts", func(r *http.Request) (api.HostTable, error) {
-		limit, err := limitOf(r)
-		if err != nil {
-			return api.HostTable{}, err
-		}
+	route(mux, "GET", "hosts", limited(func(r *http.Request, limit int) (api.HostTable, error) {
 		return client.Hosts(r.Context(), api.HostQuery{Search: r.FormValue("q"), Sort: r.FormValue("sort"), Limit: limit})
-	})
-	route(mux, "GET", "backlinks", func(r *http.Request) ([]backlinks.Row, error) {
-		limit, err := limitOf(r)
-		if err != nil {
-			return nil, err
-		}
+	}))
+	route(mux, "GET", "backlinks", limited(func(r *http.Request, limit int) ([]backlinks.Row, error) {
 		return client.Backlinks(r.Context(), r.FormValue("target"), limit)
-	})
+	}))
+	route(mux, "GET", "findings", limited(func(r *http.Request, limit int) (api.Findings, error) { return client.Findings(r.Context(), limit) }))
 	route(mux, "POST", "control", func(r *http.Request) (api.Outcome, error) {
 		var command api.Command
 		decoder := json.NewDecoder(r.Body)
@@ -104,12 +97,14 @@ func plainly[T any](answer func(context.Context) (T, error)) func(*http.Request)
 	return func(r *http.Request) (T, error) { return answer(r.Context()) }
 }
 
-func limitOf(r *http.Request) (int, error) {
-	limit, err := strconv.Atoi(cmp.Or(r.FormValue("limit"), strconv.Itoa(usualRows)))
-	if err != nil || limit < 1 || limit > maxRows {
-		return 0, api.BadRequest("limit must be a number from 1 to %d", maxRows)
+func limited[T any](answer func(r *http.Request, limit int) (T, error)) func(*http.Request) (T, error) {
+	return func(r *http.Request) (none T, err error) {
+		limit, err := strconv.Atoi(cmp.Or(r.FormValue("limit"), strconv.Itoa(usualRows)))
+		if err != nil || limit < 1 || limit > maxRows {
+			return none, api.BadRequest("limit must be a number from 1 to %d", maxRows)
+		}
+		return answer(r, limit)
 	}
-	return limit, nil
 }
 
 func (mux routes) render(w http.ResponseWriter, code int, name string, value any) {

@@ -178,7 +178,28 @@ func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explana
 // Waiting returns how many of a host's URLs are queued or due.
 func (l *Ledger) Waiting(host string) int64 { return l.frontier.Waiting(host) }
 
+// Turns returns how many of those its own budgets leave room for, and the key of the
+// budget that holds back the rest. Revisits are outside the budgets.
+func (l *Ledger) Turns(host string) (turns int64, budget string) {
+	turns, limit := l.frontier.Waiting(host), l.rules.Scope.MaxPagesPerHost
+	if turns == 0 {
+		return 0, ""
+	}
+	if l.frontier.Counts().Due > 0 {
+		if _, _, isDue := l.frontier.Peek(host, frontier.Due); isDue {
+			return turns, ""
+		}
+	}
+	if l.isOverBudget(parser.URL("https://" + host + "/")) {
+		return 0, "traps.site_budget"
+	}
+	if left := max(0, limit-l.hosts.Get(host).Pages); limit > 0 && left < turns {
+		return left, "scope.max_pages_per_host"
+	}
+	return turns, ""
+}
+
 // SeedRefusal returns the rule that keeps a seed out, if any does.
 func (l *Ledger) SeedRefusal(u parser.URL) scope.Refusal {
-	return l.refuse(u, 0, journal.Page, netip.Addr{})
+	return l.checkScope(u, 0, journal.Page, netip.Addr{}) // seeds are spared the guards against traps
 }

@@ -13,9 +13,9 @@ import (
 
 // The drawing's box, as the template has it, and the room that a label takes in it.
 const (
-	boxWidth, boxHeight, margin = 640, 420, 26
+	boxWidth, boxHeight, margin = 720, 420, 28
 	letterWidth, lineHeight     = 7, 15
-	maxLabels, maxLetters       = 16, 28
+	maxLabels, maxLetters       = 20, 28
 )
 
 // drawing is a graph laid out.
@@ -29,13 +29,13 @@ type dot struct {
 	X, Y, R        int
 	Label          string // empty where it would cover another
 	LabelX, LabelY int
+	IsMinor        bool // its label has no room at the size that a phone needs
 }
 
 func newDrawing(g api.Graph) (d drawing) {
 	var (
 		most  int64 = 1
 		edges strings.Builder
-		taken []image.Rectangle
 	)
 	for _, n := range g.Nodes {
 		most = max(most, n.In)
@@ -49,21 +49,36 @@ func newDrawing(g api.Graph) (d drawing) {
 	}
 	d.Edges = edges.String()
 
-	for i := 0; i < len(d.Dots) && len(taken) < maxLabels; i++ {
-		dot, label := &d.Dots[i], d.Dots[i].Host
-		if len(label) > maxLetters { // host names are ASCII
-			label = "…" + label[len(label)-maxLetters+1:]
+	label(d.Dots)
+	return d
+}
+
+// label names the best dots, wherever a name covers neither another nor a large dot.
+func label(dots []dot) {
+	var taken, takenOnPhones []image.Rectangle
+	for _, d := range dots[:min(len(dots), maxLabels)] {
+		taken = append(taken, image.Rect(d.X-d.R, d.Y-d.R, d.X+d.R, d.Y+d.R).Inset(2))
+	}
+	for i := range dots[:min(len(dots), maxLabels)] {
+		d, text := &dots[i], dots[i].Host
+		half := letterWidth * min(len(text), maxLetters) / 2
+		if len(text) > maxLetters { // host names are ASCII
+			text = "…" + text[len(text)-maxLetters+1:]
 		}
-		half := letterWidth * min(len(label), maxLetters) / 2
-		x := min(max(dot.X, half), boxWidth-half)
-		for _, y := range []int{dot.Y - dot.R - 4, dot.Y + dot.R + lineHeight - 2} {
-			if box := image.Rect(x-half, y-lineHeight, x+half, y+2); !slices.ContainsFunc(taken, box.Overlaps) {
-				dot.Label, dot.LabelX, dot.LabelY, taken = label, x, y, append(taken, box)
-				break
+		for _, shift := range []image.Point{{0, -d.R - 4}, {0, d.R + lineHeight - 3}, {half + d.R, 4}, {-half - d.R, 4}} {
+			x, y := d.X+shift.X, d.Y+shift.Y
+			box := image.Rect(x-half, y-lineHeight+3, x+half, y+2)
+			if box.Min.X < 0 || box.Max.X > boxWidth || slices.ContainsFunc(taken, box.Overlaps) {
+				continue
 			}
+			d.Label, d.LabelX, d.LabelY, taken = text, x, y, append(taken, box)
+			box = image.Rect(x-half*5/3, y-2*lineHeight, x+half*5/3, y+lineHeight/2)
+			if d.IsMinor = box.Min.X < 0 || box.Max.X > boxWidth || slices.ContainsFunc(takenOnPhones, box.Overlaps); !d.IsMinor {
+				takenOnPhones = append(takenOnPhones, box)
+			}
+			break
 		}
 	}
-	return d
 }
 
 // layOut lets nodes repel each other and edges pull, in the manner of Fruchterman and
@@ -100,14 +115,18 @@ func layOut(g api.Graph) []complex128 {
 	return at
 }
 
-// fit stretches places to fill the box.
+// fit spreads places evenly over the box. Each keeps its direction from the middle and
+// its rank in distance, so hubs get room and one outlier does not shrink the rest.
 func fit(places []complex128) (points []image.Point) {
-	width, height := 1.0, 1.0
-	for _, p := range places {
-		width, height = max(width, math.Abs(real(p))), max(height, math.Abs(imag(p)))
+	distances := make([]float64, len(places))
+	for i, p := range places {
+		distances[i] = cmplx.Abs(p)
 	}
+	slices.Sort(distances)
 	for _, p := range places {
-		points = append(points, image.Pt(boxWidth/2+int(real(p)/width*(boxWidth/2-margin)), boxHeight/2+int(imag(p)/height*(boxHeight/2-margin))))
+		rank, _ := slices.BinarySearch(distances, cmplx.Abs(p))
+		p = cmplx.Rect(math.Sqrt((float64(rank)+0.5)/float64(len(places))), cmplx.Phase(p))
+		points = append(points, image.Pt(boxWidth/2+int(real(p)*(boxWidth/2-margin)), boxHeight/2+int(imag(p)*(boxHeight/2-margin))))
 	}
 	return points
 }

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	listedHosts = 100
+	listedHosts, listedFindings = 100, 1000
 	// listedSeeds, of each fate, keeps the file within what a browser can open.
 	listedSeeds = 100_000
 )
@@ -37,6 +37,7 @@ type contents struct {
 	Graph      api.Graph
 	Hosts      api.HostTable
 	Steering   api.Steering
+	Findings   api.Findings
 	Seeds      []seedGroup
 }
 
@@ -69,6 +70,7 @@ func (c *contents) readState(dir folder.Dir) error {
 	now := time.Now()
 	c.UserAgent, c.Config = l.Totals().Start.UserAgent, *l.Config()
 	c.Overview, c.Hosts, c.Steering = api.OverviewOf(l, nil, now), api.HostsOf(l, api.HostQuery{Limit: listedHosts}, now), api.SteeringOf(l)
+	c.Findings = api.FindingsOf(l, listedFindings)
 	c.Seeds = []seedGroup{{Fate: api.Failed}, {Fate: api.KeptOut}, {Fate: api.Queued}, {Fate: api.Fetched}}
 	for seed := range api.SeedFates(l) {
 		group := &c.Seeds[slices.IndexFunc(c.Seeds, func(g seedGroup) bool { return g.Fate == seed.Fate })]

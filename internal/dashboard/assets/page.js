@@ -63,7 +63,7 @@ async function poll(container) {
 async function control(command) {
 	const { ok, content } = await request("control", { method: "POST", body: JSON.stringify(command) });
 	one("#outcome").replaceChildren(content);
-	if (ok) ["status", "steering", "hosts"].map(panel).forEach(load);
+	if (ok) ["status", "steering", "findings", "hosts"].map(panel).forEach(load);
 	return ok;
 }
 
@@ -71,8 +71,9 @@ const steer = one("#steer form").elements;
 steer.action.onchange = () => { steer.delay.hidden = steer.action.value !== "slow"; };
 one("#steer form").onsubmit = async (event) => {
 	event.preventDefault();
-	const command = { action: steer.action.value, targets: steer.targets.value.trim().split(/\s+/) };
-	if (command.action === "slow") command.delay = steer.delay.value;
+	const action = steer.action.value, typed = steer.targets.value.trim();
+	const command = { action, targets: action === "allow" ? [typed] : typed.split(/\s+/) }; // a trap's name has a space
+	if (action === "slow") command.delay = steer.delay.value;
 	if (await control(command)) steer.targets.value = "";
 };
 
@@ -86,7 +87,7 @@ one("#hosts form").oninput = () => load(panel("hosts"));
 
 document.addEventListener("click", ({ target: { dataset } }) => {
 	if (dataset.action && (dataset.action !== "stop" || confirm("Stop this crawl? The same command resumes it."))) {
-		control({ action: dataset.action });
+		control({ action: dataset.action, targets: dataset.target && [dataset.target] });
 	} else if (dataset.host) {
 		one("#backlinks input").value = dataset.host;
 		one("#backlinks form").requestSubmit();

@@ -51,6 +51,11 @@ async function drive(page, faults) {
 	await page.fill("#hosts [name=q]", "QUIET");
 	await shows("#hosts", "1 of 1 host.");
 
+	await page.click("#findings button");
+	await shows("#findings", "allowed");
+	await page.fill("#hosts [name=q]", "hostile");
+	await shows("#host-table tr", /hostile\.test\s*2/);
+
 	await page.click("button:text('Pause')");
 	await shows("#headline", "paused");
 	await steer("block", "endless.test/shop/");
