@@ -34,6 +34,9 @@ func readEntries[T any](t *table, parse func(string) (T, error), seen func(row))
 		if len(r.filled()) > t.width {
 			return nil, t.errorAt(r, errors.New("this row has more cells than the first; put quotes around a cell that holds the separator"))
 		}
+		if len(r.cells) <= t.column {
+			return nil, t.errorAt(r, errors.New("this row ends before the column of entries; put quotes around a cell that holds #"))
+		}
 		cell := r.cell(t.column)
 		if cell == "" && !slices.ContainsFunc(r.cells, resemblesEntry) {
 			continue

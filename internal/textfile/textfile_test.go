@@ -86,6 +86,7 @@ func TestListErrors(t *testing.T) {
 		"a.example,b.example\n":                       "f:1: more than one column",
 		"1,a.example\n2,https://b.example/x,y\n":      "f:2: this row has more cells",
 		"url,note\na.example,\"open\nb.example,x\n":   "f:2: ",
+		"note,url\nx,a.example\nroom # b,b.example\n": "f:3: this row ends before",
 		"rank,url\n1,a.example\nb.example\n":          "f:3: ",
 		"https://a.example/x https://b.example/y\n":   "f:1: ",
 		utf16("a.example\n", unicode.IgnoreBOM):       "is not plain text",
