@@ -51,15 +51,20 @@ func (c *container) add(name string, method uint16, fill func(io.Writer) error) 
 
 // close writes the manifest and its digest.
 func (c *container) close(options Options) error {
+	type metadata struct { // where wabac.js looks
+		Title       string `json:"title,omitempty"`
+		Description string `json:"desc,omitempty"`
+	}
 	manifest := struct {
 		Profile     string     `json:"profile"`
 		Version     string     `json:"wacz_version"`
 		Title       string     `json:"title,omitempty"`
 		Description string     `json:"description,omitempty"`
+		Metadata    metadata   `json:"metadata,omitzero"`
 		Created     time.Time  `json:"created"`
 		Software    string     `json:"software"`
 		Resources   []resource `json:"resources"`
-	}{"data-package", "1.1.1", options.Title, options.Description, c.created, "sidecrawl " + version.Number, c.resources}
+	}{"data-package", "1.1.1", options.Title, options.Description, metadata{options.Title, options.Description}, c.created, "sidecrawl " + version.Number, c.resources}
 	if err := c.add("datapackage.json", zip.Deflate, asJSON(manifest)); err != nil {
 		return err
 	}

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/nlnwa/gowarc/v3"
 	"github.com/zeebo/xxh3"
 
@@ -18,13 +20,16 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// titleWithin is how much of a page is searched for its title.
-const titleWithin = 16 << 10
+const (
+	titleWithin = 16 << 10 // how much of a page is searched for its title
+	titlesKept  = 100_000  // for revisits, which have no body to search
+)
 
 // pages are the entry points that a viewer lists. It loads the seeds at once, and the
 // rest only when they are searched.
 type pages struct {
 	seeds, rest *extsort.Sorter
+	titles      *simplelru.LRU[string, string] // by payload digest
 	decoder     wire.Decoder
 	extractor   parser.Extractor
 }
@@ -36,16 +41,17 @@ type page struct {
 	ID    string     `json:"id"`
 }
 
-func newPages() *pages { return &pages{seeds: extsort.New("", 8<<20), rest: extsort.New("", 32<<20)} }
+func newPages() *pages {
+	titles, _ := simplelru.NewLRU[string, string](titlesKept, nil) // fails only on a size below one
+	return &pages{seeds: extsort.New("", 8<<20), rest: extsort.New("", 32<<20), titles: titles}
+}
 
 // add lists a capture if it is a page that a person could open.
 func (p *pages) add(a archive.Answer, outcome *gowarc.WarcFields) bool {
 	if a.Status != http.StatusOK || outcome.Get("purpose") != "page" {
 		return false
 	}
-	head, _ := p.decoder.Decode(a.Response, titleWithin) // whatever could be decoded will do
-	response := parser.Response{URL: a.URL, Status: a.Status, Header: a.Response.Header, Body: head[:min(len(head), titleWithin)]}
-	entry := page{URL: a.URL, Time: a.Date.UTC().Format("2006-01-02T15:04:05.000Z"), Title: cmp.Or(p.extractor.Extract(response).Title, string(a.URL))}
+	entry := page{URL: a.URL, Time: a.Date.UTC().Format("2006-01-02T15:04:05.000Z"), Title: cmp.Or(p.title(a), string(a.URL))}
 	entry.ID = fmt.Sprintf("%x", xxh3.HashString128(entry.Time+string(a.URL)).Bytes())
 	line, _ := json.Marshal(entry) // strings always encode
 	list := p.rest
@@ -54,6 +60,16 @@ func (p *pages) add(a archive.Answer, outcome *gowarc.WarcFields) bool {
 	}
 	list.Add(append(line, '\n'))
 	return true
+}
+
+func (p *pages) title(a archive.Answer) string {
+	title, ok := p.titles.Get(a.Digest)
+	if !ok && !a.IsRevisit() {
+		head, _ := p.decoder.Decode(a.Response, titleWithin) // whatever could be decoded will do
+		title = p.extractor.Extract(parser.Response{URL: a.URL, Status: a.Status, Header: a.Response.Header, Body: head[:min(len(head), titleWithin)]}).Title
+		p.titles.Add(strings.Clone(a.Digest), strings.Clone(title))
+	}
+	return title
 }
 
 func (p *pages) write(out *container) error {

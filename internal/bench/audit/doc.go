@@ -1,0 +1,2 @@
+// Package audit benchmarks the commands that read a large archive.
+package audit
