@@ -6,6 +6,8 @@ import (
 	"iter"
 
 	"github.com/nlnwa/gowarc/v3"
+
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
 
 // Exchange is the records of one visit.
@@ -60,6 +62,27 @@ func (f *File) Exchanges(start, end int64) iter.Seq2[*Exchange, error] {
 			flush()
 		}
 	}
+}
+
+// Skim returns a visit that the file [File.Holds], with little more of the response than
+// its header.
+func (f *File) Skim(stored journal.Stored) (x *Exchange, err error) {
+	x = &Exchange{End: stored.Offset + stored.Length}
+	if x.Request, err = f.recordIn(stored.Offset, x.End); err != nil {
+		return nil, err
+	}
+	at := stored.Offset + x.Request.Length
+	if stored.ResponseLength > 0 {
+		if x.Response, err = f.headIn(at, at+stored.ResponseLength); err != nil {
+			return nil, err
+		}
+	}
+	metadata, err := f.recordIn(at+stored.ResponseLength, x.End)
+	if err != nil {
+		return nil, err
+	}
+	x.Outcome = parseFields(metadata.Block)
+	return x, nil
 }
 
 // join adds a request or its answer, unless that belongs to another visit.

@@ -35,7 +35,7 @@ type File struct {
 
 // Open opens a file by either of its names.
 func Open(dir, name string) (*File, error) {
-	f := &File{Name: strings.TrimSuffix(name, OpenSuffix), IsOpen: true, in: bufio.NewReaderSize(nil, 64<<10)}
+	f := &File{Name: strings.TrimSuffix(name, OpenSuffix), IsOpen: true, in: bufio.NewReaderSize(nil, 16<<10)}
 	// In this order, a file that is sealed meanwhile is found.
 	file, err := os.Open(filepath.Join(dir, f.Name+OpenSuffix))
 	if errors.Is(err, os.ErrNotExist) {
@@ -71,11 +71,29 @@ func (f *File) Holds(stored journal.Stored) (bool, error) {
 }
 
 // RecordAt returns the record at offset.
-func (f *File) RecordAt(offset int64) (*Record, error) {
-	for record, err := range f.records(offset, f.Size) {
+func (f *File) RecordAt(offset int64) (*Record, error) { return f.recordIn(offset, f.Size) }
+
+func (f *File) recordIn(start, end int64) (*Record, error) {
+	for record, err := range f.records(start, end) {
 		return record, err
 	}
-	return nil, f.fault(offset, io.ErrUnexpectedEOF)
+	return nil, f.fault(start, io.ErrUnexpectedEOF)
+}
+
+// headIn is recordIn for a capture of which only the headers are wanted. The decompressor
+// is starved of input, since it would otherwise fill its window before it gave anything.
+func (f *File) headIn(start, end int64) (*Record, error) {
+	const enough = 1200 // compressed bytes, for most headers
+	f.in.Reset(f.Section(start, min(end, start+enough)))
+	if err := f.member.Reset(f.in); err != nil {
+		return nil, f.fault(start, err)
+	}
+	text, _ := io.ReadAll(&f.member) // it ends early
+	head, block, _ := bytes.Cut(text, []byte("\r\n\r\n"))
+	if end-start <= enough || !bytes.Contains(block, []byte("\r\n\r\n")) {
+		return f.recordIn(start, end)
+	}
+	return &Record{Header: parseFields(head), Block: block, Offset: start, Length: end - start}, nil
 }
 
 // records ends with an error at the first fault, a cut-off end included.

@@ -3,6 +3,7 @@ package audit
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"slices"
@@ -19,7 +20,12 @@ import (
 type expected struct {
 	length      int64
 	first, last time.Time
-	visits      []journal.Stored // those that concern the subject
+	visits      []located // those that concern the subject
+}
+
+type located struct {
+	journal.Stored
+	needsBody bool
 }
 
 // gather reads the requests that concern the subject. It goes by the journal only while
@@ -80,7 +86,7 @@ func (a *auditor) expect(topics []locator.Topic) (map[string]*expected, error) {
 		}
 		// Which hosts an address has is not yet known, so any robots.txt may be one of theirs.
 		if isCovered || v.For != "" && (a.Subject.addr.IsValid() || a.Subject.covers(hostOf(v.For), v.Addr)) {
-			f.visits = append(f.visits, v.Stored)
+			f.visits = append(f.visits, located{v.Stored, v.Purpose == journal.Robots})
 		}
 	}
 	if !a.Subject.addr.IsValid() || len(topics) > 1 || len(hosts) == 0 {
@@ -111,25 +117,27 @@ func (a *auditor) readFile(rank int, name string, want *expected) error {
 	}
 	defer f.Close()
 
-	spans, isIntact, err := a.spans(f, want)
+	isIntact, err := want.matches(f)
 	if err != nil {
 		return err
 	}
+	exchanges := f.Exchanges(0, f.Size)
+	if isIntact && !a.Subject.isEveryone() {
+		exchanges = want.skim(f)
+	}
 	var reached int64
-	for _, span := range spans {
-		for x, err := range f.Exchanges(span[0], span[1]) {
-			var r *request
-			if err == nil {
-				r, err = readRequest(x)
-			}
-			if err != nil {
-				unread(reached, fmt.Errorf("%s could not be read past offset %d: %w", name, reached, err))
-				return nil
-			}
-			r.File, r.Position, reached = name, positionOf(rank, r.Offset), x.End
-			if err := errors.Join(a.keep(r), a.ctx.Err()); err != nil {
-				return err
-			}
+	for x, err := range exchanges {
+		var r *request
+		if err == nil {
+			r, err = readRequest(x)
+		}
+		if err != nil {
+			unread(reached, fmt.Errorf("part of %s could not be read: %w", name, err))
+			return nil
+		}
+		r.File, r.Position, reached = name, positionOf(rank, r.Offset), x.End
+		if err := errors.Join(a.keep(r), a.ctx.Err()); err != nil {
+			return err
 		}
 	}
 	if !isIntact {
@@ -138,24 +146,32 @@ func (a *auditor) readFile(rank int, name string, want *expected) error {
 	return nil
 }
 
-// spans returns the parts of a file to read: the subject's visits and whatever follows
-// the last that the journal knows or, if that cannot be trusted, everything.
-func (a *auditor) spans(f *archive.File, want *expected) (spans [][2]int64, isIntact bool, err error) {
-	isIntact = f.Size >= want.length
-	for _, stored := range want.visits {
-		if isIntact {
-			if isIntact, err = f.Holds(stored); err != nil {
-				return nil, false, err
+// matches reports whether the journal can be trusted to say where a file's records are.
+func (want *expected) matches(f *archive.File) (bool, error) {
+	for _, v := range want.visits {
+		if ok, err := f.Holds(v.Stored); !ok {
+			return false, err
+		}
+	}
+	if f.Size > want.length && want.length > 0 && !f.IsOpen { // it may have grown since, but only by whole records
+		_, misplaced := f.RecordAt(want.length)
+		return misplaced == nil, nil
+	}
+	return f.Size >= want.length, nil
+}
+
+// skim yields the subject's visits, and whatever follows the last that the journal knows.
+func (want *expected) skim(f *archive.File) iter.Seq2[*archive.Exchange, error] {
+	return func(yield func(*archive.Exchange, error) bool) {
+		for _, v := range want.visits {
+			x, err := f.Skim(v.Stored)
+			if err == nil && v.needsBody && x.Response != nil {
+				x.Response, err = f.RecordAt(x.Response.Offset)
+			}
+			if !yield(x, err) {
+				return
 			}
 		}
-		spans = append(spans, [2]int64{stored.Offset, stored.Offset + stored.Length})
+		f.Exchanges(want.length, f.Size)(yield)
 	}
-	if isIntact && f.Size > want.length && want.length > 0 && !f.IsOpen {
-		_, misplaced := f.RecordAt(want.length)
-		isIntact = misplaced == nil
-	}
-	if !isIntact || a.Subject.isEveryone() {
-		return [][2]int64{{0, f.Size}}, isIntact, nil
-	}
-	return append(spans, [2]int64{want.length, f.Size}), true, nil
 }

@@ -145,6 +145,37 @@ func TestFiguresAreThoseOfTheServersLog(t *testing.T) {
 	})
 }
 
+func TestOneHostsAuditSeesWhatTheWholeDoes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, random := crawltest.New(t, "https://a.example/"), simweb.Random("filler")
+		filler := func(words int) (text string) {
+			for range words {
+				text += fmt.Sprintf("%x ", random.Uint64())
+			}
+			return text
+		}
+		pages := site(40, text("# "+filler(2000)+"\nUser-agent: *\nDisallow: /private\n"))
+		c.Web.Handle("a.example", func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("X-Filler", filler(random.IntN(200)))
+			pages(w, r)
+			fmt.Fprint(w, filler(random.IntN(1000)))
+		})
+		c.Config.Traps.Enabled = false
+		status := c.Run()
+		var lines [2][]audit.Line
+		for i, subject := range []string{"", "a.example"} {
+			q := about(subject)
+			q.Each = func(line audit.Line) { lines[i] = append(lines[i], line) }
+			if r := clean(t, c.Dir(), q); r.Bytes != status.Bytes || i == 1 && !strings.Contains(r.Robots[0].Text, "/private") {
+				t.Errorf("%q: %d bytes of %d, or robots.txt was cut", subject, r.Bytes, status.Bytes)
+			}
+		}
+		if diff := cmp.Diff(lines[0], lines[1]); diff != "" || len(lines[0]) != 42 {
+			t.Errorf("%d requests (-whole +host):\n%s", len(lines[0]), diff)
+		}
+	})
+}
+
 func TestOddRobotsFilesShowNoBreach(t *testing.T) {
 	const strict = "User-agent: *\nDisallow: /private\nCrawl-delay: 9\n"
 	synctest.Test(t, func(t *testing.T) {

@@ -92,7 +92,7 @@ func readRequest(x *archive.Exchange) (r *request, err error) {
 	}
 	r.Status, r.RetryAfter = response.Status, retryAfter(response, r.end())
 	if r.Bytes, err = x.Outcome.GetInt64("bytesReceived"); err != nil {
-		r.Bytes = int64(len(x.Response.Block))
+		r.Bytes, _ = x.Response.Header.GetInt64(gowarc.ContentLength) // a record is not read without one
 	}
 	if r.Robots != nil {
 		r.Robots.read(r.URL, response, x.Response.Header.Get(gowarc.WarcTruncated))
