@@ -80,12 +80,20 @@ func backlinksCommands() []*cobra.Command {
 
 // linkFilterFlags gives a command that reads the index of links its --types and --skip-nofollow.
 func linkFilterFlags(command *cobra.Command, defaults []string) func() (backlinks.Filter, error) {
-	types := command.Flags().StringSlice("types", defaults, "only links of these types, such as anchor,redirect")
+	types := command.Flags().StringSlice("types", defaults, "only links of these types, such as anchor,redirect, or all")
 	skipNofollow := command.Flags().Bool("skip-nofollow", false, "leave out nofollow links")
 	return func() (filter backlinks.Filter, err error) {
-		filter = backlinks.Filter{Kinds: make([]parser.Kind, len(*types)), SkipNofollow: *skipNofollow}
-		for i, name := range *types {
-			err = errors.Join(err, filter.Kinds[i].UnmarshalText([]byte(strings.ToLower(strings.TrimSpace(name)))))
+		filter.SkipNofollow = *skipNofollow
+		for _, name := range *types {
+			var kind parser.Kind
+			if name = strings.ToLower(strings.TrimSpace(name)); name != "all" {
+				err = errors.Join(err, kind.UnmarshalText([]byte(name)))
+				filter.Kinds = append(filter.Kinds, kind)
+				continue
+			}
+			for ; kind <= parser.Variant; kind++ {
+				filter.Kinds = append(filter.Kinds, kind)
+			}
 		}
 		return filter, err
 	}

@@ -80,7 +80,7 @@ func TestAWATGivesWhatItsWARCDoes(t *testing.T) {
 		"Link":[{"path":"LINK@/href","url":"f","rel":"alternate","type":"application/rss+xml"},{"path":"LINK@/href","url":"c","rel":"canonical"}],"Scripts":[{"path":"SCRIPT@/src","url":"s.js"}]},
 		"Links":[{},7,{"path":"A@/href","url":"p?a=1&b#x","text":"One"},{"path":"A@/href","url":"p?a=1&b","text":"Again"},{"path":"A@/href","url":"\/\/b.org","rel":"ugc nofollow","text":"Two"},
 		{"path":"A@/href","url":"mailto:a@b.org"},{"path":"AREA@/href","url":"ar","alt":"Area"},{"path":"IMG@/src","url":"i"},{"path":"IMG@/longdesc","url":"l"},
-		{"path":"IFRAME@/src","url":"fr"},{"path":"FORM@/action","url":"go"},{"path":"VIDEO@/poster","url":"po"},{"path":"STYLE/#text","href":"u"}]}}`
+		{"path":"IFRAME@/src","url":"fr"},{"path":"FORM@/action","url":"go"},{"path":"VIDEO@/poster","url":"po"},{"path":"STYLE/#text","href":"u"}]}`
 	for _, directive := range []string{"follow", "nofollow"} {
 		f := newFixture(t)
 		f.build(f.file("both.gz", warctest.Gzip(
@@ -149,7 +149,8 @@ func TestHostEdgesAreCommonCrawls(t *testing.T) {
 			var got []string
 			for _, v := range f.visits() {
 				for _, link := range v.Links {
-					if link.URL.Host() != v.URL.Host() && link.Kind != parser.Variant && link.Kind != parser.Refresh {
+					// Common Crawl drops hosts of one label.
+					if host := link.URL.Host(); host != v.URL.Host() && strings.Contains(host, ".") && link.Kind != parser.Variant && link.Kind != parser.Refresh {
 						got = append(got, string(v.URL)+" "+release.Reverse(link.URL.Host()))
 					}
 				}
