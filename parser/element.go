@@ -1,6 +1,9 @@
 package parser
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // Element is one attribute of an HTML element that another program has picked out,
 // as a WAT file lists them. Entities have been decoded.
@@ -16,15 +19,14 @@ type Element struct {
 // ExtractElements is [Extractor.Extract] for a page of which only the header and a
 // list of elements are left. The page has no Text.
 func (e *Extractor) ExtractElements(r Response, elements []Element) Page {
-	r.Body = nil
-	if e.Extract(r); r.Status/100 != 2 {
-		return e.page
+	if e.begin(r); r.Status/100 != 2 {
+		return e.finish()
 	}
 	base := newResolver(r.URL, nil)
 	for i := range elements {
 		switch el := &elements[i]; el.Tag {
 		case "title":
-			e.page.Title = summarize([]byte(el.Text))
+			e.page.Title = summaryOf(el.Text)
 		case "base":
 			if u, ok := r.URL.Resolve(el.Value); ok {
 				base = newResolver(u, nil)
@@ -33,23 +35,51 @@ func (e *Extractor) ExtractElements(r Response, elements []Element) Page {
 			e.readListed(el)
 		}
 	}
-	e.page.Links = append(make([]Link, 0, len(e.page.Links)+len(e.refs)), e.page.Links...)
 	e.resolveAll(r.URL, base)
-	for i := range e.page.Links {
-		e.page.Links[i].Nofollow = e.page.Links[i].Nofollow || e.page.Nofollow
+	return e.finish()
+}
+
+// list is [refer] without the search for a repeat, which costs more here than it saves.
+func (e *Extractor) list(ref string, kind Kind, nofollow bool, text string) {
+	if len(e.refs)+len(e.page.Links) >= maxLinks {
+		e.page.TooManyLinks = true
+		return
 	}
-	return e.page
+	ref, _, _ = strings.Cut(ref, "#")
+	e.refs = append(e.refs, reference{referenceKey: referenceKey{escapeText(ref), kind, nofollow}, text: text})
+}
+
+// escapeText escapes what is not ASCII, as the full URL parser would at ten
+// times the cost. That parser decodes a host again.
+func escapeText(ref string) string {
+	for i := range len(ref) {
+		if ref[i] >= utf8.RuneSelf {
+			return escapeNonASCII(strings.ToValidUTF8(ref, "\uFFFD"))
+		}
+	}
+	return ref
+}
+
+// summaryOf is [summarize] without a copy of text that is already in that form.
+func summaryOf(text string) string {
+	isSummary := len(text) <= maxSummary
+	for i := 0; isSummary && i < len(text); i++ {
+		c := text[i]
+		isSummary = ' ' < c && c < 0x7f || c == ' ' && i > 0 && i < len(text)-1 && text[i+1] != ' '
+	}
+	if isSummary {
+		return text
+	}
+	return summarize([]byte(text))
 }
 
 // readListed gives an element the kind that [Extractor.readElement] would.
 func (e *Extractor) readListed(el *Element) {
 	switch isHref := el.Attribute == "href"; {
 	case isHref && (el.Tag == "a" || el.Tag == "area"):
-		if i := refer(e, el.Value, Anchor, hasNofollow(el.Rel)); i >= 0 && e.refs[i].text == "" {
-			e.refs[i].text = summarize([]byte(el.Text))
-		}
+		e.list(el.Value, Anchor, el.Rel != "" && hasNofollow(el.Rel), summaryOf(el.Text))
 	case isHref && el.Tag == "link":
-		refer(e, el.Value, relationKind(el.Rel, el.Type), hasNofollow(el.Rel))
+		e.list(el.Value, relationKind(el.Rel, el.Type), hasNofollow(el.Rel), "")
 	case el.Value == "":
 	case el.Attribute == "content":
 		switch content, name := strings.TrimSpace(el.Value), strings.TrimSpace(el.Name); {
@@ -63,7 +93,7 @@ func (e *Extractor) readListed(el *Element) {
 			refer(e, content, Meta, false)
 		}
 	default:
-		refer(e, el.Value, attributeKind(el.Tag, el.Attribute), false)
+		e.list(el.Value, attributeKind(el.Tag, el.Attribute), false, "")
 	}
 }
 

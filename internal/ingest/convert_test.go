@@ -74,21 +74,21 @@ func TestAWATGivesWhatItsWARCDoes(t *testing.T) {
 		<meta property=og:image content=o.png><meta name=x content="https://m.org/"><meta name=y content=words>
 		<link rel=alternate type=application/rss+xml href=f><link rel=canonical href=c><script src=s.js></script>
 		<a href="p?a=1&amp;b#x">One</a><a href="p?a=1&amp;b">Again</a><a rel="ugc nofollow" href="//b.org">Two</a><a href="mailto:a@b.org">m</a>
-		<area href=ar alt=Area><img src=i longdesc=l><iframe src=fr></iframe><form action=go></form><video poster=po></video><style>a{b:url(u)}</style>`
+		<a href="//bücher.de/é?ü"> A  b </a><area href=ar alt=Area><img src=i longdesc=l><iframe src=fr></iframe><form action=go></form><video poster=po></video><style>a{b:url(u)}</style>`
 	const listed = `{"Head":{"Title":"Caf\u00e9  menu","Base":"/d/","Metas":[{"name":"robots","content":"noindex,%s"},{"http-equiv":"refresh","content":"5; url=r"},
 		{"property":"og:image","content":"o.png"},{"name":"x","content":"https://m.org/"},{"name":"y","content":"words"}],
 		"Link":[{"path":"LINK@/href","url":"f","rel":"alternate","type":"application/rss+xml"},{"path":"LINK@/href","url":"c","rel":"canonical"}],"Scripts":[{"path":"SCRIPT@/src","url":"s.js"}]},
 		"Links":[{},7,{"path":"A@/href","url":"p?a=1&b#x","text":"One"},{"path":"A@/href","url":"p?a=1&b","text":"Again"},{"path":"A@/href","url":"\/\/b.org","rel":"ugc nofollow","text":"Two"},
-		{"path":"A@/href","url":"mailto:a@b.org"},{"path":"AREA@/href","url":"ar","alt":"Area"},{"path":"IMG@/src","url":"i"},{"path":"IMG@/longdesc","url":"l"},
+		{"path":"A@/href","url":"mailto:a@b.org"},{"path":"A@/href","url":"//bücher.de/é?ü","text":" A  b "},{"path":"AREA@/href","url":"ar","alt":"Area"},{"path":"IMG@/src","url":"i"},{"path":"IMG@/longdesc","url":"l"},
 		{"path":"IFRAME@/src","url":"fr"},{"path":"FORM@/action","url":"go"},{"path":"VIDEO@/poster","url":"po"},{"path":"STYLE/#text","href":"u"}]}`
 	for _, directive := range []string{"follow", "nofollow"} {
 		f := newFixture(t)
 		f.build(f.file("both.gz", warctest.Gzip(
-			warctest.Record("response", "https://a.org/", "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nLink: <h1>\r\nLink: <h2>; rel=next\r\n\r\n"+fmt.Sprintf(html, directive), "WARC-IP-Address: 192.0.2.1"),
+			warctest.Record("response", "https://a.org/", "HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nLink: <h1>\r\nLink: <h2>; rel=next\r\n\r\n"+fmt.Sprintf(html, directive), "WARC-IP-Address: 192.0.2.1"),
 			warctest.WAT("https://a.org/", 200, `{"content-type":"text/html","Link":["<h1>","<h2>; rel=next"]}`, fmt.Sprintf(listed, directive)))))
 		visits := f.visits()
 		visits[0].Bytes = 0
-		if diff := cmp.Diff(fmt.Sprintf("%+v", *visits[0]), fmt.Sprintf("%+v", *visits[1])); diff != "" || len(visits[1].Links) != 17 || !visits[1].Noindex {
+		if diff := cmp.Diff(fmt.Sprintf("%+v", *visits[0]), fmt.Sprintf("%+v", *visits[1])); diff != "" || len(visits[1].Links) != 18 || !visits[1].Noindex {
 			t.Errorf("%d links\n%s", len(visits[1].Links), diff)
 		}
 	}

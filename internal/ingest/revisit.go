@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/progress"
@@ -32,15 +33,15 @@ func (c *converter) fromRevisit(v *journal.Visit, r warcscan.Record, header *wir
 			return
 		}
 	}
-	v.Status, v.Digest = http.StatusNotModified, r.Field("WARC-Payload-Digest")
+	v.Status, v.Digest = http.StatusNotModified, strings.Clone(r.Field("WARC-Payload-Digest"))
 	if v.Digest != "" && path.Base(r.Field("WARC-Profile")) != "server-not-modified" {
 		v.Detail = awaiting
 	}
 }
 
 func (b *builder) resolveRevisits(ctx context.Context) error {
-	if len(b.state.Revisits) == 0 || b.state.Sought == b.journal.Size() {
-		return nil
+	if err := b.flush(); err != nil || len(b.state.Revisits) == 0 || b.state.Sought == b.journal.Size() {
+		return err
 	}
 	b.notice("Looking for the payloads of revisit records.")
 	b.bar = progress.Bytes(nil, "", -1)
@@ -53,7 +54,7 @@ func (b *builder) resolveRevisits(ctx context.Context) error {
 	if _, err := b.each(ctx, inputs, (*worker).findPayloads); err != nil && !errors.Is(err, errAllFound) {
 		return err
 	}
-	b.state.Sought = b.journal.Size()
+	b.state.Sought = b.journal.Size() + int64(len(b.unwritten))
 	return nil
 }
 

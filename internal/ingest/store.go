@@ -14,7 +14,10 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
 
-const checkpointInterval = 5 * time.Second
+const (
+	checkpointInterval = 5 * time.Second
+	writeSize          = 256 << 10
+)
 
 // checkpoint is the content of state/imported.
 type checkpoint struct {
@@ -47,9 +50,10 @@ type store struct {
 	journal *journal.File
 	unlock  func()
 
-	mu    sync.Mutex
-	state checkpoint
-	saved time.Time
+	mu        sync.Mutex
+	state     checkpoint
+	saved     time.Time
+	unwritten []byte // the journal's next frames
 }
 
 func errHoldsCrawl(dir folder.Dir) error {
@@ -158,12 +162,27 @@ func (s *store) advance(in input, p *place, v *journal.Visit) error {
 }
 
 func (s *store) append(v *journal.Visit) (offset int64, err error) {
-	return s.journal.Append(&journal.Entry{Time: v.End(), Visit: v})
+	if len(s.unwritten) >= writeSize {
+		if err := s.flush(); err != nil {
+			return 0, err
+		}
+	}
+	offset = s.journal.Size() + int64(len(s.unwritten))
+	s.unwritten, err = s.journal.AppendFrame(s.unwritten, &journal.Entry{Time: v.End(), Visit: v})
+	return offset, err
+}
+
+func (s *store) flush() error {
+	err := s.journal.WriteFrames(s.unwritten)
+	if err == nil {
+		s.unwritten = s.unwritten[:0]
+	}
+	return err
 }
 
 // save makes a checkpoint. The caller holds the mutex, or no worker runs.
 func (s *store) save() error {
-	if err := s.journal.Sync(); err != nil {
+	if err := errors.Join(s.flush(), s.journal.Sync()); err != nil {
 		return err
 	}
 	s.state.Length = s.journal.Size()

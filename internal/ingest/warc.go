@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/valyala/fastjson"
-
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/warcscan"
 	"github.com/sidecrawl/sidecrawl/internal/wire"
@@ -23,8 +21,7 @@ const maxBody = 2 * warcscan.MaxBlock
 type converter struct {
 	decoder   wire.Decoder
 	extractor parser.Extractor
-	json      fastjson.Parser
-	elements  []parser.Element
+	wat       wat
 }
 
 func isResponse(r warcscan.Record) bool { return strings.EqualFold(r.Field("WARC-Type"), "response") }

@@ -1,30 +1,38 @@
 package ingest
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
-
-	"github.com/valyala/fastjson"
 
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// fromWAT reads the JSON with which a WAT file describes one record of a WARC file.
+// wat is what the JSON of a WAT record says about one record of a WARC file.
+type wat struct {
+	cursor
+	fields   map[string]string // of the WARC record
+	status   string
+	header   http.Header
+	elements []parser.Element
+}
+
 func (c *converter) fromWAT(block []byte) (*journal.Visit, error) {
-	root, err := c.json.ParseBytes(block)
-	if err != nil {
-		return nil, fmt.Errorf("%.100s", err) // it quotes the input at length
+	if describesOther(block) {
+		return nil, nil
 	}
-	fields := root.Get("Envelope", "WARC-Header-Metadata")
-	kind := text(fields.Get("WARC-Type"))
+	w := &c.wat
+	if w.read(block); w.broken {
+		return nil, errors.New("the JSON is malformed")
+	}
+	kind := w.fields["WARC-Type"]
 	if kind != "response" && kind != "revisit" {
 		return nil, nil
 	}
-	v, err := newVisit(func(name string) string { return text(fields.Get(name)) })
+	v, err := newVisit(func(name string) string { return w.fields[name] })
 	if v == nil {
 		return nil, err
 	}
@@ -32,97 +40,126 @@ func (c *converter) fromWAT(block []byte) (*journal.Visit, error) {
 		v.Status = http.StatusNotModified
 		return v, nil
 	}
-	v.Bytes, _ = strconv.ParseInt(text(fields.Get("Content-Length")), 10, 64)
-	response := root.Get("Envelope", "Payload-Metadata", "HTTP-Response-Metadata")
-	r := parser.Response{URL: v.URL, Header: headerOf(response.GetObject("Headers"))}
-	if r.Status, err = strconv.Atoi(text(response.Get("Response-Message", "Status"))); err != nil || r.Status < 100 || r.Status > 999 {
+	v.Bytes, _ = strconv.ParseInt(w.fields["Content-Length"], 10, 64)
+	r := parser.Response{URL: v.URL, Header: w.header}
+	if r.Status, err = strconv.Atoi(w.status); err != nil || r.Status < 100 || r.Status > 999 {
 		return nil, errors.New("the response has no HTTP status")
 	}
-	if c.elements = c.elements[:0]; v.Purpose == journal.Page {
-		c.readHTML(response.Get("HTML-Metadata"))
+	if v.Purpose == journal.Robots {
+		w.elements = w.elements[:0]
 	}
-	describe(v, r, c.extractor.ExtractElements(r, c.elements))
+	describe(v, r, c.extractor.ExtractElements(r, w.elements))
 	return v, nil
 }
 
-// text returns a string or a number as it was written, and "" for anything else.
-func text(v *fastjson.Value) string {
-	if v != nil && v.Type() == fastjson.TypeNumber {
-		return v.String()
-	}
-	return string(v.GetStringBytes())
+// describesOther spots, without parsing them, the two records in three that are about
+// a request or a crawler's notes.
+func describesOther(block []byte) bool {
+	return !bytes.Contains(block, []byte(`HTTP-Response-Metadata`)) &&
+		(bytes.Contains(block, []byte(`WARC-Type":"request"`)) || bytes.Contains(block, []byte(`WARC-Type":"metadata"`)))
 }
 
-// headerOf reads fields whose values are strings or, since late 2024, arrays of them.
-func headerOf(fields *fastjson.Object) http.Header {
-	header := http.Header{}
-	fields.Visit(func(name []byte, value *fastjson.Value) {
-		values := value.GetArray()
-		if values == nil {
-			values = []*fastjson.Value{value}
-		}
-		for _, value := range values {
-			header.Add(string(name), text(value))
-		}
-	})
-	return header
-}
-
-func (c *converter) readHTML(html *fastjson.Value) {
-	head := html.Get("Head")
-	c.elements = append(c.elements, parser.Element{Tag: "title", Text: text(head.Get("Title"))})
-	if base := head.Get("Base"); base != nil {
-		c.elements = append(c.elements, parser.Element{Tag: "base", Value: text(base)})
-	}
-	c.readElements(head.GetArray("Metas"), "meta", "content")
-	c.readElements(head.GetArray("Link"), "link", "href")
-	c.readElements(head.GetArray("Scripts"), "script", "src")
-	c.readElements(html.GetArray("Links"), "", "")
-}
-
-// readElements takes entries that are of tag and attribute unless their path says otherwise.
-func (c *converter) readElements(entries []*fastjson.Value, tag, attribute string) {
-	for _, entry := range entries {
-		el, alt, hasValue := parser.Element{Tag: tag, Attribute: attribute}, []byte(nil), false
-		entry.GetObject().Visit(func(key []byte, value *fastjson.Value) {
-			switch b := value.GetStringBytes(); string(key) {
-			case "path":
-				el.Tag, el.Attribute = splitPath(b)
-			case "url", "href", "content":
-				el.Value, hasValue = string(b), true
-			case "text":
-				el.Text = string(b)
-			case "alt":
-				alt = b
-			case "rel":
-				el.Rel = string(b)
-			case "type":
-				el.Type = string(b)
-			case "name":
-				el.Name = string(b)
-			case "property":
-				el.Property = string(b)
-			case "http-equiv":
-				el.HTTPEquiv = string(b)
+func (w *wat) read(block []byte) {
+	*w = wat{cursor: cursor{in: string(block)}, fields: make(map[string]string, 16), header: http.Header{}, elements: w.elements[:0]}
+	w.member("Envelope", func() {
+		w.object(func(key string) {
+			switch key {
+			case "WARC-Header-Metadata":
+				w.object(func(name string) { w.fields[name] = w.text() })
+			case "Payload-Metadata":
+				w.member("HTTP-Response-Metadata", func() { w.object(w.readResponse) })
+			default:
+				w.skip()
 			}
 		})
-		if el.Tag == "area" {
-			el.Text = string(alt)
-		}
-		if hasValue {
-			c.elements = append(c.elements, el)
-		}
+	})
+}
+
+func (w *wat) readResponse(key string) {
+	switch key {
+	case "Response-Message":
+		w.member("Status", func() { w.status = w.text() })
+	case "Headers":
+		w.object(w.readHeader)
+	case "HTML-Metadata":
+		w.object(w.readHTML)
+	default:
+		w.skip()
 	}
 }
 
+// readHeader reads a value that is a string or, since late 2024, may be an array of them.
+func (w *wat) readHeader(name string) {
+	if add := func() { w.header.Add(name, w.text()) }; w.peek() == '[' {
+		w.array(add)
+	} else {
+		add()
+	}
+}
+
+func (w *wat) readHTML(key string) {
+	switch key {
+	case "Head":
+		w.object(w.readHTML)
+	case "Title":
+		w.elements = append(w.elements, parser.Element{Tag: "title", Text: w.text()})
+	case "Base":
+		w.elements = append(w.elements, parser.Element{Tag: "base", Value: w.text()})
+	case "Metas":
+		w.array(func() { w.readElement("meta", "content") })
+	case "Link":
+		w.array(func() { w.readElement("link", "href") })
+	case "Scripts", "Links":
+		w.array(func() { w.readElement("", "") })
+	default:
+		w.skip()
+	}
+}
+
+// readElement reads an entry that is of tag and attribute unless its path says otherwise.
+func (w *wat) readElement(tag, attribute string) {
+	el, alt, hasValue := parser.Element{Tag: tag, Attribute: attribute}, "", false
+	w.object(func(key string) {
+		switch value := w.text(); key {
+		case "path":
+			el.Tag, el.Attribute = splitPath(value)
+		case "url", "href", "content":
+			el.Value, hasValue = value, true
+		case "text":
+			el.Text = value
+		case "alt":
+			alt = value
+		case "rel":
+			el.Rel = value
+		case "type":
+			el.Type = value
+		case "name":
+			el.Name = value
+		case "property":
+			el.Property = value
+		case "http-equiv":
+			el.HTTPEquiv = value
+		}
+	})
+	if el.Tag == "area" {
+		el.Text = alt
+	}
+	if hasValue && len(w.elements) < maxElements {
+		w.elements = append(w.elements, el)
+	}
+}
+
+// maxElements bounds a worker's memory, at twice the links that are kept of a page.
+const maxElements = 100_000
+
 // splitPath reads "IFRAME@/src" or "STYLE/#text".
-func splitPath(path []byte) (tag, attribute string) {
-	switch string(path) { // nearly all are these two, which need no allocation
+func splitPath(path string) (tag, attribute string) {
+	switch path { // nearly all are these two, which need no allocation
 	case "A@/href":
 		return "a", "href"
 	case "IMG@/src":
 		return "img", "src"
 	}
-	tag, attribute, _ = strings.Cut(strings.ToLower(string(path)), "@/")
+	tag, attribute, _ = strings.Cut(strings.ToLower(path), "@/")
 	return strings.TrimSuffix(tag, "/#text"), attribute
 }
