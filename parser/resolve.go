@@ -159,13 +159,15 @@ func cutWebScheme(ref string) (rest string, ok bool) {
 // isPlain reports whether s has only bytes that stay as they are in both a path
 // and a query.
 func isPlain(s string) bool {
+	// A set of bits, because a branch for each class of byte is mispredicted at every word.
+	const digits, letters = (1<<10 - 1) << '0', (1<<26 - 1) << 1
+	plain := [4]uint64{
+		digits | 1<<'/' | 1<<'.' | 1<<'-' | 1<<'?' | 1<<'=' | 1<<'&' | 1<<'%' | 1<<'+' | 1<<',' | 1<<':' | 1<<';' | 1<<'!' | 1<<'$' | 1<<'*' | 1<<'(' | 1<<')',
+		letters | letters<<32 | 1<<('@'-64) | 1<<('_'-64) | 1<<('~'-64),
+	}
 	for i := range len(s) {
-		switch c := s[i]; c {
-		case '/', '.', '-', '_', '~', '?', '=', '&', '%', '+', ',', ':', ';', '@', '!', '$', '*', '(', ')':
-		default:
-			if !isAlphanumeric(c) {
-				return false
-			}
+		if c := s[i]; plain[c>>6]>>(c&63)&1 == 0 {
+			return false
 		}
 	}
 	return true
@@ -195,10 +197,5 @@ func isPlainPort(port string) bool {
 // hasDotSegment reports whether a segment of target's path may be "." or "..".
 func hasDotSegment(target string) bool {
 	path, _, _ := strings.Cut(target, "?")
-	for segment := range strings.SplitSeq(path, "/") {
-		if strings.HasPrefix(segment, ".") || strings.HasPrefix(segment, "%2") {
-			return true
-		}
-	}
-	return false
+	return strings.HasPrefix(path, ".") || strings.HasPrefix(path, "%2") || strings.Contains(path, "/.") || strings.Contains(path, "/%2")
 }
