@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -128,7 +127,3 @@ func typedHosts(typed []string) (names []string, err error) {
 	}
 	return names, nil
 }
-
-// collectEarly keeps the heap within a quarter of the degree counters, where Go would
-// let it grow to twice their size. They hold no pointers, so collecting is cheap.
-func collectEarly() { debug.SetGCPercent(25) }

@@ -48,9 +48,7 @@ func hostDatasetCommand() *cobra.Command {
 		} else if err != nil {
 			return err
 		}
-		if job.Source.Degrees = !*noDegrees; job.Source.Degrees {
-			collectEarly()
-		}
+		job.Source.Degrees = !*noDegrees
 		return printScan(command, *flags.format, 0, nil, func(add func(dataset.Shard) error) error { return job.Run(ctx, add) })
 	}
 	return command

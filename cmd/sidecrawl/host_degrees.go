@@ -14,7 +14,6 @@ func hostDegreesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		collectEarly()
 		return printScan(command, *flags.format, *limit, nil, func(add func(hosts.Degree) error) error {
 			return hosts.Degrees(command.Context(), source.Release, source.Level, add)
 		})

@@ -30,9 +30,7 @@ func hostEnrichCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if source.Degrees = *withDegrees; source.Degrees {
-			collectEarly()
-		}
+		source.Degrees = *withDegrees
 		enrich := func(add func(hosts.Row) error) error { return source.Enrich(ctx, int(*limit), add) }
 		if *database == "" {
 			return printScan(command, *flags.format, 0, source.Unmeasured(), enrich)

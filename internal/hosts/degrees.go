@@ -3,6 +3,8 @@ package hosts
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"runtime/debug"
 
 	"github.com/sidecrawl/sidecrawl/internal/download"
 	"github.com/sidecrawl/sidecrawl/internal/release"
@@ -47,6 +49,9 @@ func scanDegrees(ctx context.Context, r *release.Release, level release.Level, u
 	if err != nil {
 		return err
 	}
+	// Go would let garbage grow to the size of the counters, now and once they are dead.
+	defer runtime.GC()
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	in, out := make([]uint32, nodes), make([]uint32, nodes)
 	err = r.Edges(ctx, level, func(from, to int64) error {
 		if max(from, to) >= nodes {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -81,5 +82,6 @@ func parseRank(line string) (r Rank, ok bool) {
 	r.PageRank, errs[3] = strconv.ParseFloat(fields[3], 64)
 	r.Hosts, errs[4] = strconv.ParseInt(cmp.Or(fields[5], "0"), 10, 64)
 	r.Name = fields[4]
-	return r, errors.Join(errs[:]...) == nil && r.Name != "" && !strings.Contains(r.Name, "\x00") && r.HarmonicPos > 0 && r.PageRankPos > 0
+	isFinite := math.Abs(r.Harmonic+r.PageRank) <= math.MaxFloat64
+	return r, isFinite && errors.Join(errs[:]...) == nil && r.Name != "" && !strings.Contains(r.Name, "\x00") && r.HarmonicPos > 0 && r.PageRankPos > 0
 }

@@ -109,19 +109,22 @@ type cursor struct {
 
 // seek moves to the first record that is not less than key.
 func (c *cursor) seek(key []byte) bool {
-	var count [8]byte
+	var number [8]byte
 	end, err := c.file.Seek(-8, io.SeekEnd)
 	if err != nil {
 		return c.fail(ErrDamaged)
 	}
-	if _, err := io.ReadFull(c.file, count[:]); err != nil {
+	if _, err := io.ReadFull(c.file, number[:]); err != nil {
 		return c.fail(err)
 	}
-	blocks := binary.LittleEndian.Uint64(count[:])
+	blocks := binary.LittleEndian.Uint64(number[:])
 	if blocks >= uint64(end)/8 {
 		return c.fail(ErrDamaged)
 	}
 	c.blocks, c.offsetsAt = int(blocks), end-8*int64(blocks+1)
+	if _, err := c.file.ReadAt(number[:], end-8); err != nil || binary.LittleEndian.Uint64(number[:]) != uint64(c.offsetsAt) {
+		return c.fail(ErrDamaged) // the blocks must end where the offsets begin
+	}
 	after := sort.Search(c.blocks, func(i int) bool {
 		c.next, c.rest = i, nil
 		return !c.advance() || bytes.Compare(c.record, key) >= 0
