@@ -1,0 +1,172 @@
+package graph_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sidecrawl/sidecrawl/graph"
+	"github.com/sidecrawl/sidecrawl/internal/download"
+	"github.com/sidecrawl/sidecrawl/internal/graphfile"
+	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/textfile"
+)
+
+// adjacency is a [graph.Source] of successor lists.
+type adjacency [][]int
+
+func (a adjacency) Nodes(_ context.Context, use func(graph.Node) error) error {
+	for id := range a {
+		if err := use(graph.Node{ID: int64(id), Name: fmt.Sprint("org.site", id)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a adjacency) Edges(_ context.Context, use func(from, to int64) error) error {
+	for from, list := range slices.Backward(a) {
+		for _, to := range list {
+			if err := use(int64(from), int64(to)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func randomGraph(seed uint64, nodes, maxDegree int) adjacency {
+	random, a := rand.New(rand.NewPCG(seed, 0)), make(adjacency, nodes)
+	for from := range a {
+		for range random.IntN(maxDegree + 1) {
+			if to := random.IntN(1 + random.IntN(nodes)); !slices.Contains(a[from], to) {
+				a[from] = append(a[from], to)
+			}
+		}
+	}
+	return a
+}
+
+func distance(a, b []float64) (sum float64) {
+	for i := range a {
+		sum += math.Abs(a[i] - b[i])
+	}
+	return sum
+}
+
+func TestAgainstPlainAlgorithms(t *testing.T) {
+	for seed := range uint64(30) {
+		a := randomGraph(seed, 1+int(seed)*7, 1+int(seed)%4)
+		g := must(graph.Load(t.Context(), a))
+		r := must(g.Rank(t.Context(), 0))
+		if d := distance(r.PageRank, simweb.PageRank(a)); d > 1e-6 {
+			t.Errorf("seed %d: PageRank is off by %g", seed, d)
+		}
+		if d := distance(r.Harmonic, simweb.Harmonic(a)); d > 1e-9 || r.StdErr != 0 {
+			t.Errorf("seed %d: harmonic centrality is off by %g", seed, d)
+		}
+		// Nodes are in one component if they reach the same nodes, themselves included.
+		sizes := map[string]int64{}
+		for start := range a {
+			reached := []int{start}
+			for i := 0; i < len(reached); i++ {
+				for _, to := range a[reached[i]] {
+					if !slices.Contains(reached, to) {
+						reached = append(reached, to)
+					}
+				}
+			}
+			slices.Sort(reached)
+			sizes[fmt.Sprint(reached)]++
+		}
+		var largest int64
+		for _, size := range sizes {
+			largest = max(largest, size)
+		}
+		if s := g.Stats(); s.Components != int64(len(sizes)) || s.LargestComponent != largest {
+			t.Errorf("seed %d: got %+v, want %d components of up to %d", seed, s, len(sizes), largest)
+		}
+	}
+}
+
+func TestLargeGraphOnAnyNumberOfCores(t *testing.T) {
+	a := randomGraph(1, 34_000, 16)
+	g := must(graph.Load(t.Context(), a))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	one := must(g.Rank(t.Context(), 64))
+	runtime.GOMAXPROCS(5)
+	five := must(g.Rank(t.Context(), 64))
+	if !slices.Equal(one.PageRank, five.PageRank) || !slices.Equal(one.Harmonic, five.Harmonic) {
+		t.Error("the ranks depend on the number of cores")
+	}
+	if d := distance(one.PageRank, simweb.PageRank(a)); d > 1e-7 {
+		t.Errorf("PageRank is off by %g", d)
+	}
+}
+
+func TestHyperBallIsWithinItsStatedError(t *testing.T) {
+	chain := make(adjacency, 300)
+	for node := range len(chain) - 1 {
+		chain[node] = []int{node + 1}
+	}
+	for name, a := range map[string]adjacency{"sparse": randomGraph(1, 2000, 2), "dense": randomGraph(2, 1000, 12), "chain": chain} {
+		g := must(graph.Load(t.Context(), a))
+		exact, estimate := must(g.Rank(t.Context(), graph.Exact)), must(g.Rank(t.Context(), 1024))
+		var squares float64
+		for node, want := range exact.Harmonic {
+			squares += math.Pow((estimate.Harmonic[node]-want)/max(want, 1), 2)
+		}
+		got := math.Sqrt(squares / float64(len(a)))
+		if t.Logf("%s: %.4f", name, got); got == 0 || got > estimate.StdErr || estimate.StdErr != 0.0325 {
+			t.Errorf("%s: the error is %g, and stated as %g", name, got, estimate.StdErr)
+		}
+	}
+}
+
+func TestTiesGoByID(t *testing.T) {
+	var table strings.Builder
+	check(must(must(graph.Load(t.Context(), adjacency{{1}, {2}, {3}, {0}})).Rank(t.Context(), 0)).WriteTable(&table))
+	for i, row := range strings.Split(table.String(), "\n")[1:5] {
+		if want := fmt.Sprintf("%d\t1.8333334\t%[1]d\t0.25\torg.site%d", i+1, i); row != want {
+			t.Errorf("got %q, want %q", row, want)
+		}
+	}
+}
+
+func TestEdgeToNoNode(t *testing.T) {
+	_, loadErr := graph.Load(t.Context(), adjacency{{1}, {2}})
+	_, foldErr := graph.Fold(t.Context(), adjacency{{1}, {2}}, graph.Domains())
+	for _, err := range []error{loadErr, foldErr} {
+		if err == nil || !strings.Contains(err.Error(), "from 1 to 2, but only 2 nodes") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestUK1996(t *testing.T) {
+	for _, level := range []string{"host", "domain"} {
+		prefix := testkit.Shared(t, "derived/uk-1996") + "/uk-1996-" + level
+		source := must(graphfile.Open(t.Context(), prefix, graphfile.Options{Servers: release.Servers{Client: download.New(nil)}}))
+		r := must(must(graph.Load(t.Context(), source)).Rank(t.Context(), 0))
+		rows := strings.Split(strings.TrimSpace(must(textfile.Read(prefix+"-expected.tsv.gz"))), "\n")[1:]
+		var off float64
+		for _, row := range rows {
+			var id int
+			var harmonic, pageRank float64
+			must(fmt.Sscan(row, &id, &harmonic, &pageRank))
+			if off += math.Abs(r.PageRank[id] - pageRank); math.Abs(r.Harmonic[id]-harmonic) > 1e-9 {
+				t.Fatalf("%s %d: harmonic centrality is %v, want %v", level, id, r.Harmonic[id], harmonic)
+			}
+		}
+		if t.Logf("%s: PageRank is off by %.1e", level, off); off > 1e-6 || len(rows) != len(r.PageRank) {
+			t.Errorf("%s: that is too much, or %d rows are not all", level, len(rows))
+		}
+	}
+}
