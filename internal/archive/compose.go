@@ -22,7 +22,8 @@ const (
 
 	// Compression is the gzip level of records that are worth compressing. Those
 	// below smallRecord bytes, and bodies that are compressed already, are stored.
-	Compression = 4
+	// Level 4 would save a fifteenth of the bytes, for half as much time again.
+	Compression = 1
 	smallRecord = 1024
 )
 

@@ -45,6 +45,10 @@ func Profiled(args ...string) []string {
 func Command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if args[0] == "perf" { // killed, it would lose its samples and leave its child running
+		command.SysProcAttr.Pdeathsig = syscall.SIGTERM
+		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	}
 	return command
 }
 

@@ -65,7 +65,7 @@ func readManuals(b *testing.B, n int) []template {
 			b.Fatal(err)
 		}
 	}
-	templates, urlAttribute := make([]template, min(n, len(paths))), regexp.MustCompile(`(?i)\s(?:href|src|data|action)\s*=\s*("[^"]*"|'[^']*'|[^\s>]*)`)
+	templates, urlAttribute := make([]template, min(n, len(paths))), regexp.MustCompile(`(?i)\s(?:href|src|srcset|data|data-href|action|cite|longdesc|profile)\s*=\s*("[^"]*"|'[^']*'|[^\s>]*)`)
 	for i, pick := range rand.New(rand.NewPCG(1, 1)).Perm(len(paths))[:len(templates)] {
 		source, err := os.ReadFile(paths[pick])
 		if err != nil {
@@ -90,7 +90,7 @@ func cut(source []byte, urlAttribute *regexp.Regexp) (t template) {
 			if string(name) == "meta" && bytes.Contains(bytes.ToLower(raw), []byte("refresh")) {
 				continue
 			}
-			if at := urlAttribute.FindSubmatchIndex(raw); at != nil {
+			for at := urlAttribute.FindSubmatchIndex(raw); at != nil; at = urlAttribute.FindSubmatchIndex(raw) {
 				target := retarget(string(name), strings.Trim(string(raw[at[2]:at[3]]), `"'`))
 				t, raw = append(t, piece{bytes: raw[:at[2]]}, target), raw[at[3]:]
 			}

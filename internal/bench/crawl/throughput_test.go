@@ -98,7 +98,11 @@ func peers(b *testing.B, variant string, hosts int) (clients []client) {
 		}
 		command := bench.Command(b.Context(), bench.Pinned(b, append(args, s.url(page{}))...)...)
 		command.Dir, command.Env = c.dir, []string{"HOME=" + c.dir, "PATH=" + os.Getenv("PATH")}
-		return bench.Run(b, command)
+		cost, err := bench.Measure(command)
+		if err != nil {
+			b.Errorf("%s: %v\n%s", command, err, command.Stderr) // the server's tally may say more
+		}
+		return cost
 	}
 	for _, peer := range []client{
 		{"wget", func(b *testing.B, s *server, c *crawler) (bench.Cost, float64) {
