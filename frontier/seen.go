@@ -2,6 +2,7 @@ package frontier
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/sidecrawl/sidecrawl/internal/hashtable"
 	"github.com/sidecrawl/sidecrawl/internal/store"
@@ -25,12 +26,24 @@ func (s *seen) labels() *hashtable.Table {
 		s.table = new(hashtable.Table)
 		s.table.Reserve(s.expected)
 		for block := range s.log.Blocks() {
-			for ; len(block) >= seenRecord; block = block[seenRecord:] {
-				s.table.Put(binary.LittleEndian.Uint64(block), binary.LittleEndian.Uint32(block[8:]))
-			}
+			s.replay(block)
 		}
 	}
 	return s.table
+}
+
+func (s *seen) replay(block []byte) {
+	var keys [128]uint64
+	for records := range slices.Chunk(block, len(keys)*seenRecord) {
+		count := len(records) / seenRecord
+		for i := range count {
+			keys[i] = binary.LittleEndian.Uint64(records[i*seenRecord:])
+		}
+		s.table.Prefetch(keys[:count])
+		for i, key := range keys[:count] {
+			s.table.Put(key, binary.LittleEndian.Uint32(records[i*seenRecord+8:]))
+		}
+	}
 }
 
 func (s *seen) get(key uint64) Label { return unpack(s.labels().Get(key)) }

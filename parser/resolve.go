@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"net/netip"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -173,10 +174,14 @@ func isPlain(s string) bool {
 	return true
 }
 
-// isPlainHost reports whether host is a lower-case name without a port that can
-// be neither an IPv4 address nor punycode.
+// isPlainHost reports whether host is an IPv4 address in its usual form, or a lower-case
+// name without a port that can be neither another form of one nor punycode.
 func isPlainHost(host string) bool {
 	last := host[strings.LastIndexByte(host, '.')+1:]
+	if last != "" && isDigit(last[0]) {
+		addr, err := netip.ParseAddr(host)
+		return err == nil && addr.Is4()
+	}
 	if last == "" || !isLower(last[0]) || strings.Contains(host, "--") {
 		return false
 	}

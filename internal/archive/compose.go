@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha1"
 	"encoding/base32"
@@ -46,6 +47,7 @@ type Capture struct {
 type Composer struct {
 	marshaler       gowarc.Marshaler
 	deflate, stored *gzip.Writer
+	buffer          *bufio.Writer // gathers the marshaler's many small writes
 	record          record
 }
 
@@ -54,7 +56,7 @@ func NewComposer() *Composer {
 	// Both levels are valid, so neither call fails.
 	deflate, _ := gzip.NewWriterLevel(nil, Compression)
 	stored, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
-	return &Composer{marshaler: gowarc.NewMarshaler(), deflate: deflate, stored: stored}
+	return &Composer{marshaler: gowarc.NewMarshaler(), deflate: deflate, stored: stored, buffer: bufio.NewWriter(nil)}
 }
 
 // Compose replaces out's content with v's records, and sets v.Stored as if they
@@ -150,7 +152,9 @@ func (c *Composer) write(out *bytes.Buffer, contentType string, content []byte, 
 		member = c.deflate
 	}
 	member.Reset(out)
-	_, _, _ = c.marshaler.Marshal(member, &c.record, 0) // from memory to memory: it cannot fail
+	c.buffer.Reset(member)
+	_, _, _ = c.marshaler.Marshal(c.buffer, &c.record, 0) // from memory to memory: it cannot fail
+	_ = c.buffer.Flush()
 	_ = member.Close()
 	c.record.block.content.Reset(nil)
 }

@@ -49,6 +49,19 @@ func (t *Table) Put(key uint64, value uint32) (old uint32) {
 	return old
 }
 
+// Prefetch brings the slots of a few dozen keys into the processor's cache. Its reads
+// depend on nothing, so they wait for memory together, where Gets and Puts wait in turn.
+func (t *Table) Prefetch(keys []uint64) {
+	var sum uint32
+	for _, key := range keys {
+		if s, low, _ := t.split(key); len(s.slots) > 0 {
+			sum += s.slots[s.home(low)].value
+		}
+	}
+	runtime.KeepAlive(sum)
+	runtime.KeepAlive(t)
+}
+
 // Reserve makes room for n keys.
 func (t *Table) Reserve(n int) {
 	for i := range t.shards {
@@ -64,10 +77,12 @@ func (t *Table) split(key uint64) (s *shard, low, high uint32) {
 	return &t.shards[key>>(64-shardBits)], uint32(key), uint32(key >> 32)
 }
 
+// home keeps slots nearly in the order of low, so a resize reads and writes in sequence.
+func (s *shard) home(low uint32) int { return int(uint64(low) * uint64(len(s.slots)) >> 32) }
+
 // find returns the slot that holds the key, or the empty one where it belongs.
-// Slots are nearly in the order of low, so a resize reads and writes in sequence.
 func (s *shard) find(low, high uint32) *slot {
-	for i := int(uint64(low) * uint64(len(s.slots)) >> 32); ; i++ {
+	for i := s.home(low); ; i++ {
 		if i == len(s.slots) {
 			i = 0
 		}

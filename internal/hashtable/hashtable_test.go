@@ -20,6 +20,7 @@ func TestTableMatchesMap(t *testing.T) {
 				table.Reserve(50_000)
 			}
 			k, value := key(random.Uint64N(30_000)), 1+random.Uint32N(9)
+			table.Prefetch([]uint64{k})
 			if got, old := table.Get(k), table.Put(k, value); got != want[k] || old != want[k] {
 				t.Fatalf("%s: key %#x had %d by Get and %d by Put, want %d", name, k, got, old, want[k])
 			}

@@ -29,6 +29,7 @@ func (t *Text) Judge(m *Memory, u parser.URL) (sketch Sketch, isBarren bool) {
 
 	m.mu.Lock()
 	m.begin()
+	m.prefetch(site, t.phrases)
 	pages := m.see(site)
 	// Phrases on most of a young site's pages, or on a handful of any site's, are its
 	// template. More would mistake a new section's pages for each other; fewer, a

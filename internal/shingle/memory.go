@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"runtime"
 	"sync"
 
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
@@ -71,6 +72,16 @@ func (m *Memory) begin() {
 	if m.bits < lastBits && m.used > 4*len(m.buckets) {
 		m.grow()
 	}
+}
+
+// prefetch brings the buckets of a page's phrases into the processor's cache. Its reads
+// depend on nothing, so they wait for memory together, where those of see wait in turn.
+func (m *Memory) prefetch(site uint64, phrases []phrase) {
+	var sum uint64
+	for i := range phrases {
+		sum += m.buckets[mix(site^phrases[i].hash)>>(64-m.bits)][0]
+	}
+	runtime.KeepAlive(sum)
 }
 
 // see counts a hash for the present page, and returns how many earlier pages had it.
