@@ -8,13 +8,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/sidecrawl/sidecrawl/frontier"
-	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-func Example() {
+func ExampleFrontier() {
 	dir, err := os.MkdirTemp("", "frontier")
 	if err != nil {
 		log.Panic(err)
@@ -26,25 +23,21 @@ func Example() {
 	}
 	defer f.Close()
 
-	for _, u := range []parser.URL{"https://example.org/a", "https://example.org/b", "https://example.org/a"} {
-		if key := xxh3.HashString(string(u)); f.Label(key).State == frontier.Unknown {
-			f.Push(frontier.Item{URL: u, Key: key}, frontier.Label{State: frontier.Queued}, 0)
+	f.Add("https://example.org/a", 2)
+	f.Add("https://example.org/b", 1)
+	f.Add("https://example.org/a", 3)
+	for host := range f.Hosts() {
+		for u, hop, ok := f.Peek(host); ok; u, hop, ok = f.Peek(host) {
+			fmt.Println("fetch", u, "at hop", hop)
+			f.Done(u)
 		}
 	}
-	for {
-		item, label, ok := f.Peek("example.org", frontier.Queued)
-		if !ok {
-			break
-		}
-		fmt.Println("fetch", item.URL)
-		label.State = frontier.Done
-		f.Relabel(item, label, 0)
+	if err := f.Commit(); err != nil {
+		log.Panic(err)
 	}
-	fmt.Println(f.Counts().Known, "known")
 	// Output:
-	// fetch https://example.org/a
-	// fetch https://example.org/b
-	// 2 known
+	// fetch https://example.org/b at hop 1
+	// fetch https://example.org/a at hop 2
 }
 
 // Two hosts share an address, whose requests must be a second apart.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
 	"github.com/sidecrawl/sidecrawl/internal/seeds"

@@ -3,8 +3,8 @@ package ledger
 import (
 	"net/netip"
 
-	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/focus"
+	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
 	"github.com/sidecrawl/sidecrawl/internal/trap"

@@ -5,8 +5,8 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/focus"
+	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
 	"github.com/sidecrawl/sidecrawl/internal/trap"

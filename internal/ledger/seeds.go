@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
 	"github.com/sidecrawl/sidecrawl/internal/trap"

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/fetcher"
-	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
 

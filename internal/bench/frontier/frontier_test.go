@@ -16,8 +16,9 @@ import (
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sys/unix"
 
-	"github.com/sidecrawl/sidecrawl/frontier"
+	schedule "github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/bench"
+	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/store"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -134,7 +135,7 @@ func (j job) fill(db *store.DB, lap func()) error {
 // restart is timed until every host stands at the gate and the first has its URL.
 // Then it checks that nothing was lost.
 func (j job) restart(f *frontier.Frontier, lap func()) error {
-	gate, waiting := frontier.NewGate(0), int64(0)
+	gate, waiting := schedule.NewGate(0), int64(0)
 	for host := range f.Hosts() {
 		band, _ := f.FirstBand(host)
 		gate.Admit(host, time.Time{}, band)

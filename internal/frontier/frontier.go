@@ -1,0 +1,137 @@
+package frontier
+
+import (
+	"errors"
+
+	"github.com/sidecrawl/sidecrawl/internal/store"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// Frontier is the known URLs and their queues.
+type Frontier struct {
+	db     *store.DB
+	seen   seen
+	hosts  *hostTable
+	queue  queueLog
+	counts Counts
+}
+
+// Counts are the frontier's totals.
+type Counts struct {
+	Known  int64      `cbor:"1,keyasint"`
+	Queued [256]int64 `cbor:"2,keyasint"` // by hop
+	Due    int64      `cbor:"3,keyasint"`
+}
+
+// Item is a URL in a queue.
+type Item struct {
+	URL  parser.URL // http or https
+	Key  uint64     // a hash that is equal for equivalent URLs
+	Band uint8      // lower comes first; within a band, first come first
+	Note uint32     // the caller's
+}
+
+// Open opens or creates a frontier in a file of its own.
+func Open(path string) (*Frontier, error) {
+	db, err := store.Open(path, false)
+	if err != nil {
+		return nil, err
+	}
+	f := Attach(db)
+	if err := db.Err(); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return f, nil
+}
+
+// Attach returns the frontier within a crawl's state, which commits and closes it.
+func Attach(db *store.DB) *Frontier {
+	f := &Frontier{db: db, hosts: newHostTable(db), queue: queueLog{log: store.NewLog(db, "queue")}}
+	totals := store.NewTable[Counts](db, "frontier")
+	f.counts, _ = totals.Get("counts")
+	f.seen = seen{log: store.NewLog(db, "seen"), expected: int(f.counts.Known)}
+	db.BeforeFreeze(func() { totals.Put("counts", &f.counts) })
+	return f
+}
+
+// Commit makes every change so far durable, all or none.
+func (f *Frontier) Commit() error {
+	f.db.Freeze()
+	return f.db.Commit()
+}
+
+// Close commits and closes a frontier from [Open].
+func (f *Frontier) Close() error { return errors.Join(f.Commit(), f.db.Close()) }
+
+// Counts returns the totals.
+func (f *Frontier) Counts() Counts { return f.counts }
+
+// Label returns the label under key.
+func (f *Frontier) Label(key uint64) Label { return f.seen.get(key) }
+
+// Relabel sets an item's label, whose state must not be Unknown. Changing its state
+// or attempts takes it out of its queue. source says where the URL was found at
+// this hop, for [Frontier.Trace]; zero keeps the last one.
+func (f *Frontier) Relabel(item Item, label Label, source uint64) {
+	if wasWaiting := f.relabel(item.Key, label, source); wasWaiting != label.State.isWaiting() {
+		if host := f.hosts.edit(item.URL.Host()); !wasWaiting {
+			host.waiting++
+		} else if host.waiting > 0 { // an equivalent URL may have been counted under another host
+			host.waiting--
+		}
+	}
+}
+
+func (f *Frontier) relabel(key uint64, label Label, source uint64) (wasWaiting bool) {
+	old := f.seen.set(key, label, source)
+	f.count(old, -1)
+	f.count(label, +1)
+	return old.State.isWaiting()
+}
+
+// Push labels an item and appends it to the queue that the label's state,
+// Queued or Due, names.
+// Pushing a waiting item again, in a lower band, raises its priority. It reports
+// whether that queue now starts with a lower band than before.
+func (f *Frontier) Push(item Item, label Label, source uint64) (isFirst bool) {
+	host := f.hosts.edit(item.URL.Host())
+	if !f.relabel(item.Key, label, source) {
+		host.waiting++
+	}
+	return f.queue.push(host, item, label)
+}
+
+// Peek returns the first item of a host's Queued or Due queue. It stays first until
+// it is relabelled, so a crash cannot lose it.
+func (f *Frontier) Peek(host string, queue State) (Item, Label, bool) {
+	for h := f.hosts.get(host); ; {
+		head, ok := f.queue.head(h, queue)
+		if !ok {
+			return Item{}, Label{}, false
+		}
+		if label := f.seen.get(head.Key); label.State == queue && label.Attempts == head.attempts {
+			return head.Item, label, true
+		}
+		f.hosts.edit(host).pop(queue)
+	}
+}
+
+// Postpone moves the item that Peek last returned to the end of another band.
+func (f *Frontier) Postpone(item Item, band uint8) {
+	label, host := f.Label(item.Key), f.hosts.edit(item.URL.Host())
+	waiting := host.waiting // which a host forgets when its last record goes
+	host.pop(label.State)
+	item.Band, host.waiting = band, waiting
+	f.queue.push(host, item, label)
+}
+
+func (f *Frontier) count(label Label, change int64) {
+	switch label.State {
+	case Unknown:
+		f.counts.Known -= change
+	case Queued:
+		f.counts.Queued[label.Hop] += change
+	case Due:
+		f.counts.Due += change
+	}
+}
