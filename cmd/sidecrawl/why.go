@@ -16,9 +16,7 @@ func whyCommand() *cobra.Command {
 	}
 	asJSON := jsonFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		client := api.NewClient(folder.Dir(args[0]))
-		client.Log = command.ErrOrStderr()
-		why, err := client.Why(command.Context(), args[1])
+		why, err := api.NewClient(folder.Dir(args[0])).Why(command.Context(), args[1])
 		if err != nil {
 			return asUsage(err)
 		}

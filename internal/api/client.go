@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"time"
@@ -28,8 +27,6 @@ const (
 // It holds nothing open between calls, so it never keeps a crawl from starting. It is
 // safe for concurrent use.
 type Client struct {
-	Log io.Writer // for the progress of indexing links; nil for none
-
 	dir folder.Dir
 
 	// Every change of state is an entry in the journal. So what a resting crawl has

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/locator"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
 	"github.com/sidecrawl/sidecrawl/internal/seeds"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -90,16 +92,38 @@ func (c *Client) Why(ctx context.Context, typed string) (Why, error) {
 		return why, err
 	}
 	// The search for links is done here, where it does not hold up a running crawl.
-	for _, u := range q.Forms {
-		referrers, err := c.referrers(ctx, u)
+	if q.Referrers, err = c.referrers(q.Forms); err != nil || len(q.Referrers) == 0 {
+		return why, err
+	}
+	return ask(ctx, c, q)
+}
+
+// maxReferrers bounds the linking pages that an explanation weighs. The first are taken.
+const maxReferrers = 1000
+
+// referrers returns pages that link to any of the forms of one URL.
+func (c *Client) referrers(forms []parser.URL) (pages []parser.URL, err error) {
+	var same parser.Equivalence
+	wanted := map[string]bool{}
+	for _, u := range forms {
+		wanted[same.Key(u)] = true
+	}
+	for v, err := range locator.Referrers(c.dir, forms[0]) {
 		if err != nil {
-			return why, err
+			return nil, err
 		}
-		if len(referrers) > 0 {
-			return ask(ctx, c, whyQuestion{[]parser.URL{u}, referrers})
+		if !slices.ContainsFunc(v.Links, func(link parser.Link) bool { return wanted[same.Key(link.URL)] }) {
+			continue
+		}
+		source := v.URL
+		if v.Purpose == journal.Robots { // its sitemaps are offered from the home page
+			source = parser.URL(v.For + "/")
+		}
+		if pages = append(pages, source); len(pages) == maxReferrers {
+			break
 		}
 	}
-	return why, nil
+	return pages, nil
 }
 
 type whyQuestion struct{ Forms, Referrers []parser.URL }

@@ -1,11 +1,11 @@
-// Package locator finds the journal entries about a host, an address or a URL
-// without reading the others, even while a crawl runs.
+// Package locator finds the journal entries about a host, an address or a URL, and
+// those that link to a URL, without reading the others, even while a crawl runs.
 //
-// Its file has a row for each visit that left records, and for each start, command
-// and new WARC file. A row is the entry's offset and a 128-bit Bloom filter of what
-// the entry is about, as three little-endian words. A search reads every row, which
-// for a million visits is 24 MB.
+// It keeps two tables (table.go). Each has a row for every visit that left records, and
+// for every start, command and new WARC file. A row is the entry's offset and a Bloom
+// filter: of what the entry is about (topic.go, 24 bytes a row), or of what it links to
+// (links.go, 2 bytes a link). A search reads all the rows of one table.
 //
-// The file is only a cache. It is never synced, it may lag behind the journal or be
-// missing, and a search reads from the journal whatever it lacks.
+// The files are only a cache. They are never synced, they may lag behind the journal or
+// be missing, and a search reads from the journal whatever they lack.
 package locator

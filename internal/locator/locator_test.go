@@ -23,7 +23,12 @@ func must(t *testing.T, err error) {
 }
 
 func visit(i int) *journal.Visit {
+	var links journal.Links
+	for n := range i % 40 {
+		links = append(links, parser.Link{URL: parser.URL(fmt.Sprintf("https://far.example/%d/%%7e%d", i/10, n))})
+	}
 	return &journal.Visit{
+		Links:  links,
 		URL:    parser.URL(fmt.Sprintf("https://www.site%d.example/%d", i%100, i)),
 		Addr:   netip.AddrFrom4([4]byte{192, 0, 2, byte(i % 50)}),
 		Stored: journal.Stored{File: "one.warc.gz"},
@@ -105,24 +110,74 @@ func TestSearchFollowsRobotsAndEndsOfFiles(t *testing.T) {
 	}
 }
 
-func TestTheFileIsOnlyACache(t *testing.T) {
+func linking(t *testing.T, dir folder.Dir, u parser.URL) (urls []string) {
+	t.Helper()
+	for v, err := range Referrers(dir, u) {
+		must(t, err)
+		urls = append(urls, string(v.URL))
+	}
+	return urls
+}
+
+func TestReferrersAreAllFoundAndLittleElse(t *testing.T) {
 	dir, _ := fill(t)
-	path, want := dir.State(fileName), found(t, dir, Domain("site7.example"))
-	whole, err := os.ReadFile(path)
-	must(t, err)
-	for name, content := range map[string][]byte{
-		"empty":   {},
-		"cut":     whole[:len(whole)/2+5],
-		"a hole":  slices.Concat(whole[:4096], make([]byte, 4096), whole[8192:]),
-		"garbage": []byte(strings.Repeat("garbage", 100)),
-	} {
-		must(t, os.WriteFile(path, content, 0o666))
-		if got := found(t, dir, Domain("site7.example")); !slices.Equal(got, want) {
-			t.Errorf("%s: found %d visits, want %d", name, len(got), len(want))
+	wanted, read := 0, 0
+	for i := 39; i < visits; i += 40 {
+		got := linking(t, dir, parser.URL(fmt.Sprintf("http://www.far.example/%d/~%d", i/10, i%29)))
+		for source := i - 9; source <= i; source++ {
+			if wanted++; !slices.Contains(got, string(visit(source).URL)) {
+				t.Errorf("%s was not found", visit(source).URL)
+			}
 		}
-		record(t, dir)
-		if mended, _ := os.ReadFile(path); !slices.Equal(mended, whole) {
-			t.Errorf("%s: opening did not restore the file", name)
+		read += len(got)
+	}
+	if extra, rows := read-wanted, visits*visits/40; extra > rows/250 {
+		t.Errorf("%d of %d rows matched falsely", extra, rows)
+	}
+}
+
+func TestAHoleWithinALongRowHidesNoLink(t *testing.T) {
+	dir, v := folder.Dir(t.TempDir()), visit(0)
+	for n := range 2 * maxWords * linksPerWord {
+		v.Links = append(v.Links, parser.Link{URL: parser.URL(fmt.Sprint("https://far.example/", n))})
+	}
+	record(t, dir, journal.Entry{Visit: v}, journal.Entry{Visit: visit(40)})
+	path := dir.State(linkTable().name)
+	content, err := os.ReadFile(path)
+	must(t, err)
+	clear(content[4096 : len(content)/2])
+	must(t, os.WriteFile(path, content, 0o666))
+	for _, link := range v.Links[:5] {
+		if got := linking(t, dir, link.URL); !slices.Equal(got, []string{string(v.URL)}) {
+			t.Errorf("%s is linked from %v", link.URL, got)
+		}
+	}
+}
+
+func TestTheFilesAreOnlyACache(t *testing.T) {
+	dir, _ := fill(t)
+	for file, search := range map[string]func() []string{
+		topicTable().name: func() []string { return found(t, dir, Domain("site7.example")) },
+		linkTable().name:  func() []string { return linking(t, dir, visit(visits - 1).Links[0].URL) },
+	} {
+		path, want := dir.State(file), search()
+		whole, err := os.ReadFile(path)
+		must(t, err)
+		for name, content := range map[string][]byte{
+			"empty":   {},
+			"cut":     whole[:len(whole)/2+5],
+			"a hole":  slices.Concat(whole[:4096], make([]byte, 4096), whole[8192:]),
+			"garbage": []byte(strings.Repeat("garbage", 100)),
+		} {
+			must(t, os.WriteFile(path, content, 0o666))
+			got := search()
+			if len(got) > len(want)+2 || slices.ContainsFunc(want, func(u string) bool { return !slices.Contains(got, u) }) {
+				t.Errorf("%s, %s: found %v, want %v", file, name, got, want)
+			}
+			record(t, dir)
+			if mended, _ := os.ReadFile(path); !slices.Equal(mended, whole) {
+				t.Errorf("%s, %s: opening did not restore the file", file, name)
+			}
 		}
 	}
 }

@@ -1,9 +1,7 @@
 package locator
 
 import (
-	"errors"
 	"iter"
-	"os"
 	"slices"
 
 	"github.com/sidecrawl/sidecrawl/internal/folder"
@@ -29,22 +27,11 @@ func search(dir folder.Dir, topics []Topic, yield func(journal.Entry, error) boo
 	}
 	defer entries.Close()
 	s := newSelection(topics)
-	if file, err := os.Open(dir.State(fileName)); err == nil {
-		defer file.Close()
-		for r := range rows(file, entries.Size()) {
-			s.consider(r)
-		}
-	}
-	for e, err := range entries.From(max(s.last, 0)) {
-		if errors.Is(err, journal.ErrTorn) {
-			break // as recovery would
-		}
+	for r, err := range topicTable().rows(dir, entries) {
 		if err != nil {
 			return err
 		}
-		if topics, ok := topicsOf(&e.Entry); ok {
-			s.consider(row{e.Offset, topics})
-		}
+		s.consider(r.offset, Topic{r.word(0), r.word(r.words() - 1)})
 	}
 	s.take(s.last)
 	for _, offset := range s.offsets {
@@ -72,14 +59,14 @@ func newSelection(topics []Topic) *selection {
 	return s
 }
 
-func (s *selection) consider(r row) {
-	if r.topics == everything() {
+func (s *selection) consider(offset int64, about Topic) {
+	if about == everything() {
 		s.take(s.last)
-		s.take(r.offset)
-	} else if r.topics.holds(s.common) && slices.ContainsFunc(s.topics, r.topics.holds) {
-		s.take(r.offset)
+		s.take(offset)
+	} else if about.holds(s.common) && slices.ContainsFunc(s.topics, about.holds) {
+		s.take(offset)
 	}
-	s.last = r.offset
+	s.last = offset
 }
 
 func (s *selection) take(offset int64) {

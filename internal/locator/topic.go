@@ -1,10 +1,7 @@
 package locator
 
 import (
-	"bufio"
 	"encoding/binary"
-	"io"
-	"iter"
 	"math"
 	"net/netip"
 	"strings"
@@ -13,11 +10,6 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
-)
-
-const (
-	fileName = "locator"
-	rowSize  = 24
 )
 
 // Topic is something that visits can be about.
@@ -58,41 +50,22 @@ func (t Topic) andDomainsOf(host string) Topic {
 	return t
 }
 
-// topicsOf returns what an entry is about, and whether it gets a row.
-func topicsOf(e *journal.Entry) (Topic, bool) {
-	v := e.Visit
+// topicTable says what each entry is about.
+func topicTable() table {
+	return table{"locator", func(b []byte, e *journal.Entry) []byte {
+		t := topicsOf(e.Visit)
+		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(b, ^t.low), ^t.high)
+	}}
+}
+
+// topicsOf returns what a visit is about. Any other entry concerns every search.
+func topicsOf(v *journal.Visit) Topic {
 	if v == nil {
-		return everything(), e.Start != nil || e.Control != nil || e.Opened != ""
+		return everything()
 	}
 	t := URL(v.URL).and(Address(v.Addr)).andDomainsOf(v.URL.Host())
 	if v.Purpose == journal.Robots {
 		t = t.and(Robots(v.URL.Host())).andDomainsOf(parser.URL(v.For).Host())
 	}
-	return t, v.Stored.File != ""
-}
-
-type row struct {
-	offset int64
-	topics Topic
-}
-
-func (r row) appendTo(b []byte) []byte {
-	b = binary.LittleEndian.AppendUint64(b, uint64(r.offset))
-	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(b, r.topics.low), r.topics.high)
-}
-
-// rows yields the rows that can be trusted. A power cut can leave zeros, or rows for
-// entries that the journal lost.
-func rows(file io.Reader, journalSize int64) iter.Seq[row] {
-	return func(yield func(row) bool) {
-		in, previous := bufio.NewReaderSize(file, 256<<10), int64(-1)
-		for b, err := in.Peek(rowSize); err == nil; b, err = in.Peek(rowSize) {
-			r := row{int64(binary.LittleEndian.Uint64(b)), Topic{binary.LittleEndian.Uint64(b[8:]), binary.LittleEndian.Uint64(b[16:])}}
-			if r.offset <= previous || r.offset >= journalSize || r.topics.high == 0 || !yield(r) {
-				return
-			}
-			previous = r.offset
-			_, _ = in.Discard(rowSize) // they have been peeked at
-		}
-	}
+	return t
 }
