@@ -15,6 +15,7 @@ type Config struct {
 	Refresh    Refresh    `toml:"refresh"`
 	Network    Network    `toml:"network"`
 	Archive    Archive    `toml:"archive"`
+	Cluster    *Cluster   `toml:"cluster"`
 }
 
 // Identity is how the crawler introduces itself.

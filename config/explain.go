@@ -88,6 +88,15 @@ func checkValue(value any, want reflect.Type) error {
 			}
 			return nil
 		}
+	case map[string]any:
+		if want.Kind() == reflect.Map {
+			for _, name := range slices.Sorted(maps.Keys(value)) {
+				if err := checkValue(value[name], want.Elem()); err != nil {
+					return fmt.Errorf("%s: %w", name, err)
+				}
+			}
+			return nil
+		}
 	case int64:
 		if zero := reflect.Zero(want); zero.CanInt() || zero.CanFloat() {
 			return nil
@@ -110,7 +119,7 @@ func describe(t reflect.Type) string {
 		return "a number, without quotes"
 	case reflect.Slice:
 		return `a list in brackets, such as ["a", "b"]`
-	case reflect.Struct:
+	case reflect.Struct, reflect.Map:
 		return "a table: its name in single brackets on a line, then its keys"
 	}
 	return "a whole number, without quotes, such as 1000"

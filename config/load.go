@@ -55,6 +55,9 @@ func (f file) decode() (Config, error) {
 	if seen["seeds.commoncrawl"] { // even if empty, which means all defaults
 		c.Seeds.CommonCrawl = DefaultCommonCrawl()
 	}
+	if seen["cluster"] {
+		c.Cluster = DefaultCluster()
+	}
 	if err := toml.Unmarshal([]byte(f.text), &c); err != nil {
 		return Config{}, f.explainSyntax(err)
 	}
@@ -75,6 +78,9 @@ func (c *Config) anchorPaths(dir string) {
 		if !strings.Contains(cc.Mirror, "://") {
 			paths = append(paths, &cc.Mirror)
 		}
+	}
+	if cluster := c.Cluster; cluster != nil {
+		paths = append(paths, &cluster.Credentials, &cluster.CAFile, &cluster.CertFile, &cluster.KeyFile)
 	}
 	for _, path := range paths {
 		*path = strings.TrimSpace(*path)

@@ -24,6 +24,9 @@ func (c *Config) Validate() error {
 	c.Scope.validate(&p)
 	c.Network.validate(&p)
 	c.Refresh.validate(&p)
+	if c.Cluster != nil {
+		c.Cluster.validate(&p)
+	}
 
 	isFocused := len(c.Focus.Keywords)+len(c.Focus.Examples) > 0
 	if c.Discovery.Order == "" {

@@ -47,6 +47,9 @@ func EncodeConfig(c config.Config) (string, error) {
 		proxy.User = nil
 		c.Network.Proxy = proxy.String()
 	}
+	if k := c.Cluster; k != nil {
+		c.Cluster = &config.Cluster{Name: k.Name, Lease: k.Lease, Shards: k.Shards, Region: k.Region, Regions: k.Regions}
+	}
 	text, err := toml.Marshal(c)
 	return string(text), err
 }
@@ -121,7 +124,7 @@ func admitsAlike(a, b config.Config) bool {
 	for _, c := range []*config.Config{&a, &b} {
 		c.Scope.MaxPages, c.Scope.MaxPagesPerHost, c.Scope.MaxBytes, c.Scope.MaxDuration = 0, 0, 0, config.Duration{}
 		c.Politeness, c.Refresh, c.Archive = config.Politeness{}, config.Refresh{}, config.Archive{}
-		c.Identity.Contact, c.Network.Connections = "", 0
+		c.Identity.Contact, c.Network.Connections, c.Cluster = "", 0, nil
 	}
 	return reflect.DeepEqual(a, b)
 }
