@@ -50,13 +50,12 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 	if options.Refresh != nil && !dir.Exists() {
 		return api.Status{}, fmt.Errorf("there is nothing to refresh in %s: run sidecrawl crawl first", dir)
 	}
+	var status api.Status
 	unlock, err := dir.Lock()
-	if err != nil {
-		return api.Status{}, err
+	if err == nil {
+		defer unlock()
+		status, err = run(ctx, dir, p, options)
 	}
-	defer unlock()
-
-	status, err := run(ctx, dir, p, options)
 	if err == nil {
 		err = writeOutputs(dir, options.Log, false)
 	}

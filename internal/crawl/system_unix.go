@@ -3,8 +3,9 @@
 package crawl
 
 import (
-	"errors"
 	"math"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -32,6 +33,9 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
+// isDiskFull goes by the message, since that is all that bbolt keeps when it cannot grow its file.
 func isDiskFull(err error) bool {
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+	return err != nil && slices.ContainsFunc([]syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}, func(cause syscall.Errno) bool {
+		return strings.Contains(err.Error(), cause.Error())
+	})
 }

@@ -54,6 +54,9 @@ func (d Dir) Exists() bool {
 
 // Check fails unless d is a crawl folder that this build can read.
 func (d Dir) Check() error {
+	if info, err := os.Stat(string(d)); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file; name the crawl folder, which is a config's output", d)
+	}
 	text, err := os.ReadFile(d.State("format"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is not a crawl folder: it has no state/format", d)

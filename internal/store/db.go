@@ -12,13 +12,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
 )
 
 // ErrLocked reports that another process has the file open.
@@ -41,6 +45,11 @@ type batch map[string]map[string][]byte
 // Open opens or creates the file at path. A read-only DB accepts writes but cannot
 // commit them.
 func Open(path string, readOnly bool) (*DB, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && !readOnly {
+		if err := create(path); err != nil {
+			return nil, fmt.Errorf("creating %s: %w", path, err)
+		}
+	}
 	bolt, err := bbolt.Open(path, 0o666, &bbolt.Options{Timeout: 5 * time.Second, ReadOnly: readOnly, FreelistType: bbolt.FreelistMapType})
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		err = ErrLocked
@@ -49,6 +58,23 @@ func Open(path string, readOnly bool) (*DB, error) {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	return &DB{bolt: bolt, filling: batch{}}, nil
+}
+
+// create makes the file under another name, because bbolt cannot open one whose first
+// pages a full disk or a power cut has left half written.
+func create(path string) error {
+	fresh := path + ".new"
+	if err := os.WriteFile(fresh, nil, 0o666); err != nil {
+		return err
+	}
+	bolt, err := bbolt.Open(fresh, 0o666, nil)
+	if err != nil {
+		return err
+	}
+	if err := bolt.Close(); err != nil {
+		return err
+	}
+	return atomicfile.Rename(fresh, path)
 }
 
 // Close closes the file, dropping whatever has not been committed.
