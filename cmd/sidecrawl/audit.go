@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/audit"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/listing"
@@ -60,7 +60,7 @@ func auditCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case report.BreachCount > 0:
-			return fmt.Errorf("the archive shows %s", english.Plural(int(report.BreachCount), "breach", ""))
+			return fmt.Errorf("the archive shows %s", api.Count(report.BreachCount, "breach"))
 		case len(report.Unread) > 0:
 			return fmt.Errorf("the audit is incomplete: %s", report.Unread[0])
 		}
@@ -87,10 +87,10 @@ func listRequests(command *cobra.Command, dir folder.Dir, q audit.Query, format 
 func describeAudit(out lines, r audit.Report) {
 	out.add("Audit of", "%s", cmp.Or(r.Subject, "the whole crawl"))
 	if !r.From.IsZero() {
-		out.add("From", "%s", inUTC(r.From))
+		out.add("From", "%s", api.Stamp(r.From))
 	}
 	if !r.To.IsZero() {
-		out.add("Before", "%s", inUTC(r.To))
+		out.add("Before", "%s", api.Stamp(r.To))
 	}
 	if r.Requests == 0 {
 		out.add("Requests", "none")
@@ -102,10 +102,10 @@ func describeAudit(out lines, r audit.Report) {
 		if c.Action == "slow" {
 			what += " to " + auditedPause(c.Delay)
 		}
-		out.add("Operator", "%s, at %s", what, inUTC(c.Time))
+		out.add("Operator", "%s, at %s", what, api.Stamp(c.Time))
 	}
 	for _, b := range r.Breaches {
-		out.add("Breach", "%s: %s at %s", b.Rule, b.URL, inUTC(b.Time))
+		out.add("Breach", "%s: %s at %s", b.Rule, b.URL, api.Stamp(b.Time))
 		out.add("", "  %s (%s, offset %d)", b.Detail, b.File, b.Offset)
 	}
 	for _, problem := range r.Unread {
@@ -123,7 +123,7 @@ func describeAudit(out lines, r audit.Report) {
 }
 
 func describeTraffic(out lines, r audit.Report) {
-	out.add("Requests", "%s to %s, from %s to %s", humanize.Comma(r.Requests), english.Plural(int(r.HostCount), "host", ""), inUTC(r.First), inUTC(r.Last))
+	out.add("Requests", "%s to %s, from %s to %s", humanize.Comma(r.Requests), api.Count(r.HostCount, "host"), api.Stamp(r.First), api.Stamp(r.Last))
 	out.add("Received", "%s", humanize.Bytes(uint64(r.Bytes)))
 	describeCounts(out, "Purposes", r.Purposes)
 	describeCounts(out, "Statuses", r.Statuses)
@@ -133,19 +133,23 @@ func describeTraffic(out lines, r audit.Report) {
 	if r.LeastGap != nil {
 		out.add("Gaps", "least %s, median %s, from an answer's end to the next request to that host", auditedPause(*r.LeastGap), auditedPause(*r.MedianGap))
 	}
-	out.add("Busiest minute", "%s from %s", english.Plural(int(r.BusiestMinute.Requests), "request", ""), inUTC(r.BusiestMinute.Start))
+	out.add("Busiest minute", "%s from %s", api.Count(r.BusiestMinute.Requests, "request"), api.Stamp(r.BusiestMinute.Start))
 	for _, agent := range r.UserAgents {
 		out.add("User agent", "%s", agent)
 	}
 	for _, p := range r.Promises {
-		out.add("Promised", "%s a host, %s an address, and %g times an answer's duration, since %s", auditedPause(p.HostDelay), auditedPause(p.IPDelay), p.LatencyFactor, inUTC(p.Since))
+		out.add("Promised", "%s a host, %s an address, and %g times an answer's duration, since %s", auditedPause(p.HostDelay), auditedPause(p.IPDelay), p.LatencyFactor, api.Stamp(p.Since))
 	}
 	if len(r.Promises) == 0 {
 		out.add("Promised", "unknown, as this folder has no state; only what the servers asked for is checked")
 	}
 	hosts := slices.SortedStableFunc(slices.Values(r.Hosts), func(a, b audit.Host) int { return cmp.Compare(b.Requests, a.Requests) })
 	for _, h := range hosts[:min(len(hosts), auditedHostsShown)] {
-		out.add("Host", "%s %v: %s, %s", h.Host, h.Addresses, english.Plural(int(h.Requests), "request", ""), humanize.Bytes(uint64(h.Bytes)))
+		where := h.Host
+		if len(h.Addresses) > 0 {
+			where += " at " + strings.ReplaceAll(strings.Trim(fmt.Sprint(h.Addresses), "[]"), " ", ", ")
+		}
+		out.add("Host", "%s: %s, %s", where, api.Count(h.Requests, "request"), humanize.Bytes(uint64(h.Bytes)))
 	}
 	if len(hosts) > auditedHostsShown {
 		out.add("", "and %d more, which --json lists", len(hosts)-auditedHostsShown)
@@ -155,11 +159,11 @@ func describeTraffic(out lines, r audit.Report) {
 func describeRobotsFiles(out lines, all []audit.Robots) {
 	shown := map[string]bool{}
 	for _, r := range all {
-		period := "from " + inUTC(r.Since)
+		period := "from " + api.Stamp(r.Since)
 		if !r.Until.IsZero() {
-			period += " to " + inUTC(r.Until)
+			period += " to " + api.Stamp(r.Until)
 		}
-		out.add("robots.txt", "%s, %s, asked for %s", r.Origin, period, english.Plural(r.Reads, "time", ""))
+		out.add("robots.txt", "%s, %s (%s)", r.Origin, period, api.Count(int64(r.Reads), "request"))
 		if string(r.URL) != r.Origin+"/robots.txt" {
 			out.add("", "  redirected to %s", r.URL)
 		}

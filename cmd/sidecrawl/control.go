@@ -12,6 +12,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/listing"
 	"github.com/sidecrawl/sidecrawl/internal/textfile"
 )
 
@@ -64,7 +65,7 @@ func controlCommand() *cobra.Command {
 			order.Targets, order.Delay = order.Targets[:last], order.Targets[last]
 		}
 		if *file != "" {
-			listed, err := textfile.ReadList(*file, func(line string) (string, error) { return line, nil })
+			listed, err := textfile.ReadList(*file, func(line string) (string, error) { return api.ParseTarget(order.Action, line) })
 			if err != nil {
 				return err
 			}
@@ -74,7 +75,7 @@ func controlCommand() *cobra.Command {
 		if err != nil {
 			return asUsage(err)
 		}
-		return printSummary(command, *asJSON, outcome, func(out lines, o api.Outcome) { fmt.Fprintln(out.w, o.Message) })
+		return printSummary(command, *asJSON, outcome, func(out lines, o api.Outcome) { fmt.Fprintln(out.w, listing.Printable(o.Message)) })
 	}
 	return command
 }

@@ -39,5 +39,3 @@ func (m *moment) Set(typed string) error {
 	}
 	return errors.New(`write a time such as 2026-03-01, "2026-03-01 14:05" or 2026-03-01T14:05:00+01:00`)
 }
-
-func inUTC(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }

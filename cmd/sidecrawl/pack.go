@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/wacz"
 )
@@ -34,8 +34,8 @@ func packCommand() *cobra.Command {
 		}
 		return printSummary(command, *asJSON, summary, func(out lines, s wacz.Summary) {
 			out.add("Wrote", "%s", s.Path)
-			out.add("WARC", "%s, %s", english.Plural(s.Files, "file", ""), humanize.Bytes(uint64(s.WARCBytes)))
-			out.add("Captures", "%s, of which pages: %s, revisits: %s", humanize.Comma(s.Captures), humanize.Comma(s.Pages), humanize.Comma(s.Revisits))
+			out.add("WARC", "%s, %s", api.Count(int64(s.Files), "file"), humanize.Bytes(uint64(s.WARCBytes)))
+			out.add("Captures", "%s, with %s listed and %s", humanize.Comma(s.Captures), api.Count(s.Pages, "page"), api.Count(s.Revisits, "revisit"))
 		})
 	}
 	return command

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/listing"
@@ -62,7 +63,7 @@ func showCommand() *cobra.Command {
 }
 
 func noteOnPage(page *archive.Page) string {
-	note := fmt.Sprintf("%s answered %d at %s", page.URL, page.Status, inUTC(page.Date))
+	note := fmt.Sprintf("%s answered %d at %s", page.URL, page.Status, api.Stamp(page.Date))
 	if location := page.Header.Get("Location"); location != "" {
 		note += ", pointing to " + location
 	}

@@ -55,7 +55,7 @@ func describeFindings(out lines, dir string, f api.Findings) {
 		out.add("", "to crawl one all the same: sidecrawl control %s allow %s", shellWord(dir), shellWord(f.Stopped[i].Name))
 	}
 	for _, m := range f.Copies {
-		out.add("Mirror", "%s copies %s: %d pages agree in content, %d of them in path, %d in links too", m.Copy, m.Original, m.SameContent, m.SamePath, m.SameLinks)
+		out.add("Mirror", "%s copies %s: %s alike in content, %d of them in path, %d in links too", m.Copy, m.Original, api.Count(m.SameContent, "page"), m.SamePath, m.SameLinks)
 	}
 }
 
@@ -74,10 +74,20 @@ func describeOutlook(out lines, o api.Overview) {
 		out.add(label, "%s in %s: %s queued, limited by %s", h.Name, api.Span(h.SecondsLeft), humanize.Comma(h.Queued), h.LimitedBy)
 		label = ""
 	}
+	if parking := o.Parking(); parking != "" {
+		out.add("Parked", "%s", parking)
+	}
+	if remedy := o.Remedy(); remedy != "" {
+		out.add("To go on", "%s", remedy)
+	}
 }
 
 func describeStatus(out lines, s api.Status) {
-	out.add("State", "%s after %s", s.State, api.Span(s.ElapsedSeconds))
+	if s.State == api.Running {
+		out.add("State", "running for %s", api.Span(s.ElapsedSeconds))
+	} else {
+		out.add("State", "%s after %s", s.State, api.Span(s.ElapsedSeconds))
+	}
 	out.add("Pages", "%s on %s, %.1f a second", humanize.Comma(s.Pages), api.Count(s.Hosts, "host"), s.PagesPerSecond)
 	out.add("URLs", "%s discovered from %s, %s queued", humanize.Comma(s.Discovered), api.Count(s.Seeds, "seed"), humanize.Comma(s.Queued))
 	out.add("Requests", "%s, %s received, %s of WARC", humanize.Comma(s.Requests), humanize.Bytes(uint64(s.Bytes)), humanize.Bytes(uint64(s.Archived)))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
@@ -30,7 +31,7 @@ func verifyCommand() *cobra.Command {
 			return err
 		}
 		err = printSummary(command, *asJSON, result, func(out lines, v archive.Verification) {
-			out.add("Checked", "%d records, %d of them captures, in %d WARC files", v.Records, v.Captures, v.Files)
+			out.add("Checked", "%s, with %s, in %s", api.Count(v.Records, "record"), api.Count(v.Captures, "capture"), api.Count(int64(v.Files), "WARC file"))
 			for _, problem := range v.Problems {
 				out.add("Problem", "%s", problem)
 			}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/seeds"
 )
 
 // Command is an operator's command, as it is typed.
@@ -47,8 +49,20 @@ func (c *Client) Control(ctx context.Context, command Command) (Outcome, error) 
 		}
 		return json.Marshal(Outcome{Action: control.Action, URLs: urls})
 	})
-	outcome.Message = outcome.describe(control.Delay)
+	outcome.Message = outcome.describe(control)
 	return outcome, err
+}
+
+// ParseTarget checks one target of an action, and returns it as it is understood.
+func ParseTarget(action, typed string) (string, error) {
+	switch strings.ToLower(action) {
+	case ledger.Add: // a bare host must stay bare, to be tried in each form
+		_, err := seeds.Parse(typed)
+		return typed, err
+	case ledger.Allow:
+		return ledger.ParseAllowed(typed)
+	}
+	return scope.ParseTarget(typed)
 }
 
 func (c *Client) controlAtRest(control journal.Control) (urls int64, err error) {
@@ -70,29 +84,36 @@ func (c *Client) controlAtRest(control journal.Control) (urls int64, err error) 
 	return urls, errors.Join(err, l.Close())
 }
 
-func (o Outcome) describe(delay time.Duration) string {
-	message, queued := "Done.", Count(o.URLs, "queued URL")
+func (o Outcome) describe(c journal.Control) string {
+	message, queued, what := "Done.", Count(o.URLs, "queued URL"), Count(int64(len(c.Targets)), "target")
+	if len(c.Targets) == 1 {
+		what, _ = ParseTarget(c.Action, c.Targets[0]) // if that fails, so has the command
+	}
 	switch o.Action {
 	case ledger.Pause:
-		message = "Paused, until you resume it. Requests in flight will finish."
+		if message = "Paused, until you resume it."; o.Running {
+			message += " Requests in flight will finish."
+		}
 	case ledger.Resume:
 		message = "Resumed."
 	case ledger.Stop:
 		message = "Stopping. The crawl seals its archive and writes its outputs."
 	case ledger.Block:
-		message = "Blocked, which drops " + queued + "."
+		message = "Blocked " + what + ", which drops " + queued + "."
 	case ledger.Unblock:
-		message = "Unblocked. What the block dropped or kept out is queued again."
+		message = "Unblocked " + what + ". What the block dropped or kept out is queued again."
 	case ledger.Allow:
-		message = "Allowed. What the guards against traps kept out there is queued."
+		message = "Allowed " + what + ". What the guards against traps kept out there is queued."
 	case ledger.Slow:
-		if message = fmt.Sprintf("Slowed to one request in %s, which covers %s.", delay, queued); delay == 0 {
-			message = "No longer slowed."
+		if message = fmt.Sprintf("Slowed %s to one request in %s, which covers %s.", what, c.Delay, queued); c.Delay == 0 {
+			message = "Lifted the delay on " + what + "."
 		}
 	case ledger.Add:
 		message = "Added " + Count(o.URLs, "new seed") + "."
 	case ledger.Boost:
-		message = "Boosted " + queued + "."
+		if message = "Boosted " + queued + "."; o.URLs == 0 {
+			message += " Only what is queued now can be; add makes a URL a seed."
+		}
 	}
 	if !o.Running {
 		message += " No crawl is running: this holds from its next start."

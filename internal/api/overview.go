@@ -37,6 +37,11 @@ type Overview struct {
 	ActiveHosts  int     `json:"active_hosts"` // with something queued
 	InFlight     int     `json:"in_flight"`
 	Limit        *Limit  `json:"limit,omitempty"` // nil unless it is running
+	Paused       bool    `json:"paused"`          // by a command, which also holds for the next run
+
+	// A parked host has work, and must wait longer than politeness.max_wait.
+	ParkedHosts int   `json:"parked_hosts"`
+	FirstParked *Host `json:"first_parked,omitempty"` // the one whose wait ends first
 
 	// The forecast is for what is queued now. Links yet to be found make it longer.
 	SecondsLeft float64   `json:"seconds_left"`
@@ -51,9 +56,6 @@ type Limit struct {
 	Detail string `json:"detail"`
 }
 
-// IsLive reports whether a process is running the crawl, paused or not.
-func (o Overview) IsLive() bool { return o.State == Running || o.State == Paused }
-
 // Forecast says when the crawl will end, or is empty if it has nothing to do.
 func (o Overview) Forecast() string {
 	if len(o.LastHosts) == 0 {
@@ -67,6 +69,36 @@ func (o Overview) Forecast() string {
 		text += ", ending " + Stamp(o.EndsAt)
 	}
 	return text
+}
+
+// Parking says which hosts are parked, or is empty if none is.
+func (o Overview) Parking() string {
+	h := o.FirstParked
+	if h == nil {
+		return ""
+	}
+	text := fmt.Sprintf("%s until %s, by %s", h.Name, Stamp(h.NotBefore), h.WaitRule)
+	if o.ParkedHosts > 1 {
+		text += "; " + Count(int64(o.ParkedHosts-1), "other host") + " for longer"
+	}
+	return text
+}
+
+// Remedy says how a crawl that has stopped short goes on, or is empty if it has not.
+func (o Overview) Remedy() string {
+	switch {
+	case o.IsLive(), o.State == Finished && o.Queued == 0 && !o.Paused:
+		return ""
+	case o.Paused:
+		return "start the crawl again and resume it, as it is paused"
+	case o.State == Stopped, o.State == Killed:
+		return "start the crawl again"
+	case o.State == Parked:
+		return "start the crawl again when the wait is over, or raise politeness.max_wait"
+	case o.State == Finished:
+		return "start the crawl again; what a host's or a site's budget holds back waits until that is raised"
+	}
+	return "raise scope." + o.State + " and start the crawl again"
 }
 
 // Overview returns the crawl's status and outlook.
@@ -90,7 +122,7 @@ func OverviewOf(l *ledger.Ledger, live *Live, now time.Time) Overview {
 			o.QueuedByHop = append(o.QueuedByHop, queued[len(o.QueuedByHop):hop+1]...)
 		}
 	}
-	o.QueuedAssets = queued[ledger.AssetHop]
+	o.QueuedAssets, o.Paused = queued[ledger.AssetHop], l.Totals().Steering.Paused
 
 	var hosts []Host
 	hosts, o.ActiveHosts = examine(l, now, func(_ string, waiting int64) bool { return waiting > 0 })
@@ -99,9 +131,21 @@ func OverviewOf(l *ledger.Ledger, live *Live, now time.Time) Overview {
 		o.InFlight, o.Limit = live.InFlight, cmp.Or(machineLimit(l, live), hostLimit(hosts, live))
 	}
 	if !l.IsOver(now) {
+		o.countParked(hosts, now.Add(max(l.Config().Politeness.MaxWait.Duration, l.Config().Politeness.HostDelay.Duration)))
 		o.forecast(l, hosts, now)
 	}
 	return o
+}
+
+func (o *Overview) countParked(hosts []Host, horizon time.Time) {
+	for _, h := range hosts {
+		if !h.NotBefore.After(horizon) {
+			continue
+		}
+		if o.ParkedHosts++; o.FirstParked == nil || h.NotBefore.Before(o.FirstParked.NotBefore) {
+			o.FirstParked = &h
+		}
+	}
 }
 
 func (o *Overview) forecast(l *ledger.Ledger, hosts []Host, now time.Time) {

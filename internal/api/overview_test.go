@@ -148,8 +148,27 @@ func TestForecastComesTrue(t *testing.T) {
 	}
 }
 
+func TestParkedHostsAreNamed(t *testing.T) {
+	onRig(t, "while it runs and after", func(t *testing.T, r *rig) {
+		r.Web.Handle("b.test", crawlDelay(3600))
+		until := time.Now().Add(time.Hour)
+		r.start(10 * time.Second)
+		running := r.overview()
+		<-r.ended
+		ended, err := api.NewClient(r.Dir()).Overview(t.Context())
+		if err != nil || ended.State != api.Parked {
+			t.Fatal(ended.State, err)
+		}
+		for _, o := range []api.Overview{running, ended} {
+			if o.ParkedHosts != 1 || o.FirstParked.Name != "b.test" || !o.FirstParked.NotBefore.Equal(until) {
+				t.Errorf("%s: %d parked, the first %+v", o.State, o.ParkedHosts, o.FirstParked)
+			}
+		}
+	})
+}
+
 func TestSpan(t *testing.T) {
-	for seconds, want := range map[float64]string{0: "0s", 0.25: "250ms", 0.9999: "1s", 4.46: "4.5s", 59.7: "1m 0s", 12000: "3h 20m", 1e10: "115740d 17h"} {
+	for seconds, want := range map[float64]string{0: "0s", 0.25: "250ms", 0.9999: "1s", 4.46: "4.5s", 0.0002: "<1ms", 59.7: "1m", 61: "1m 1s", 12000: "3h 20m", 1e10: "115740d 17h"} {
 		if got := api.Span(seconds); got != want {
 			t.Errorf("Span(%g) = %q, want %q", seconds, got, want)
 		}

@@ -46,6 +46,9 @@ type Status struct {
 	ledger.Quality
 }
 
+// IsLive reports whether a process is running the crawl, paused or not.
+func (s Status) IsLive() bool { return s.State == Running || s.State == Paused }
+
 // StatusOf summarises a ledger from its totals alone, so it is cheap at any size.
 func StatusOf(l *ledger.Ledger, live *Live, now time.Time) Status {
 	t, counts := l.Totals(), l.Counts()
@@ -86,7 +89,7 @@ func (live *Live) window() (first, last Sample, ok bool) {
 // Line returns the status as one line of progress, with a bar if it is for a terminal.
 func (s Status) Line(withBar bool) string {
 	const width = 12
-	line := fmt.Sprintf("%s pages, %s queued, %.1f/s, %s", humanize.Comma(s.Pages), humanize.Comma(s.Queued), s.PagesPerSecond, humanize.Bytes(uint64(s.Bytes)))
+	line := fmt.Sprintf("%s, %s queued, %.1f/s, %s", Count(s.Pages, "page"), humanize.Comma(s.Queued), s.PagesPerSecond, humanize.Bytes(uint64(s.Bytes)))
 	if s.State != Running {
 		line += ", " + s.State
 	}

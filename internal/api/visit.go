@@ -26,6 +26,7 @@ type Visit struct {
 	Title     string     `json:"title,omitempty"`
 	Redirect  parser.URL `json:"redirect,omitempty"`
 	SameAs    parser.URL `json:"same_as,omitempty"`   // whose payload its revisit record stands for
+	Unchanged bool       `json:"unchanged,omitempty"` // that is its own URL
 	Relevance *uint8     `json:"relevance,omitempty"` // to the topic, from 0 to 100
 	Barren    bool       `json:"barren,omitempty"`    // it showed nothing new to its site
 	File      string     `json:"warc_file,omitempty"`
@@ -43,7 +44,7 @@ func visitOf(e journal.Entry) Visit {
 		Relevance: v.Relevance, Barren: v.IsBarren,
 	}
 	if visit.Redirect, _ = v.Redirect(); v.Original != nil {
-		visit.SameAs = v.Original.URL
+		visit.SameAs, visit.Unchanged = v.Original.URL, v.Original.URL == v.URL
 	}
 	if v.Start.IsZero() {
 		visit.Time = e.Time
@@ -69,7 +70,9 @@ func (v Visit) String() string {
 	if v.Status != 0 {
 		parts = append(parts, strings.TrimSpace(humanize.Bytes(uint64(v.Bytes))+" "+v.MediaType)+" in "+Span(v.Seconds))
 	}
-	if v.SameAs != "" {
+	if v.Unchanged {
+		parts = append(parts, "unchanged")
+	} else if v.SameAs != "" {
 		parts = append(parts, "the same payload as "+string(v.SameAs))
 	}
 	if v.Relevance != nil {

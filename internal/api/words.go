@@ -21,17 +21,26 @@ func Count(n int64, noun string) string {
 // Span writes a length of time in at most two units: "250ms", "4.5s", "3h 20m".
 func Span(seconds float64) string {
 	switch s := int64(seconds + 0.5); {
+	case 0 < seconds && seconds < 0.0005:
+		return "<1ms"
 	case seconds < 0.9995:
 		return time.Duration(seconds * float64(time.Second)).Round(time.Millisecond).String()
 	case s < 60:
 		return fmt.Sprintf("%.3gs", float64(int64(seconds*10+0.5))/10)
 	case s < 3600:
-		return fmt.Sprintf("%dm %ds", s/60, s%60)
+		return twoUnits(s/60, "m", s%60, "s")
 	case s < 86400:
-		return fmt.Sprintf("%dh %dm", s/3600, s/60%60)
+		return twoUnits(s/3600, "h", s/60%60, "m")
 	default:
-		return fmt.Sprintf("%dd %dh", s/86400, s/3600%24)
+		return twoUnits(s/86400, "d", s/3600%24, "h")
 	}
+}
+
+func twoUnits(large int64, largeUnit string, small int64, smallUnit string) string {
+	if small == 0 {
+		return fmt.Sprint(large, largeUnit)
+	}
+	return fmt.Sprintf("%d%s %d%s", large, largeUnit, small, smallUnit)
 }
 
 // Stamp writes a moment in UTC, as the archive does.

@@ -46,6 +46,7 @@ func collect(out series, o api.Overview) {
 	out.add(gauge, "seeds", "Seeds given.", float64(o.Seeds))
 	out.add(gauge, "hosts", "Hosts that have answered a page.", float64(o.Hosts))
 	out.add(gauge, "active_hosts", "Hosts with something queued.", float64(o.ActiveHosts))
+	out.add(gauge, "parked_hosts", "Of those, the ones that must wait longer than politeness.max_wait.", float64(o.ParkedHosts))
 	out.add(gauge, "in_flight", "Requests and name look-ups under way.", float64(o.InFlight))
 	out.add(gauge, "queued_urls", "URLs waiting.", float64(o.Queued))
 	out.add(gauge, "remaining_seconds", "The forecast for what is queued.", o.SecondsLeft)

@@ -19,7 +19,7 @@ type Explanation struct {
 	// Seed is nil, and Chain empty, if nothing leads to the URL.
 	Seed  *journal.Seed
 	Chain []Step // from the seed to the URL
-	// Refusal kept the URL out or, if it is still waiting, will.
+	// Refusal kept the URL out or, if it is waiting or was fetched, will.
 	Refusal scope.Refusal
 }
 
@@ -45,6 +45,8 @@ func (l *Ledger) Explain(u parser.URL, referrers []parser.URL, now time.Time) Ex
 		if e.Refusal.Rule == "" && l.isCurrent(l.origins.Get(u.Origin()), now) {
 			e.Refusal = l.robotsRefusal(u)
 		}
+	case frontier.Done:
+		e.Refusal = l.checkScope(u, e.Label.Hop, page.Purpose, l.hosts.Get(u.Host()).Addr)
 	case frontier.Excluded:
 		e.Refusal = l.refuse(u, e.Label.Hop, e.purpose(), l.hosts.Get(u.Host()).Addr)
 	}

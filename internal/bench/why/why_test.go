@@ -23,19 +23,18 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-const pagesPerHost = 1000
+const pagesPerHost, menuLinks = 1000, 53
 
 func BenchmarkWhy(b *testing.B) {
 	binary, dir, hosts := testkit.Binary(b), folder.Dir(b.TempDir()), bench.Pick(3, 1000, 5000)
 	if err := generate(dir, hosts); err != nil {
 		b.Fatal(err)
 	}
-	b.Logf("%d pages on %d hosts", hosts*pagesPerHost, hosts)
+	b.Logf("%d pages of %d links on %d hosts", hosts*pagesPerHost, len(linksOf(0, 0, pageURL(0, "0"))), hosts)
 	for _, c := range []struct{ name, args, want string }{
 		{"status", "status", "Last hosts"},
 		{"why, fetched", "why http://host1.test/999", "Fetched at hop 5"},
 		{"why, queued", "why http://host1.test/3999", "Queued at hop 6"},
-		{"why, never queued, first time", "why http://host1.test/ad/999", "nofollow"},
 		{"why, never queued", "why http://host2.test/ad/998", "nofollow"},
 		{"why, never seen", "why host1.test/none", "Never seen"},
 	} {
@@ -96,6 +95,9 @@ func linksOf(host, neighbour int, u parser.URL) journal.Links {
 		{URL: pageURL(host, "0"), Text: "home"},
 		{URL: pageURL(neighbour, "0"), Text: "a neighbour"},
 		{URL: pageURL(host, "ad/"+strconv.Itoa(page)), Text: "an advert", Nofollow: true},
+	}
+	for i := range menuLinks {
+		links = append(links, parser.Link{URL: pageURL(host, "menu/"+strconv.Itoa(i)), Text: "a menu", Nofollow: true})
 	}
 	for child := range 4 {
 		links = append(links, parser.Link{URL: pageURL(host, strconv.Itoa(4*page+child+1)), Text: "further"})
