@@ -111,7 +111,7 @@ func (s *server) expect(b *testing.B, client string, want int) {
 
 // send answers with HTML or, for robots.txt, with rules that forbid no page.
 func send(w http.ResponseWriter, p page, html func() []byte) {
-	body, kind := []byte("User-agent: *\nDisallow: /private/\n"), "text/plain"
+	body, kind := []byte("User-agent: *\nDisallow: /static/\n"), "text/plain"
 	if p.number != robotsTxt {
 		body, kind = html(), "text/html; charset=utf-8"
 	}
