@@ -14,6 +14,9 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
+// maxComplaints about one table are enough to show that the file is no config.
+const maxComplaints = 20
+
 const backslashAdvice = `between double quotes a backslash starts an escape; put paths and patterns in single quotes, as in 'C:\data\seeds.txt'`
 
 // explainSyntax adds to the library's message the line, and the likely remedy.
@@ -51,6 +54,8 @@ func (f file) checkTable(table map[string]any, prefix string, seen map[string]bo
 		want, known := types[key]
 		inner, isInner := value.(map[string]any)
 		switch {
+		case len(all) == maxComplaints:
+			return errors.Join(all...)
 		case !known:
 			all = append(all, fmt.Errorf("%s: unknown key %q%s", f.place(key), key, suggest(key)))
 		case seen[key]:

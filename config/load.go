@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/textfile"
 )
+
+// maxSize bounds a config, as the time to read TOML grows with the square of the number of keys.
+const maxSize = 1 << 20
 
 // Error is a config that cannot be read or is not valid.
 type Error struct{ Err error }
@@ -25,7 +29,10 @@ func Load(path string) (Config, error) {
 	if err != nil {
 		return Config{}, &Error{err}
 	}
-	c, err := file{path, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)}.decode()
+	if len(text) > maxSize {
+		return Config{}, &Error{fmt.Errorf("%s is larger than 1 MiB, the limit for a config; long lists belong in seeds.file and scope.blocklist", path)}
+	}
+	c, err := file{path, text}.decode()
 	if err != nil {
 		return Config{}, &Error{err}
 	}

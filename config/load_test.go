@@ -70,12 +70,13 @@ func TestMistakesAreNamed(t *testing.T) {
 		`output = "C:\Users\me"`:              ":1: " + backslashAdvice,
 		`output = "C:\temp\new"`:              ":1: output: " + backslashAdvice,
 		"[scope]\nexclude = [\"\\bcal\"]":     backslashAdvice,
+		strings.Repeat("#", maxSize+1):        "larger than 1 MiB",
 		"output = “out”":                      ":1: curly quotes",
 		"\n# caf\xe9":                         ":2: this is not UTF-8",
 	} {
 		_, err := loadIn(t, t.TempDir(), text)
 		if _, ok := errors.AsType[*Error](err); !ok || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "c.toml") {
-			t.Errorf("%q gave %v\nwant %s", text, err, want)
+			t.Errorf("%.80q gave %v\nwant %s", text, err, want)
 		}
 	}
 }

@@ -92,8 +92,8 @@ func TestCrawledTextStaysText(t *testing.T) {
 		"plain é": "plain é", "a-b": "a-b", "+1": "'+1", "-x": "'-x", "@sum": "'@sum", "  =1": "'  =1",
 		"\r=1": `\r=1`, "a\u202eb": `a\u202eb`, "\u009b": `\u009b`, "\xff": "\uFFFD", "": "",
 	} {
-		if got := Inert(text); got != want {
-			t.Errorf("Inert(%q) = %q, want %q", text, got, want)
+		if got := inert(text); got != want {
+			t.Errorf("inert(%q) = %q, want %q", text, got, want)
 		}
 	}
 }

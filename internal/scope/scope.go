@@ -1,4 +1,3 @@
-// Package scope decides, from a URL alone, whether the operator allows it.
 package scope
 
 import (

@@ -15,7 +15,10 @@ func TestTargets(t *testing.T) {
 	}{
 		{" Bücher.Example. ", "xn--bcher-kva.example", "https://www.xn--bcher-kva.example:81/a", "http://axn--bcher-kva.example/"},
 		{"*.a.example", "a.example", "http://a.example./", "http://b.example/a.example"},
-		{".edu", "edu", "http://uni.edu/", "http://edu.example/"},
+		{"http://intranet", ".intranet", "http://intranet/", "http://intranet.example/"},
+		{"http://zip/", "http://zip", "http://a.zip/", "http://a.example/a.zip"},
+		{"::ffff:192.0.2.1", "192.0.2.1", "http://192.0.2.1/", "http://192.0.2.2/"},
+		{"*.EDU", ".edu", "http://uni.edu/", "http://edu.example/"},
 		{"https://a.example/", "a.example", "http://b.a.example/x", "http://example/"},
 		{"https://a.example/~me/*", "a.example/~me/", "http://a.example/%7eme/x", "http://b.a.example/~me/"},
 		{"a.example/wiki/É_(x)", "a.example/wiki/%C3%89_(x)", "http://a.example/wiki/%c3%89_(x)", "http://a.example/wiki/%C3%89_x"},
@@ -41,7 +44,7 @@ func TestTargets(t *testing.T) {
 }
 
 func TestTargetsThatWouldBeMisread(t *testing.T) {
-	for _, typed := range []string{"", "*", "7", "192.0.2", "10.0.0.0/33", "*.pdf", "*cal*", "a.example/*/edit", "||a.example^", "0.0.0.0 a.example", "a.example,b.example", "/(a"} {
+	for _, typed := range []string{"", "*", "7", "192.0.2", "10.0.0.0/33", "*.pdf", "calendar", "wp-login.php", "me@a.example", "*cal*", "a.example/*/edit", "||a.example^", "0.0.0.0 a.example", "a.example,b.example", "/(a"} {
 		if spelt, err := ParseTarget(typed); err == nil {
 			t.Errorf("%q was taken for %q", typed, spelt)
 		}

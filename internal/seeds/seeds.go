@@ -1,4 +1,3 @@
-// Package seeds turns a config's sources into seed URLs.
 package seeds
 
 import (

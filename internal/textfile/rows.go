@@ -37,20 +37,20 @@ func (r row) filled() []string {
 	return r.cells[:n]
 }
 
-// uncomment returns text with "\n" for every line end, and without comments or white
-// space at the ends of lines. A comment starts with # at the start of a line, or stands
-// outside quotes between white space: "/page#part" and "our #1 site" hold none.
+// uncomment returns text without comments or white space at the ends of lines. A comment
+// starts with # at the start of a line or, outside quotes, after white space.
+// "/page#part" holds none.
 func uncomment(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
-		if strings.HasPrefix(strings.TrimLeftFunc(line, isBlank), "#") {
+	for line := range strings.Lines(text) {
+		if rest, ok := strings.CutPrefix(strings.TrimLeftFunc(line, isBlank), "#"); ok && !isFormulaError(rest) {
 			line = ""
 		}
 		quoted := false
 		for i := 1; i < len(line); i++ {
 			quoted = quoted != (line[i-1] == '"')
-			if line[i] == '#' && !quoted && isBlank(rune(line[i-1])) && (i+1 == len(line) || !unicode.IsDigit(rune(line[i+1]))) {
+			if line[i] == '#' && !quoted && (line[i-1] == ' ' || line[i-1] == '\t') && isRemark(line[i+1:]) {
 				line = line[:i]
 			}
 		}
@@ -58,6 +58,23 @@ func uncomment(text string) string {
 		out.WriteByte('\n')
 	}
 	return out.String()
+}
+
+// isRemark reports whether what follows a # inside a line is a comment, as in "our #1 site" it is not.
+func isRemark(rest string) bool {
+	return (rest == "" || rest[0] < '0' || rest[0] > '9') && !isFormulaError(rest)
+}
+
+// isFormulaError reports whether what follows a # is a spreadsheet's word for a failed
+// formula, such as #N/A, #DIV/0! or #NAME?. Its row may hold an entry all the same.
+func isFormulaError(rest string) bool {
+	after := strings.TrimLeft(rest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0")
+	switch word := rest[:len(rest)-len(after)]; word {
+	case "N/A", "N/D", "N/B", "NV":
+		return true
+	default:
+		return word != "" && (strings.HasPrefix(after, "!") || strings.HasPrefix(after, "?")) && (len(after) == 1 || strings.ContainsAny(after[1:2], ",;\t"))
+	}
 }
 
 // isBlank includes the invisible characters that come along when text is copied or files are joined.

@@ -57,12 +57,14 @@ func readTable(path string, isEntry func(string) bool, hasColumns bool) (*table,
 		`%q may divide columns or be part of each entry; add a first row that names the columns, such as "url"`, headless.separator))
 }
 
-// split finds where the entries start if cells are divided by separator.
+// split finds where the entries start if cells are divided by separator. A title that
+// mentions a host, as "- example.com" does, is one only if a plain heading follows it.
 func split(path, text string, separator rune) *table {
 	t := &table{path: path, text: text, separator: separator, width: 1}
+	aboveEntries := true
 	for r := range rows(text, separator) {
-		if len(t.sample) == 0 && isHeading(r) {
-			t.header = r
+		if aboveEntries = aboveEntries && isHeading(r); aboveEntries && !mentionsEntry(r) {
+			t.header, t.sample = r, nil
 		} else if t.sample = append(t.sample, r); len(t.sample) == sampleRows {
 			break
 		}
@@ -77,7 +79,13 @@ func isHeading(r row) bool {
 		return false
 	}
 	first := r.cells[0]
-	return len(r.cells) > 1 || strings.ContainsFunc(first, unicode.IsSpace) || entryRank(first) > 0 || strings.HasPrefix(first, "sep=")
+	isName := entryRank(first) > 0 && !strings.ContainsAny(first, `*^$\|=?/`) // and no pattern, such as page=\d+
+	return len(r.cells) > 1 || strings.ContainsFunc(first, unicode.IsSpace) || isName || strings.HasPrefix(first, "sep=")
+}
+
+// mentionsEntry reports whether any word of a row's only cell resembles an entry.
+func mentionsEntry(r row) bool {
+	return len(r.filled()) == 1 && slices.ContainsFunc(strings.Fields(r.cells[0]), resemblesEntry)
 }
 
 // resemblesEntry reports whether a cell starts with something like a host, URL, address or pattern.

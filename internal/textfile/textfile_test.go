@@ -43,23 +43,26 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	_ = w.Close()
 	want := []string{"a.example/", "xn--bcher-kva.example/x,y;z"}
 	for name, text := range map[string]string{
-		"clean":       clean,
-		"list.gz":     packed.String(),
-		"CRLF":        strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":          strings.ReplaceAll(clean, "\n", "\r"),
-		"mark":        "\uFEFF" + clean,
-		"UTF-16":      utf16(clean, unicode.UseBOM),
-		"untidy":      "# caf\xe9, \"one\n\n \tA.EXAMPLE\u00a0 # first, best\n\n\uFEFFhttps://BÜCHER.example/x,y;z#part\t",
-		"header":      "URL\n" + clean,
-		"title":       "Our seeds, as of 01.02.2024\n\nurl\n" + clean,
-		"quoted":      "\"url\"\n\"a.example\"\n\"https://bücher.example/x,y;z\"\n",
-		"ranked":      "1,a.example\n2,\"https://bücher.example/x,y;z\"\n",
-		"counted":     "  12 a.example\n   3 https://bücher.example/x,y;z\n",
-		"tabs":        "\ta.example\tour #1\n2\thttps://bücher.example/x,y;z\t\n",
-		"semicolons":  "sep=;\nSeeds;;\nRang;Adresse;Wert\n1;a.example;1,5\n;;\n2;\"https://bücher.example/x,y;z\";2.5\n",
-		"two hosts":   "referrer,url\nb.example,a.example\nb.example,\"https://bücher.example/x,y;z\"\n",
-		"notes":       "domain, note\na.example, \"two\nlines\"\n\"https://bücher.example/x,y;z\"\n",
-		"Latin-1 too": "url,note\na.example,caf\xe9\nurl,note\n\"https://bücher.example/x,y;z\",\n,2 in all\n",
+		"clean":            clean,
+		"list.gz":          packed.String(),
+		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":               strings.ReplaceAll(clean, "\n", "\r"),
+		"mark":             "\uFEFF" + clean,
+		"UTF-16":           utf16(clean, unicode.UseBOM),
+		"untidy":           "# caf\xe9, \"one\n\n \tA.EXAMPLE\u00a0 # first, best\n\n\uFEFFhttps://BÜCHER.example/x,y;z#part\t",
+		"header":           "URL\n" + clean,
+		"title":            "Our seeds, as of 01.02.2024\n\nurl\n" + clean,
+		"quoted":           "\"url\"\n\"a.example\"\n\"https://bücher.example/x,y;z\"\n",
+		"ranked":           "1,a.example\n2,\"https://bücher.example/x,y;z\"\n",
+		"counted":          "  12 a.example\n   3 https://bücher.example/x,y;z\n",
+		"tabs":             "\ta.example\tour #1\n2\thttps://bücher.example/x,y;z\t\n",
+		"semicolons":       "sep=;\nSeeds;;\nRang;Adresse;Wert\n1;a.example;1,5\n;;\n2;\"https://bücher.example/x,y;z\";2.5\n",
+		"two hosts":        "referrer,url\nb.example,a.example\nb.example,\"https://bücher.example/x,y;z\"\n",
+		"notes":            "domain, note\na.example, \"two\nlines\"\n\"https://bücher.example/x,y;z\"\n",
+		"failed cells":     "#N/A,a.example\n#DIV/0!,\"https://bücher.example/x,y;z\"\n#TODO! b.example\n",
+		"failed tabs":      "rank\turl\tnote\n1\ta.example\t#REF!\n #NAME?\thttps://bücher.example/x,y;z\n",
+		"titled by a host": "Report for b.example\nurl\n" + clean,
+		"Latin-1 too":      "url,note\na.example,caf\xe9\nurl,note\n\"https://bücher.example/x,y;z\",\n,2 in all\n",
 	} {
 		if got, err := textfile.ReadList(write(t, name, text), parse); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: %q, %v", name, got, err)
@@ -78,6 +81,10 @@ func TestHeaderSettlesCommas(t *testing.T) {
 func TestListErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"a.example\n\nnot a host\n":                   `f:3: "not a host"`,
+		"Sites to see\n- a.example\n- b.example\n":    `f:2: "- a.example"`,
+		"see a.example\nb.example\n":                  `f:1: "see a.example"`,
+		"page=\\d+\nb.example\n":                      `f:1: "page=`,
+		"a.example\n#N/A\n":                           `f:2: "#N/A"`,
 		"examplecom\na.example\n":                     `f:1: "examplecom"`,
 		"htp://a.example\nb.example\n":                `f:1: "htp://a.example"`,
 		"a.example,note\nb.example\n":                 `f:1: "a.example,note"`,
@@ -113,6 +120,7 @@ func TestWeights(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"a.example\nb.example\n":         "f:1: each row needs a URL and a number",
+		"url,clicks\n":                   "f holds no URLs",
 		"a.example,1,2\n":                "f:1: more than one column holds numbers",
 		"a.example,1\nb.example,-2\n":    `f:2: "-2" is not a number`,
 		"a.example,1\nb.example,NaN\n":   `f:2: "NaN" is not a number`,

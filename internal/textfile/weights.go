@@ -20,8 +20,11 @@ type Weighted[T any] struct {
 // columns may come in either order, and among others if a header names them.
 func ReadWeights[T any](path string, parse func(string) (T, error)) ([]Weighted[T], error) {
 	t, err := readTable(path, accepts(parse), true)
-	if err != nil || len(t.sample) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(t.sample) == 0 {
+		return nil, fmt.Errorf("%s holds no URLs with numbers", path)
 	}
 	column, err := t.weightColumn()
 	if err != nil {

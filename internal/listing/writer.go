@@ -1,12 +1,9 @@
-// Package listing prints rows as a table, JSON, JSON lines, CSV or Parquet. Crawled
-// text stays text in each: it cannot drive a terminal or become a spreadsheet formula.
 package listing
 
 import (
 	"bufio"
 	"encoding/csv"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -16,35 +13,9 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/parquet-go/parquet-go"
 )
-
-// Format is a way to print rows. It can be a command-line flag.
-type Format string
-
-// The formats.
-const (
-	Table   Format = "table"
-	JSON    Format = "json"
-	JSONL   Format = "jsonl"
-	CSV     Format = "csv"
-	Parquet Format = "parquet"
-)
-
-func (f *Format) String() string { return string(*f) }
-
-// Type names the flag's kind of value in help.
-func (*Format) Type() string { return "format" }
-
-// Set accepts the name of a format.
-func (f *Format) Set(name string) error {
-	if *f = Format(strings.ToLower(name)); !slices.Contains([]Format{Table, JSON, JSONL, CSV, Parquet}, *f) {
-		return errors.New("use table, json, jsonl, csv or parquet")
-	}
-	return nil
-}
 
 // batchRows is how many rows are aligned or encoded together, so that a long listing streams.
 const batchRows = 1000
@@ -105,7 +76,7 @@ func (l *Writer[Row]) Write(row Row) (err error) {
 			err = l.table.Flush()
 		}
 	case CSV:
-		err = l.csv.Write(l.cells(row, Inert))
+		err = l.csv.Write(l.cells(row, inert))
 	case Parquet:
 		if l.batch = append(l.batch, row); len(l.batch) == batchRows {
 			_, err = l.parquet.Write(l.batch)
@@ -170,30 +141,4 @@ func escapeUnlessNumber(value reflect.Value, escape func(string) string) string 
 		return fmt.Sprint(value)
 	}
 	return escape(fmt.Sprint(value))
-}
-
-// Printable makes text safe for one line of a terminal or a log, by spelling out
-// control characters and those that reorder what follows.
-func Printable(text string) string {
-	isUnsafe := func(c rune) bool { return unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) }
-	if text = strings.ToValidUTF8(text, "\uFFFD"); !strings.ContainsFunc(text, isUnsafe) {
-		return text
-	}
-	var out strings.Builder
-	for _, c := range text {
-		if isUnsafe(c) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(c), "'"))
-		} else {
-			out.WriteRune(c)
-		}
-	}
-	return out.String()
-}
-
-// Inert is [Printable], and also keeps a spreadsheet from reading text as a formula.
-func Inert(text string) string {
-	if text = Printable(text); strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
-		return "'" + text
-	}
-	return text
 }

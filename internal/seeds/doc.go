@@ -1,0 +1,2 @@
+// Package seeds turns a config's sources into seed URLs.
+package seeds
