@@ -12,14 +12,14 @@ import (
 
 func TestParse(t *testing.T) {
 	for typed, want := range map[string]journal.Seed{
-		" HTTP://A.example/x#y":     {URL: "http://a.example/x"},
+		"HTTP://A.example/x#y":      {URL: "http://a.example/x"},
 		"http://intranet":           {URL: "http://intranet/"},
 		"Bücher。example":            {URL: "https://xn--bcher-kva.example/", Bare: true},
 		"//a.example:81":            {URL: "https://a.example:81/", Bare: true},
 		"a.example/?to=http://b.ex": {URL: "https://a.example/?to=http://b.ex", Bare: true},
 		"192.0.2.1":                 {URL: "https://192.0.2.1/", Bare: true},
 	} {
-		if got, err := Parse(typed); err != nil || got != want {
+		if got, err := Parse(" " + typed + "\t"); err != nil || got != want {
 			t.Errorf("%q gave %+v, %v", typed, got, err)
 		}
 	}
