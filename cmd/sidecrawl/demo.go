@@ -11,6 +11,14 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 )
 
+const afterDemo = `
+Open %s, or try:
+  sidecrawl compare %s %s
+  sidecrawl serve %[2]s
+To crawl or refresh this web yourself, first bring it up again:
+  sidecrawl demo --serve --out %[2]s
+`
+
 func demoCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "demo",
@@ -21,6 +29,8 @@ func demoCommand() *cobra.Command {
 	dir := command.Flags().String("out", "sidecrawl-demo", "the crawl folder to write")
 	serve := command.Flags().Bool("serve", false, "only write the config, and serve the simulated web until Ctrl-C, to crawl it yourself")
 	run := runFlags(command)
+	command.MarkFlagsMutuallyExclusive("serve", "json")
+	command.MarkFlagsMutuallyExclusive("serve", "listen")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		web := simweb.New()
 		defer web.Close()
@@ -40,8 +50,7 @@ func demoCommand() *cobra.Command {
 		if err := run(c, crawl.Options{}); err != nil {
 			return err
 		}
-		fmt.Fprintf(command.ErrOrStderr(), "\nOpen %s, or try:\n  sidecrawl compare %s %s\n  sidecrawl serve %[2]s\n",
-			filepath.Join(*dir, "report.html"), *dir, filepath.Join(*dir, "mirror"))
+		fmt.Fprintf(command.ErrOrStderr(), afterDemo, filepath.Join(*dir, "report.html"), *dir, filepath.Join(*dir, "mirror"))
 		return nil
 	}
 	return command

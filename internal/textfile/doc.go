@@ -1,5 +1,5 @@
 // Package textfile reads the text files that people write: configs, seed lists,
-// blocklists and tables of weights.
+// blocklists, tables of weights and example pages.
 //
 // [Read] turns a file into text. A list is then cut into rows (rows.go), its first rows
 // show its separator, header and column of entries (table.go), and the caller's parser
