@@ -1,7 +1,6 @@
 package graph_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +17,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/graph"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/textfile"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -148,40 +146,5 @@ func TestBuildStops(t *testing.T) {
 	cancel()
 	if _, err := graph.Build(ctx, crawlOf(t, visit("http://a/", 1, 200)), graph.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestExport(t *testing.T) {
-	visits := []*journal.Visit{
-		visit("http://a.blogspot.com/", 1, 200, "http://b.blogspot.com/", "http://www.bbc.co.uk/"),
-		visit("http://b.blogspot.com/", 1, 200, "http://www.bbc.co.uk/", "http://gov.uk/"),
-	}
-	dir := crawlOf(t, visits...)
-	slices.Reverse(visits)
-	other := crawlOf(t, visits...)
-	check(errors.Join(graph.Export(dir), graph.Export(other)))
-	for name, want := range map[string]string{
-		"host-vertices":   "0\tcom.blogspot.a\n1\tcom.blogspot.b\n2\tuk.co.bbc.www\n3\tuk.gov\n",
-		"host-edges":      "0\t1\n0\t2\n1\t2\n1\t3\n",
-		"host-ranks":      "#harmonicc_pos\t#harmonicc_val\t#pr_pos\t#pr_val\t#host_rev\n1\t2.0\t1\t0.3350",
-		"domain-vertices": "0\tcom.blogspot\t2\n1\tuk.co.bbc\t1\n2\tuk.gov\t1\n",
-		"domain-edges":    "0\t1\n0\t2\n",
-		"domain-ranks":    "#harmonicc_pos\t#harmonicc_val\t#pr_pos\t#pr_val\t#host_rev\t#n_hosts\n1\t1.0\t1\t0.3701",
-	} {
-		path := filepath.Join("graph", name+".txt.gz")
-		if got := must(textfile.Read(filepath.Join(dir, path))); got != want && (!strings.HasSuffix(name, "ranks") || !strings.HasPrefix(got, want)) {
-			t.Errorf("%s is %q, want %q", name, got, want)
-		}
-		if !bytes.Equal(must(os.ReadFile(filepath.Join(dir, path))), must(os.ReadFile(filepath.Join(other, path)))) {
-			t.Errorf("%s depends on the order of the visits", name)
-		}
-	}
-}
-
-func TestExportOfNothing(t *testing.T) {
-	dir := crawlOf(t)
-	check(graph.Export(dir))
-	if got := must(textfile.Read(filepath.Join(dir, "graph", "domain-ranks.txt.gz"))); !strings.HasSuffix(got, "#n_hosts\n") {
-		t.Errorf("got %q", got)
 	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,10 +10,9 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/listing"
 	"github.com/sidecrawl/sidecrawl/internal/release"
-	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-func backlinksCommands() []*cobra.Command {
+func backlinksCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "backlinks DIR TARGET",
 		Short: "List the pages that link to a URL, host or domain",
@@ -28,9 +26,9 @@ func backlinksCommands() []*cobra.Command {
 		layout   backlinks.Layout
 		flags    = command.Flags()
 		format   = formatFlag(command)
-		level    = flags.String("level", "", "take TARGET as a page, host or domain (default: by its form)")
-		limit    = flags.UintP("limit", "n", 0, "print at most this many links (default: all)")
-		filterOf = linkFilterFlags(command, nil)
+		level    = levelFlag(command, "take TARGET as a page, host or domain (default: by its form)", "page", "host", "domain")
+		limit    = rowLimitFlag(command, 0)
+		filterOf = linkFlags(command, "all")
 	)
 	internal := flags.Bool("internal", false, "also list links from within the host or domain")
 	flags.Var(&layout, "globallinks", "print GlobalLinks lines: links, compact or pages; without TARGET, all of them")
@@ -40,7 +38,7 @@ func backlinksCommands() []*cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		var target backlinks.Target
 		if len(args) == 2 {
-			target, err = backlinks.ParseTarget(args[1], release.Level(strings.ToLower(*level)))
+			target, err = backlinks.ParseTarget(args[1], *level)
 		} else if layout == "" {
 			err = errors.New("name a TARGET: a URL, a host or a domain")
 		}
@@ -75,26 +73,5 @@ func backlinksCommands() []*cobra.Command {
 		}
 		return out.Close()
 	}
-	return []*cobra.Command{command}
-}
-
-// linkFilterFlags gives a command that reads the index of links its --types and --skip-nofollow.
-func linkFilterFlags(command *cobra.Command, defaults []string) func() (backlinks.Filter, error) {
-	types := command.Flags().StringSlice("types", defaults, "only links of these types, such as anchor,redirect, or all")
-	skipNofollow := command.Flags().Bool("skip-nofollow", false, "leave out nofollow links")
-	return func() (filter backlinks.Filter, err error) {
-		filter.SkipNofollow = *skipNofollow
-		for _, name := range *types {
-			var kind parser.Kind
-			if name = strings.ToLower(strings.TrimSpace(name)); name != "all" {
-				err = errors.Join(err, kind.UnmarshalText([]byte(name)))
-				filter.Kinds = append(filter.Kinds, kind)
-				continue
-			}
-			for ; kind <= parser.Variant; kind++ {
-				filter.Kinds = append(filter.Kinds, kind)
-			}
-		}
-		return filter, err
-	}
+	return command
 }

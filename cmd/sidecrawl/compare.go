@@ -75,8 +75,8 @@ func describeComparison(out lines, r compare.Result) {
 		out.add("Edges", "%s in both, %s new, %s missing from what we crawled; theirs has %s; Jaccard %.3g", comma(e.Both), comma(e.New), comma(e.Missing), comma(e.Theirs), e.Jaccard)
 	}
 	if r.Ranks != nil && r.Ranks.Shared > 0 {
-		describeAgreement(out, "Harmonic", r.Ranks.Harmonic)
-		describeAgreement(out, "PageRank", r.Ranks.PageRank)
+		describeAgreement(out, "Harmonic", r.Ranks.Harmonic, r.Ranks.Shared)
+		describeAgreement(out, "PageRank", r.Ranks.PageRank, r.Ranks.Shared)
 		describeMovers(out, "Higher", r.Ranks.Risers)
 		describeMovers(out, "Lower", r.Ranks.Fallers)
 	}
@@ -98,10 +98,12 @@ func examplesOf(names compare.Names) string {
 	return strings.Join(names.Examples, ", ")
 }
 
-func describeAgreement(out lines, label string, a compare.Agreement) {
+func describeAgreement(out lines, label string, a compare.Agreement, shared int64) {
 	var tops []string
 	for _, top := range a.Top {
-		tops = append(tops, fmt.Sprintf("%d of the top %d", top.Both, top.K))
+		if top.Both < shared || len(tops) == 0 { // a list that holds them all says nothing
+			tops = append(tops, fmt.Sprintf("%d of the top %d", top.Both, top.K))
+		}
 	}
 	out.add(label, "Spearman %s; shared: %s", compare.FormatCorrelation(a.Spearman), strings.Join(tops, ", "))
 }

@@ -11,10 +11,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/ingest"
 )
 
-func graphBuildCommands() []*cobra.Command {
-	return []*cobra.Command{graphBuildCommand(), graphSampleCommand()}
-}
-
 func graphBuildCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "build --out DIR INPUT...",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/backlinks"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/release"
 )
 
 func graphSampleCommand() *cobra.Command {
@@ -23,22 +24,18 @@ func graphSampleCommand() *cobra.Command {
 	var (
 		sample   backlinks.Sample
 		flags    = command.Flags()
-		level    = flags.String("level", "page", "page, or host for the home pages of hosts that were never visited")
-		filterOf = linkFilterFlags(command, []string{"anchor", "frame", "redirect", "refresh"})
+		level    = levelFlag(command, "page (the default), or host for the home pages of hosts that were never visited", "page", "host")
+		filterOf = linkFlags(command, "anchor,frame,redirect,refresh", "anchor", "frame", "redirect", "refresh")
 	)
 	flags.IntVarP(&sample.Size, "limit", "n", 1000, "how many URLs to print")
 	flags.Uint64Var(&sample.Seed, "seed", 1, "the number that decides the sample")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		sample.Filter, err = filterOf()
-		if sample.ByHost = *level == "host"; !sample.ByHost && *level != "page" {
-			err = fmt.Errorf("--level is page or host, not %q", *level)
+		if sample.ByHost = *level == release.Host; sample.Size < 1 {
+			return usageError{errors.New("--limit must be at least 1")}
 		}
-		if sample.Size < 1 {
-			err = errors.New("--limit must be at least 1")
-		}
-		if err != nil {
-			return usageError{err}
+		if sample.Filter, err = filterOf(); err != nil {
+			return err
 		}
 		index, err := backlinks.Open(command.Context(), folder.Dir(args[0]), command.ErrOrStderr())
 		if err != nil {

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/graphfile"
 	"github.com/sidecrawl/sidecrawl/internal/hosts"
 	"github.com/sidecrawl/sidecrawl/internal/listing"
 	"github.com/sidecrawl/sidecrawl/internal/release"
@@ -26,30 +26,27 @@ func hostCommand() *cobra.Command {
 // hostFlags are what every host command takes.
 type hostFlags struct {
 	graph   string
-	level   string
+	level   *release.Level
 	servers func() release.Servers
 	format  *listing.Format
 }
 
 func newHostFlags(command *cobra.Command) *hostFlags {
-	f := &hostFlags{servers: serversFlag(command), format: formatFlag(command)}
+	f := &hostFlags{level: new(release.Level), servers: serversFlag(command), format: formatFlag(command)}
 	command.Flags().StringVar(&f.graph, "graph", "latest", "a release id, a crawl folder, a local copy, a file prefix or a URL")
 	if command.Name() != "cdx" {
-		command.Flags().StringVar(&f.level, "level", "", "host or domain (default host, or what a file prefix says)")
+		f.level = levelFlag(command, "host or domain (default: what a file prefix names, or else host)", "host", "domain")
 	}
 	return f
 }
 
 func (f *hostFlags) open(ctx context.Context) (hosts.Source, error) {
-	level := release.Level(strings.ToLower(f.level))
-	if !slices.Contains([]release.Level{"", release.Host, release.Domain}, level) {
-		return hosts.Source{}, usageError{fmt.Errorf("--level is host or domain, not %q", f.level)}
-	}
-	r, err := f.servers().Open(ctx, f.graph)
+	r, err := graphfile.OpenRelease(ctx, f.servers(), f.graph)
 	if err != nil {
 		return hosts.Source{}, err
 	}
-	if level = cmp.Or(level, r.Level, release.Host); level == release.Page {
+	level := cmp.Or(*f.level, r.Level, release.Host)
+	if level == release.Page {
 		return hosts.Source{}, usageError{fmt.Errorf("%s is a graph of pages; give --level host or domain", f.graph)}
 	}
 	return hosts.Source{Release: r, Level: level}, nil
@@ -82,14 +79,14 @@ func (f *indexFlags) apply(ctx context.Context, s *hosts.Source) (err error) {
 		return err
 	}
 	for _, typed := range f.crawls {
-		crawl := strings.ToUpper(strings.TrimSpace(typed))
-		if crawl == "LATEST" {
-			if crawl, err = s.Release.Servers().LatestCrawl(ctx); err != nil {
-				return err
-			}
+		crawl, err := release.ParseCrawl(typed)
+		if strings.EqualFold(typed, "latest") {
+			crawl, err = s.Release.Servers().LatestCrawl(ctx)
+		} else if err != nil {
+			err = usageError{err}
 		}
-		if crawl = "CC-MAIN-" + strings.TrimPrefix(crawl, "CC-MAIN-"); !regexp.MustCompile(`^CC-MAIN-\d{4}(-\d+)?$`).MatchString(crawl) {
-			return usageError{fmt.Errorf("%q is not a crawl id such as CC-MAIN-2026-17", typed)}
+		if err != nil {
+			return err
 		}
 		s.Crawls = append(s.Crawls, crawl)
 	}
@@ -106,7 +103,7 @@ func rowLimitFlag(command *cobra.Command, byDefault uint) *uint {
 // that JSON or Parquet cannot pass for whole.
 func printScan[Row any](command *cobra.Command, format listing.Format, limit uint, omitted []string, scan func(add func(Row) error) error) error {
 	out := listing.NewWriter[Row](command.OutOrStdout(), format, omitted...)
-	if err := scan(hosts.Limit(int(limit), out.Write)); err != nil && !errors.Is(err, release.ErrStop) {
+	if err := release.UnlessStopped(scan(hosts.Limit(int(limit), out.Write))); err != nil {
 		return err
 	}
 	return out.Close()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/hosts"
@@ -37,7 +38,7 @@ func hostEnrichCommand() *cobra.Command {
 		}
 		rows, err := hosts.WriteSQLite(ctx, *database, enrich)
 		if err == nil {
-			fmt.Fprintf(command.ErrOrStderr(), "Wrote %s rows to the table hosts in %s\n", humanize.Comma(rows), *database)
+			fmt.Fprintf(command.ErrOrStderr(), "Wrote %s %s to the table hosts in %s\n", humanize.Comma(rows), english.PluralWord(int(rows), "row", ""), *database)
 		}
 		return err
 	}

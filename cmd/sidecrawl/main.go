@@ -30,8 +30,8 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Crawling", demoCommand(), initCommand(), checkCommand(), seedsCommand(), crawlCommand(), refreshCommand())
 	addGroup(root, "Watching and steering", statusCommand(), whyCommand(), controlCommand(), serveCommand())
 	addGroup(root, "The archive", auditCommand(), showCommand(), verifyCommand(), packCommand())
-	addGroup(root, "Link graphs", graphCommands()...)
-	addGroup(root, "Common Crawl's releases", releaseCommands()...)
+	addGroup(root, "Link graphs", graphCommand(), compareCommand(), backlinksCommand())
+	addGroup(root, "Common Crawl's releases", releasesCommand(), hostCommand())
 	root.AddCommand(versionCommand())
 	return root
 }

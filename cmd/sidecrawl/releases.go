@@ -12,8 +12,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/release"
 )
 
-func releaseCommands() []*cobra.Command { return []*cobra.Command{releasesCommand(), hostCommand()} }
-
 type releaseRow struct {
 	ID               string `json:"id" parquet:"id"`
 	HostNodes        int64  `json:"host_nodes" parquet:"host_nodes"`

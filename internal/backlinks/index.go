@@ -1,7 +1,6 @@
 package backlinks
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -20,7 +19,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/extsort"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/heap"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/progress"
 	"github.com/sidecrawl/sidecrawl/internal/sstable"
@@ -209,7 +207,7 @@ func (x *Index) write(ctx context.Context, s *segment, records iter.Seq[[]byte],
 func (x *Index) err() error {
 	for _, s := range x.segments {
 		if err := s.Err(); err != nil {
-			return fmt.Errorf("%w\nRemove %s, and it will be built again", err, x.home)
+			return err
 		}
 	}
 	return nil
@@ -218,30 +216,11 @@ func (x *Index) err() error {
 // scan yields the records that start with any of the prefixes. With one prefix they
 // come in byte order; with several, in the order of what follows their section.
 func scan(segments []segment, prefixes ...[]byte) iter.Seq[[]byte] {
-	type run struct {
-		*sstable.Cursor
-		prefix, head []byte
-	}
-	advance := func(r *run) (ok bool) {
-		r.head, ok = r.Next()
-		return ok && bytes.HasPrefix(r.head, r.prefix)
-	}
-	skip := bit(len(prefixes) > 1)
-	return func(yield func([]byte) bool) {
-		runs := heap.New(func(a, b *run) bool { return bytes.Compare(a.head[skip:], b.head[skip:]) < 0 }, nil)
-		for _, s := range segments {
-			for _, prefix := range prefixes {
-				if r := (&run{Cursor: s.Seek(prefix), prefix: prefix}); advance(r) {
-					runs.Push(r)
-				}
-			}
-		}
-		for runs.Len() > 0 && yield(runs.Min().head) {
-			if advance(runs.Min()) {
-				runs.Fix(0)
-			} else {
-				runs.Remove(0)
-			}
+	var cursors []sstable.Cursor
+	for _, s := range segments {
+		for _, prefix := range prefixes {
+			cursors = append(cursors, s.Seek(prefix))
 		}
 	}
+	return sstable.Merge(int(bit(len(prefixes) > 1)), cursors...)
 }

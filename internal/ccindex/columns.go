@@ -3,7 +3,9 @@ package ccindex
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -21,6 +23,27 @@ const (
 	mimeColumn     = "content_mime_detected"
 	languageColumn = "content_languages"
 )
+
+func checkColumns(schema *parquet.Schema) error {
+	text, integer := []parquet.Kind{parquet.ByteArray}, []parquet.Kind{parquet.Int32}
+	for _, column := range []struct {
+		name       string
+		kinds      []parquet.Kind
+		isOptional bool
+	}{
+		{hostColumn, text, false}, {statusColumn, integer, false}, {timeColumn, []parquet.Kind{parquet.Int64, parquet.Int96}, false},
+		{lengthColumn, integer, false}, {mimeColumn, text, true}, {languageColumn, text, true},
+	} {
+		leaf, ok := schema.Lookup(column.name)
+		if !ok && !column.isOptional {
+			return fmt.Errorf("there is no column %s", column.name)
+		}
+		if ok && !slices.Contains(column.kinds, leaf.Node.Type().Kind()) {
+			return fmt.Errorf("the column %s holds %s, not %s", column.name, leaf.Node.Type().Kind(), column.kinds[0])
+		}
+	}
+	return nil
+}
 
 // cost returns the bytes that tallying a row group reads.
 func (f *file) cost(group parquet.RowGroup) (size int64) {

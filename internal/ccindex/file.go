@@ -85,12 +85,12 @@ func (f *file) parse(footer window) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{hostColumn, statusColumn, timeColumn, lengthColumn} {
-		if _, ok := f.parquet.Schema().Lookup(name); !ok {
-			return fmt.Errorf("there is no column %s", name)
+	for i, group := range f.parquet.RowGroups() { // memory is allocated by this count
+		if chunk := f.chunk(group, hostColumn); chunk != nil && chunk.NumValues() != group.NumRows() {
+			return fmt.Errorf("row group %d has %d rows but %d host names", i, group.NumRows(), chunk.NumValues())
 		}
 	}
-	return nil
+	return checkColumns(f.parquet.Schema())
 }
 
 // chunk returns a row group's part of a column, or nil if the file has no such column.

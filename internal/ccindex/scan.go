@@ -92,7 +92,12 @@ func (s Scan) inParallel(ctx context.Context, locations []string, do func(contex
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(max(s.Workers, 1))
 	for i, location := range locations {
-		workers.Go(func() error {
+		workers.Go(func() (err error) {
+			defer func() { // parquet-go trusts the lengths that a file states
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("%s cannot be decoded: %v", location, cause)
+				}
+			}()
 			if err := ctx.Err(); err != nil {
 				return err
 			}

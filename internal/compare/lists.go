@@ -111,8 +111,5 @@ func lookUp(ctx context.Context, source graph.Source, records *extsort.Sorter, u
 		}
 		return release.ErrStop
 	})
-	if errors.Is(err, release.ErrStop) {
-		err = nil
-	}
-	return errors.Join(err, records.Err())
+	return errors.Join(release.UnlessStopped(err), records.Err())
 }

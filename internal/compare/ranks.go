@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -80,10 +79,7 @@ func (c *comparison) readPlaces(ctx context.Context, s *side, places []place) er
 		}
 		return nil
 	})
-	if errors.Is(err, release.ErrStop) {
-		return nil
-	}
-	return err
+	return release.UnlessStopped(err)
 }
 
 // findPlaces ranks a graph as its rank table would.

@@ -15,12 +15,13 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/hosts"
 	"github.com/sidecrawl/sidecrawl/internal/listing"
 	"github.com/sidecrawl/sidecrawl/internal/progress"
-	"github.com/sidecrawl/sidecrawl/internal/sortedfile"
+	"github.com/sidecrawl/sidecrawl/internal/sstable"
 )
 
 // Shard is a finished file of a dataset.
@@ -87,7 +88,7 @@ func (j Job) write(ctx context.Context, prefix string, facts []string) (Shard, e
 			}
 			return out.Write(row)
 		})
-		err := sortedfile.Merge(facts, []byte{byte(slices.Index(Prefixes(), prefix))}, func(record []byte) error { return joiner.Add(record[1:]) })
+		err := sstable.Scan(facts, []byte{byte(slices.Index(Prefixes(), prefix))}, func(record []byte) error { return joiner.Add(record[1:]) })
 		if err == nil {
 			err = joiner.Flush()
 		}
@@ -104,7 +105,7 @@ func (j Job) write(ctx context.Context, prefix string, facts []string) (Shard, e
 		return shard, err
 	}
 	shard.Bytes = info.Size()
-	fmt.Fprintf(j.Log, "Wrote %s: %s rows, %s\n", filepath.Base(shard.Path), humanize.Comma(shard.Rows), humanize.Bytes(uint64(shard.Bytes)))
+	fmt.Fprintf(j.Log, "Wrote %s: %s %s, %s\n", filepath.Base(shard.Path), humanize.Comma(shard.Rows), english.PluralWord(int(shard.Rows), "row", ""), humanize.Bytes(uint64(shard.Bytes)))
 	return shard, writeJSON(j.notePath(prefix), shard)
 }
 

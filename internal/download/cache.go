@@ -33,8 +33,8 @@ func (c *Client) Open(ctx context.Context, location string) (io.ReadCloser, erro
 	if _, err := os.Stat(whole); err == nil || !IsURL(location) {
 		return c.Stream(ctx, location)
 	}
-	if err := os.MkdirAll(c.CacheDir, 0o777); err != nil {
-		return nil, fmt.Errorf("making the download cache (set SIDECRAWL_CACHE to move it): %w", err)
+	if err := c.makeCache(); err != nil {
+		return nil, err
 	}
 	lock := flock.New(whole + ".lock")
 	if locked, _ := lock.TryLock(); !locked {

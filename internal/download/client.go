@@ -94,11 +94,12 @@ func (c *Client) Do(ctx context.Context, method, url string, header http.Header)
 
 		var asked time.Duration
 		resp, err := c.HTTP.Do(req)
-		if err != nil {
+		switch {
+		case err != nil:
 			broken++
-		} else if resp.StatusCode/100 == 2 || resp.StatusCode == http.StatusRequestedRangeNotSatisfiable {
+		case resp.StatusCode/100 == 2 || resp.StatusCode == http.StatusRequestedRangeNotSatisfiable:
 			return resp, nil
-		} else {
+		default:
 			_ = resp.Body.Close()
 			err = fmt.Errorf("%s: the server answered %d %s", req.URL.Redacted(), resp.StatusCode, http.StatusText(resp.StatusCode))
 			switch status := resp.StatusCode; {

@@ -160,7 +160,7 @@ func TestPatience(t *testing.T) {
 					}
 				})
 				_, err := read(t.Context(), c, fileURL, all)
-				if (err == nil) != (test.err == "") || err != nil && !(strings.Contains(err.Error(), test.err) && strings.Contains(err.Error(), fileURL)) {
+				if (err == nil) != (test.err == "") || err != nil && (!strings.Contains(err.Error(), test.err) || !strings.Contains(err.Error(), fileURL)) {
 					t.Errorf("error = %v, want %q", err, test.err)
 				}
 				if len(times) != test.requests {

@@ -28,7 +28,7 @@ func (c *Client) Section(ctx context.Context, location string, size, offset, len
 	}
 	content := make([]byte, length)
 	n, err := io.ReadFull(source, content)
-	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull returns these bare
+	if err == io.EOF || err == io.ErrUnexpectedEOF { // bare, so they are ReadFull's own
 		return nil, fmt.Errorf("%s ends at byte %d: %w", location, offset+int64(n), ErrChanged)
 	}
 	if err != nil {

@@ -62,7 +62,7 @@ func (g *Graph) Convert(ctx context.Context, format Format, prefix string) (Conv
 	default:
 		write := map[Format]func(context.Context) error{CommonCrawl: c.writeEdges, BVGraph: c.writeBVGraph, ASCII: c.writeASCII}[format]
 		if err = write(ctx); err == nil && (g.HasNames() || format == CommonCrawl) {
-			err = graph.WriteVertices(ctx, c, c.path("-vertices.txt.gz"))
+			err = writeVertices(ctx, c, c.path("-vertices.txt.gz"))
 		}
 	}
 	return Converted{c.nodes, c.arcs, c.written}, err
@@ -82,7 +82,7 @@ func (c *conversion) path(suffix string) string {
 }
 
 func (c *conversion) writeEdges(ctx context.Context) error {
-	return graph.WriteEdges(ctx, c, c.path("-edges.txt.gz"))
+	return WriteEdges(ctx, c, c.path("-edges.txt.gz"))
 }
 
 func (c *conversion) writeBVGraph(ctx context.Context) error {

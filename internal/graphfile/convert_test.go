@@ -35,20 +35,24 @@ func convert(t *testing.T, spec string, o Options, format Format) (prefix string
 	return prefix
 }
 
-func smallCrawl(t *testing.T) string {
+func crawlOf(t *testing.T, visits ...*journal.Visit) string {
 	dir := folder.Dir(t.TempDir())
 	must(dir.Lock())()
 	file := must(journal.OpenAppend(dir.Journal()))
 	defer file.Close()
-	for _, v := range []*journal.Visit{
+	for _, v := range visits {
+		must(file.Append(&journal.Entry{Visit: v}))
+	}
+	return string(dir)
+}
+
+func smallCrawl(t *testing.T) string {
+	return crawlOf(t, []*journal.Visit{
 		{URL: "http://d.org/", Status: 200, Links: journal.Links{{URL: "http://a.org/"}, {URL: "http://b.org/"}, {URL: "http://www.d.org/"}, {URL: "http://c.org/"}}},
 		{URL: "http://www.d.org/", Status: 200},
 		{URL: "http://b.org/", Status: 301, Links: journal.Links{{URL: "http://d.org/"}}},
 		{URL: "http://c.org/", Status: 404},
-	} {
-		must(file.Append(&journal.Entry{Visit: v}))
-	}
-	return string(dir)
+	}...)
 }
 
 func TestClueWeb(t *testing.T) {

@@ -34,7 +34,7 @@ func Captures(ctx context.Context, scan ccindex.Scan, use func(Captured) error) 
 	if err != nil {
 		return err
 	}
-	return unlessStopped(sorter.drain(ctx, "writing", 0, &Joiner{use: func(n *node) error {
+	return release.UnlessStopped(sorter.drain(ctx, "writing", 0, &Joiner{use: func(n *node) error {
 		host, t := release.Reverse(n.name), &n.tally
 		return use(Captured{
 			Host: host, RegisteredDomain: release.DomainOf(host), URLCount: t.Captures, TotalBytes: t.Bytes,

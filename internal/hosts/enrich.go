@@ -3,7 +3,6 @@ package hosts
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"sync"
 
 	"github.com/sidecrawl/sidecrawl/internal/ccindex"
@@ -20,13 +19,13 @@ func (s Source) Enrich(ctx context.Context, limit int, use func(Row) error) erro
 	case !s.Degrees && len(s.Crawls) == 0:
 		return s.Release.Ranks(ctx, s.Level, func(rank release.Rank) error { return use(NewRow(rank)) })
 	case limit == 0 || limit > maxPicked:
-		return unlessStopped(s.enrichAll(ctx, use))
+		return release.UnlessStopped(s.enrichAll(ctx, use))
 	}
 	ranks, err := s.Release.Top(ctx, release.Query{Level: s.Level, N: limit})
 	if err != nil {
 		return err
 	}
-	return unlessStopped(s.Describe(ctx, ranks, use))
+	return release.UnlessStopped(s.Describe(ctx, ranks, use))
 }
 
 // Limit makes a scan's callback stop the scan after n rows, unless n is 0.
@@ -38,13 +37,6 @@ func Limit[Row any](n int, use func(Row) error) func(Row) error {
 		}
 		return err
 	}
-}
-
-func unlessStopped(err error) error {
-	if errors.Is(err, release.ErrStop) {
-		return nil
-	}
-	return err
 }
 
 // Describe calls use for each of a few ranks, in their order. Of the index it reads

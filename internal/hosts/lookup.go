@@ -2,15 +2,10 @@ package hosts
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/sidecrawl/sidecrawl/internal/release"
-	"github.com/sidecrawl/sidecrawl/internal/sortedfile"
+	"github.com/sidecrawl/sidecrawl/internal/sstable"
 )
 
 // Lookup finds ranks by name, in a copy of the rank table that is sorted by name.
@@ -28,34 +23,14 @@ func (s Source) OpenLookup(ctx context.Context) (Lookup, error) {
 	client := s.Release.Servers().Client
 	dir := client.CachePath(location) + ".by-name"
 	l := Lookup{s.Level, filepath.Join(dir, "1-"+version)} // 1 is the format of facts
-	if l.exists() {
-		return l, nil
-	}
-	if err := os.MkdirAll(client.CacheDir, 0o777); err != nil {
-		return l, fmt.Errorf("making the download cache (set SIDECRAWL_CACHE to move it): %w", err)
-	}
-	lock := flock.New(dir + ".lock")
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return l, err
-	}
-	defer lock.Close()
-	if l.exists() { // whoever held the lock has made it
-		return l, nil
-	}
-	if err := os.RemoveAll(dir); err != nil { // the copy of an earlier version
-		return l, err
-	}
-	sorter := newSorter(client)
-	defer sorter.Close()
-	if err := s.RankFacts(ctx, sorter.Add); err != nil {
-		return l, err
-	}
-	return l, sorter.Save(ctx, l.path)
-}
-
-func (l Lookup) exists() bool {
-	_, err := os.Stat(l.path)
-	return err == nil
+	return l, client.Derive(ctx, l.path, dir, func() error {
+		sorter := newSorter(client)
+		defer sorter.Close()
+		if err := s.RankFacts(ctx, sorter.Add); err != nil {
+			return err
+		}
+		return sorter.Save(ctx, l.path)
+	})
 }
 
 // Find returns the nodes that may be meant by a name, the likeliest first. For a host
@@ -75,11 +50,11 @@ func (l Lookup) Find(name string) (found []release.Rank, err error) {
 		}
 		reversed := release.Reverse(candidate)
 		key := startFact(nil, reversed, rankFact)
-		err := sortedfile.Merge([]string{l.path}, key, func(fact []byte) error {
+		err := sstable.Scan([]string{l.path}, key, func(fact []byte) error {
 			found = append(found, readRank(reversed, fact[len(key):]))
 			return release.ErrStop
 		})
-		if err := unlessStopped(err); err != nil {
+		if err := release.UnlessStopped(err); err != nil {
 			return nil, err
 		}
 	}

@@ -1,15 +1,17 @@
 package hosts
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"iter"
 	"os"
 
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/download"
 	"github.com/sidecrawl/sidecrawl/internal/extsort"
 	"github.com/sidecrawl/sidecrawl/internal/progress"
-	"github.com/sidecrawl/sidecrawl/internal/sortedfile"
+	"github.com/sidecrawl/sidecrawl/internal/sstable"
 )
 
 // SortMemory is what a sorter of facts holds before it spills.
@@ -39,39 +41,41 @@ func (s *Sorter) Add(fact []byte) {
 	s.Sorter.Add(fact)
 }
 
-// each calls use for the facts in order.
-func (s *Sorter) each(ctx context.Context, label string, use func(fact []byte) error) error {
-	const step = 4096
-	bar, done := progress.Count(s.progress, label, s.facts), 0
-	defer bar.Close()
-	for fact := range s.All() {
-		if done++; done%step == 0 {
-			if bar.Add(step); ctx.Err() != nil {
-				return ctx.Err()
+// sorted yields the facts in order. It ends early if ctx does or the sorter fails.
+func (s *Sorter) sorted(ctx context.Context, label string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		const step = 4096
+		bar, done := progress.Count(s.progress, label, s.facts), 0
+		defer bar.Close()
+		for fact := range s.All() {
+			if done++; done%step == 0 {
+				if bar.Add(step); ctx.Err() != nil {
+					return
+				}
+			}
+			if !yield(fact) {
+				return
 			}
 		}
-		if err := use(fact); err != nil {
-			return err
-		}
 	}
-	return s.Err()
 }
 
 // drain gives a joiner the facts, less the first bytes, which only set their order.
 func (s *Sorter) drain(ctx context.Context, label string, orderBytes int, j *Joiner) error {
-	if err := s.each(ctx, label, func(fact []byte) error { return j.Add(fact[orderBytes:]) }); err != nil {
+	for fact := range s.sorted(ctx, label) {
+		if err := j.Add(fact[orderBytes:]); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(ctx.Err(), s.Err()); err != nil {
 		return err
 	}
 	return j.Flush()
 }
 
-// Save writes the facts to a sorted file, whole or not at all.
+// Save writes the facts as an [sstable.Table], whole or not at all.
 func (s *Sorter) Save(ctx context.Context, path string) error {
 	return atomicfile.Write(path, func(w io.Writer) error {
-		out := sortedfile.NewWriter(w)
-		if err := s.each(ctx, "sorting", out.Add); err != nil {
-			return err
-		}
-		return out.Close()
+		return cmp.Or(sstable.Write(w, s.sorted(ctx, "sorting")), ctx.Err(), s.Err())
 	})
 }

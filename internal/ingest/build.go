@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sidecrawl/sidecrawl/graph"
 	"github.com/sidecrawl/sidecrawl/internal/download"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/graphfile"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/listing"
 	"github.com/sidecrawl/sidecrawl/internal/progress"
@@ -82,7 +82,7 @@ func Build(ctx context.Context, dir folder.Dir, names []string, options Options)
 		err = b.resolveRevisits(ctx)
 	}
 	if err = errors.Join(err, b.save()); err == nil && len(refusals) < len(inputs) {
-		err = b.writeOutputs()
+		err = b.writeOutputs(ctx)
 	}
 	result = b.result()
 	result.Skipped = len(inputs) - len(unread)
@@ -185,7 +185,7 @@ func (b *builder) scan(ctx context.Context, in input, take func(warcscan.Record,
 	return nil
 }
 
-func (b *builder) writeOutputs() error {
+func (b *builder) writeOutputs(ctx context.Context) error {
 	if err := b.writeIndex(); err != nil || b.NoGraphs {
 		return err
 	}
@@ -193,7 +193,7 @@ func (b *builder) writeOutputs() error {
 		return nil
 	}
 	b.notice("Writing the graphs.")
-	if err := graph.Export(string(b.dir)); err != nil {
+	if err := graphfile.Export(ctx, b.dir); err != nil {
 		return err
 	}
 	b.state.Exported = b.state.Length

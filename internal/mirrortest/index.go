@@ -15,7 +15,7 @@ import (
 func DuckDB(tb testing.TB, sql string) string {
 	tb.Helper()
 	command := exec.CommandContext(tb.Context(), testkit.Program(tb, "duckdb", "conda-forge's duckdb-cli"), "-bail", "-csv", "-noheader")
-	command.Stdin = strings.NewReader("SET autoinstall_known_extensions = false; SET threads = 1;\n" + sql)
+	command.Stdin = strings.NewReader("SET autoinstall_known_extensions = false; SET autoload_known_extensions = false; SET threads = 1;\n" + sql)
 	output, err := command.CombinedOutput()
 	if err != nil {
 		tb.Fatalf("duckdb: %v\n%s", err, output)

@@ -19,7 +19,7 @@ func (r *Release) Edges(ctx context.Context, level Level, use func(from, to int6
 	compressed, err := r.BVGraph(ctx, level)
 	switch {
 	case err == nil:
-		return unlessStopped(r.decode(ctx, level, compressed, use))
+		return UnlessStopped(r.decode(ctx, level, compressed, use))
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	}

@@ -86,7 +86,8 @@ func (s Servers) scan(file io.ReadCloser, location string, use func(line []byte)
 	return err
 }
 
-func unlessStopped(err error) error {
+// UnlessStopped returns err, or nil if that is [ErrStop].
+func UnlessStopped(err error) error {
 	if errors.Is(err, ErrStop) {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -83,4 +84,13 @@ func (s Servers) LatestCrawl(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("release %s lists no crawl", listed[0].ID)
 	}
 	return slices.Max(listed[0].Crawls), nil
+}
+
+// ParseCrawl reads a crawl's id in any case, with or without its "CC-MAIN-".
+func ParseCrawl(typed string) (string, error) {
+	id := strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(typed)), "CC-MAIN-")
+	if !regexp.MustCompile(`^\d{4}(-\d+)?$`).MatchString(id) {
+		return "", fmt.Errorf("%q is not a crawl id such as CC-MAIN-2026-17", typed)
+	}
+	return "CC-MAIN-" + id, nil
 }

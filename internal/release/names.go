@@ -29,16 +29,7 @@ func Reverse(name string) string {
 // DomainOf returns a host's registered domain by the ICANN section of the public
 // suffix list alone, as Common Crawl does. A public suffix or an IP address is its
 // own domain.
-func DomainOf(host string) string {
-	if IsAddress(host) {
-		return host
-	}
-	options := publicsuffix.FindOptions{IgnorePrivate: true, DefaultRule: publicsuffix.DefaultRule}
-	if domain, err := publicsuffix.DomainFromListWithOptions(publicsuffix.DefaultList, host, &options); err == nil {
-		return domain
-	}
-	return host
-}
+func DomainOf(host string) string { return domainBy(publicsuffix.DefaultList, host) }
 
 // StripsWWW reports whether r names its hosts as [WithoutWWW] does, which Common
 // Crawl's releases did up to cc-main-2025-oct-nov-dec. Their ids cannot be put in

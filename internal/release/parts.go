@@ -83,7 +83,7 @@ func (r *Release) scanParts(ctx context.Context, level Level, kind string, keep 
 			err = r.servers.scan(file, part, use)
 		}
 		if err != nil {
-			return unlessStopped(err)
+			return UnlessStopped(err)
 		}
 	}
 	return nil

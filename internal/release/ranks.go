@@ -58,7 +58,7 @@ func (r *Release) scanRanks(ctx context.Context, level Level, use func(Rank) err
 	if err != nil {
 		return err
 	}
-	return unlessStopped(r.servers.scan(file, location, func(line []byte) error {
+	return UnlessStopped(r.servers.scan(file, location, func(line []byte) error {
 		if line[0] == '#' {
 			return nil
 		}

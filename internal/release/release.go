@@ -39,6 +39,7 @@ type Release struct {
 
 	servers Servers
 	dir     string // a URL or folder
+	hint    string // what to try if a file is missing
 	file    string // set if the spec named a rank table with a name of its own
 }
 
@@ -66,7 +67,9 @@ func (s Servers) Open(ctx context.Context, spec string) (*Release, error) {
 	if strings.ContainsAny(spec, `/\.`) || spec == "" {
 		return nil, fmt.Errorf("no graph at %q: it is not a folder, a file or the prefix of graph files: %w", spec, fs.ErrNotExist)
 	}
-	return s.ByID(strings.ToLower(spec)), nil
+	r = s.ByID(strings.ToLower(spec))
+	r.hint = "\nThere is no folder of that name, so it was taken for a release; sidecrawl releases lists those."
+	return r, nil
 }
 
 func (s Servers) latest(ctx context.Context) (*Release, error) {
@@ -74,7 +77,11 @@ func (s Servers) latest(ctx context.Context) (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.ByID(listed[0].ID), nil
+	r := s.ByID(listed[0].ID)
+	if len(listed) > 1 {
+		r.hint = "\nA release may be listed before it is whole; the one before is " + listed[1].ID + "."
+	}
+	return r, nil
 }
 
 // ByID returns the release with an id, without asking whether there is one.
@@ -178,7 +185,7 @@ func (r *Release) File(ctx context.Context, level Level, suffix string) (file io
 }
 
 func (r *Release) missing(level Level, suffix string) error {
-	return fmt.Errorf("%s has no %s%s (looked for %s): %w", r.Spec, level, suffix, r.candidates(level, suffix)[0], fs.ErrNotExist)
+	return fmt.Errorf("%s has no %s%s (looked for %s): %w%s", r.Spec, level, suffix, r.candidates(level, suffix)[0], fs.ErrNotExist, r.hint)
 }
 
 // candidates lists where a file may be, likeliest first.

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -34,12 +35,10 @@ func domainBy(list *publicsuffix.List, host string) string {
 		return host
 	}
 	options := publicsuffix.FindOptions{IgnorePrivate: true}
-	if list.Find(host, &options) == nil && isTopLevel(host[strings.LastIndexByte(host, '.')+1:]) {
+	rule := list.Find(host, &options)
+	if rule == nil && isTopLevel(host[strings.LastIndexByte(host, '.')+1:]) {
 		return host
 	}
-	options.DefaultRule = publicsuffix.DefaultRule
-	if domain, err := publicsuffix.DomainFromListWithOptions(list, host, &options); err == nil {
-		return domain
-	}
-	return host
+	rest := cmp.Or(rule, publicsuffix.DefaultRule).Decompose(host)[0] // what precedes the suffix
+	return host[strings.LastIndexByte(rest, '.')+1:]
 }

@@ -116,8 +116,8 @@ func (s *shortlist) offer(row Rank) {
 	s.rows.Push(l)
 	if s.query.MaxPerDomain > 0 {
 		l.domain = DomainOf(Reverse(row.Name))
-		peers := append(s.byDomain[l.domain], l)
-		if s.byDomain[l.domain] = peers; len(peers) > s.query.MaxPerDomain {
+		s.byDomain[l.domain] = append(s.byDomain[l.domain], l)
+		if peers := s.byDomain[l.domain]; len(peers) > s.query.MaxPerDomain {
 			s.drop(slices.MaxFunc(peers, func(a, b *listed) int { return cmp.Compare(s.position(a.Rank), s.position(b.Rank)) }))
 		}
 	}

@@ -19,7 +19,7 @@ import (
 const cachedBlocks = 2048
 
 // ErrDamaged reports a file that is not as it was written.
-var ErrDamaged = errors.New("the file is damaged")
+var ErrDamaged = errors.New("the file is damaged; delete it, and it will be made again")
 
 // Table is an open table, for one goroutine.
 type Table struct {
@@ -60,25 +60,26 @@ func (t *Table) Err() error { return t.err }
 // Close closes the file.
 func (t *Table) Close() error { return t.file.Close() }
 
-// Cursor is a place in a table.
+// Cursor walks the records that start with a prefix.
 type Cursor struct {
-	table *Table
-	rest  [][]byte
-	next  int64
+	table  *Table
+	prefix []byte
+	rest   [][]byte
+	next   int64
 }
 
-// Seek returns a cursor before the first record that is not less than key.
-func (t *Table) Seek(key []byte) *Cursor {
+// Seek returns a cursor before the first record that starts with prefix.
+func (t *Table) Seek(prefix []byte) Cursor {
 	b := t.cached(t.root)
 	for b.level > 0 {
 		after := sort.Search(len(b.records), func(i int) bool {
-			return bytes.Compare(b.records[i][:len(b.records[i])-offsetSize], key) >= 0
+			return bytes.Compare(b.records[i][:len(b.records[i])-offsetSize], prefix) >= 0
 		})
 		child := b.records[max(after-1, 0)]
 		b = t.cached(int64(binary.LittleEndian.Uint64(child[len(child)-offsetSize:])))
 	}
-	first := sort.Search(len(b.records), func(i int) bool { return bytes.Compare(b.records[i], key) >= 0 })
-	return &Cursor{table: t, rest: b.records[first:], next: b.next}
+	first := sort.Search(len(b.records), func(i int) bool { return bytes.Compare(b.records[i], prefix) >= 0 })
+	return Cursor{table: t, prefix: prefix, rest: b.records[first:], next: b.next}
 }
 
 // Next returns the next record, which stays valid and must not be changed.
@@ -89,7 +90,7 @@ func (c *Cursor) Next() (record []byte, ok bool) {
 			c.rest = b.records
 		}
 	}
-	if len(c.rest) == 0 || c.table.err != nil {
+	if len(c.rest) == 0 || c.table.err != nil || !bytes.HasPrefix(c.rest[0], c.prefix) {
 		return nil, false
 	}
 	record, c.rest = c.rest[0], c.rest[1:]

@@ -29,30 +29,34 @@ func sortedRecords(random *rand.Rand, count, longest int) (records [][]byte) {
 	return records
 }
 
-func TestSeekAgreesWithASlice(t *testing.T) {
+func scanned(prefix string, paths ...string) (records [][]byte, err error) {
+	err = Scan(paths, []byte(prefix), func(record []byte) error {
+		records = append(records, record)
+		return nil
+	})
+	return records, err
+}
+
+func TestScanAgreesWithAFilter(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
+	var (
+		paths []string
+		all   [][]byte
+	)
 	for _, size := range []struct{ count, longest int }{{0, 0}, {1, 0}, {5000, 10}, {3000, 600}, {70, 3 * blockSize}} {
 		records := sortedRecords(random, size.count, size.longest)
-		table, err := Open(writeTable(t, records))
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer table.Close()
-		for i, key := range slices.Concat([][]byte{nil, []byte("~"), []byte("55!")}, records) {
-			first, _ := slices.BinarySearchFunc(records, key, bytes.Compare)
-			want := records[first:]
-			if i > 2 {
-				want = want[:min(len(want), 4)]
-			}
-			cursor := table.Seek(key)
-			for _, record := range want {
-				if got, ok := cursor.Next(); !ok || !bytes.Equal(got, record) {
-					t.Fatalf("%+v: after seeking %.10q: got %.10q, want %.10q", size, key, got, record)
-				}
-			}
-			if _, more := cursor.Next(); more != (first+len(want) < len(records)) || table.Err() != nil {
-				t.Fatalf("%+v: after seeking %.10q: more is %v, error %v", size, key, more, table.Err())
-			}
+		paths, all = append(paths, writeTable(t, records)), append(all, records...)
+	}
+	slices.SortFunc(all, bytes.Compare)
+	prefixes := []string{"", "/", "~", "55!", "7 "}
+	for i := range 100 {
+		prefixes = append(prefixes, fmt.Sprint(i), string(all[random.IntN(len(all))]))
+	}
+	for _, prefix := range prefixes {
+		first, _ := slices.BinarySearchFunc(all, []byte(prefix), bytes.Compare)
+		end, _ := slices.BinarySearchFunc(all, []byte(prefix+"\xff"), bytes.Compare)
+		if got, err := scanned(prefix, paths...); err != nil || !slices.EqualFunc(got, all[first:end], bytes.Equal) {
+			t.Errorf("prefix %.10q: %d records, want %d: %v", prefix, len(got), end-first, err)
 		}
 	}
 }
@@ -67,14 +71,7 @@ func TestDamageIsNoticed(t *testing.T) {
 			if err := os.WriteFile(path, content, 0o666); err != nil {
 				t.Fatal(err)
 			}
-			table, err := Open(path)
-			if err == nil {
-				for cursor, more := table.Seek(nil), true; more; {
-					_, more = cursor.Next()
-				}
-				err = errors.Join(table.Err(), table.Close())
-			}
-			if !errors.Is(err, ErrDamaged) {
+			if _, err := scanned("", path); !errors.Is(err, ErrDamaged) {
 				t.Fatalf("damage at byte %d of %d: %v", at, len(content), err)
 			}
 		}

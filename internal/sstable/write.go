@@ -82,7 +82,7 @@ func (w *writer) writeBlock(level int) (offset uint64) {
 	}
 	body := w.frame[headerSize:]
 	body[0] = byte(level)
-	body = body[:1+len(s2.Encode(body[1:], records))]
+	body = body[:1+len(s2.Encode(body[1:], records))] //nolint:staticcheck // S2 is frozen, which suits a file format
 	binary.LittleEndian.PutUint32(w.frame, uint32(len(body)))
 	binary.LittleEndian.PutUint32(w.frame[4:], journal.Checksum(body))
 	offset = w.offset

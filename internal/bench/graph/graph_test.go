@@ -11,7 +11,6 @@ import (
 	"math"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"testing"
 	"time"
 
@@ -35,12 +34,6 @@ for _ in range(int(sys.argv[2])):
 sys.stdout.buffer.write(array.array("d", [min(t[0] for t in times), min(t[1] for t in times)] + ranks).tobytes())
 `
 
-func cpuTime() float64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // these arguments cannot be refused
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
-}
-
 // BenchmarkPageRank times only the solving, on both sides, and takes the best of some runs.
 func BenchmarkPageRank(b *testing.B) {
 	prefix, runs := filepath.Join(testkit.Shared(b, "bvgraph/cnr-2000"), "cnr-2000"), bench.Pick(1, 5, 20)
@@ -51,15 +44,15 @@ func BenchmarkPageRank(b *testing.B) {
 	g, err := graph.Load(b.Context(), source)
 	check(b, err)
 	edges := filepath.Join(b.TempDir(), "edges.txt")
-	check(b, graph.WriteEdges(b.Context(), g, edges))
+	check(b, graphfile.WriteEdges(b.Context(), g, edges))
 
 	var ours []float64
 	wall, cpu := math.Inf(1), math.Inf(1)
 	for range runs {
-		start, used := time.Now(), cpuTime()
+		start, used := time.Now(), bench.CPUTime()
 		ours, err = g.PageRank(b.Context())
 		check(b, err)
-		wall, cpu = min(wall, time.Since(start).Seconds()), min(cpu, cpuTime()-used)
+		wall, cpu = min(wall, time.Since(start).Seconds()), min(cpu, (bench.CPUTime()-used).Seconds())
 	}
 	var output bytes.Buffer
 	python := exec.CommandContext(b.Context(), "/usr/bin/python3", "-c", igraphScript, edges, fmt.Sprint(runs))

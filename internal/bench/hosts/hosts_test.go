@@ -5,7 +5,9 @@ package hosts_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,7 +15,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/bench"
 	"github.com/sidecrawl/sidecrawl/internal/dataset"
@@ -21,17 +22,38 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/testkit"
 )
 
-// BenchmarkHosts runs degrees, dataset and get against a loopback mirror of a release,
-// and again with ten times the hosts. Linear time is a growth of 10.
-func BenchmarkHosts(b *testing.B) {
-	small := bench.Pick(3_200, 200_000, 2_000_000)
-	before, after := measure(b, small), measure(b, 10*small)
-	for _, name := range []string{"degrees", "dataset"} {
-		b.ReportMetric(after[name].CPU.Seconds()/before[name].CPU.Seconds(), name+"-cpu-growth")
-		b.ReportMetric(float64(after[name].PeakMemory)/1e6, name+"-peak-MB")
-	}
-	b.ReportMetric(float64(after["degrees"].PeakMemory)/float64(10*small), "degrees-bytes/node")
-	b.ReportMetric(after["get"].Wall.Seconds()*1000, "get-ms")
+// mirror is a generated release on a loopback server, and a cache for it.
+type mirror struct {
+	generated
+	*testing.B
+	url, binary, scratch string
+}
+
+func serve(b *testing.B, hosts int) mirror {
+	g := generate(b, hosts)
+	server := httptest.NewServer(http.FileServer(http.Dir(g.dir)))
+	b.Cleanup(server.Close)
+	return mirror{g, b, server.URL, testkit.Binary(b), b.TempDir()}
+}
+
+func (m mirror) run(stdout io.Writer, args ...string) bench.Cost {
+	command := exec.CommandContext(m.Context(), m.binary, append([]string{"host"}, args...)...)
+	command.Env, command.Stdout = append(os.Environ(), "SIDECRAWL_MIRROR="+m.url, "SIDECRAWL_CACHE="+filepath.Join(m.scratch, "cache")), stdout
+	return bench.Run(m, command)
+}
+
+func (m mirror) log(what string, cost bench.Cost) {
+	m.Logf("%8d hosts  %-9s %8.3f s CPU %8.3f s wall %5.0f MB", m.hosts, what, cost.CPU.Seconds(), cost.Wall.Seconds(), float64(cost.PeakMemory)/1e6)
+}
+
+// grow measures a command on a release, and on one of ten times the hosts. Linear time is a growth of 10.
+func grow(b *testing.B, measure func(mirror) bench.Cost) {
+	hosts := bench.Pick(16_000, 20_000_000, 20_000_000)
+	before, after := measure(serve(b, hosts/10)), measure(serve(b, hosts))
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(after.CPU.Seconds()/before.CPU.Seconds(), "cpu-growth")
+	b.ReportMetric(float64(after.PeakMemory)/1e6, "peak-MB")
+	b.ReportMetric(float64(after.PeakMemory)/float64(hosts), "bytes/host")
 }
 
 type lineCounter int
@@ -41,49 +63,48 @@ func (c *lineCounter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func measure(b *testing.B, hosts int) map[string]bench.Cost {
-	g, scratch, binary := generate(b, hosts), b.TempDir(), testkit.Binary(b)
-	server := httptest.NewServer(http.FileServer(http.Dir(g.dir)))
-	defer server.Close()
-	host := func(args ...string) *exec.Cmd {
-		command := exec.CommandContext(b.Context(), binary, append([]string{"host"}, args...)...)
-		command.Env = append(os.Environ(), "SIDECRAWL_MIRROR="+server.URL, "SIDECRAWL_CACHE="+filepath.Join(scratch, "cache"))
-		return command
-	}
-	costs := map[string]bench.Cost{}
-	record := func(name string, cost bench.Cost) {
-		costs[name] = cost
-		b.Logf("%8d hosts  %-9s %8.3f s CPU %8.3f s wall %5.0f MB", hosts, name, cost.CPU.Seconds(), cost.Wall.Seconds(), float64(cost.PeakMemory)/1e6)
-	}
+func BenchmarkHostDegrees(b *testing.B) {
+	grow(b, func(m mirror) bench.Cost {
+		var lines lineCounter
+		cost := m.run(&lines, "degrees", "-o", "csv")
+		if m.log("degrees", cost); int(lines) != m.hosts+1 {
+			b.Fatalf("degrees printed %d lines for %d hosts", lines, m.hosts)
+		}
+		return cost
+	})
+}
 
-	var lines lineCounter
-	degrees := host("degrees", "-o", "csv")
-	degrees.Stdout = &lines
-	if record("degrees", bench.Run(b, degrees)); int(lines) != hosts+1 {
-		b.Fatalf("degrees printed %d lines for %d hosts", lines, hosts)
-	}
+func BenchmarkHostDataset(b *testing.B) {
+	grow(b, func(m mirror) bench.Cost {
+		var (
+			listed bytes.Buffer
+			shards []dataset.Shard
+			rows   int
+		)
+		cost := m.run(&listed, "dataset", "--work-dir", filepath.Join(m.scratch, "work"), "--out-dir", filepath.Join(m.scratch, "out"), "-o", "json")
+		err := json.Unmarshal(listed.Bytes(), &shards)
+		for _, shard := range shards {
+			rows += int(shard.Rows)
+		}
+		if m.log("dataset", cost); err != nil || rows != m.hosts {
+			b.Fatalf("the shards hold %d rows for %d hosts: %v", rows, m.hosts, err)
+		}
+		return cost
+	})
+}
 
-	var listed bytes.Buffer
-	build := host("dataset", "--work-dir", filepath.Join(scratch, "work"), "--out-dir", filepath.Join(scratch, "out"), "-o", "json")
-	build.Stdout = &listed
-	record("dataset", bench.Run(b, build))
-	var shards []dataset.Shard
-	err := json.Unmarshal(listed.Bytes(), &shards)
-	rows := 0
-	for _, shard := range shards {
-		rows += int(shard.Rows)
-	}
-	if err != nil || rows != hosts {
-		b.Fatalf("the shards hold %d rows for %d hosts: %v", rows, hosts, err)
-	}
-
-	get := func(id int) bench.Cost { return bench.Run(b, host("get", release.Reverse(string(g.name(nil, id))))) }
-	record("first get", get(0))
+// BenchmarkHostGet times whole runs of the program, after the one that fills the cache.
+func BenchmarkHostGet(b *testing.B) {
+	m := serve(b, bench.Pick(1600, 20_000_000, 20_000_000))
+	get := func(id int) bench.Cost { return m.run(nil, "get", release.Reverse(string(m.name(nil, id)))) }
+	m.log("first get", get(0))
 	var later []bench.Cost
 	for i := range 11 {
-		later = append(later, get(i*hosts/11))
+		later = append(later, get(i*m.hosts/11))
 	}
-	slices.SortFunc(later, func(x, y bench.Cost) int { return int((x.Wall - y.Wall) / time.Microsecond) })
-	record("get", later[len(later)/2])
-	return costs
+	slices.SortFunc(later, func(x, y bench.Cost) int { return cmp.Compare(x.Wall, y.Wall) })
+	m.log("get", later[5])
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(later[5].Wall.Seconds()*1000, "median-ms")
+	b.ReportMetric(later[10].Wall.Seconds()*1000, "worst-ms")
 }
