@@ -111,21 +111,38 @@ func TestLargeGraphOnAnyNumberOfCores(t *testing.T) {
 	}
 }
 
+// The nodes of one graph share their counters' luck, and so most of their error. A standard
+// error is thus a claim about many draws, here made by giving a graph other ids.
 func TestHyperBallIsWithinItsStatedError(t *testing.T) {
-	chain := make(adjacency, 300)
+	const nodes, draws = 300, 16
+	chain := make(adjacency, 40)
 	for node := range len(chain) - 1 {
 		chain[node] = []int{node + 1}
 	}
-	for name, a := range map[string]adjacency{"sparse": randomGraph(1, 2000, 2), "dense": randomGraph(2, 1000, 12), "chain": chain} {
-		g := must(graph.Load(t.Context(), a))
-		exact, estimate := must(g.Rank(t.Context(), graph.Exact)), must(g.Rank(t.Context(), 1024))
-		var squares float64
-		for node, want := range exact.Harmonic {
-			squares += math.Pow((estimate.Harmonic[node]-want)/max(want, 1), 2)
+	for name, a := range map[string]adjacency{"sparse": randomGraph(1, nodes, 3), "dense": randomGraph(2, nodes, 12), "chain": chain} {
+		exact := must(must(graph.Load(t.Context(), a)).Rank(t.Context(), graph.Exact)).Harmonic
+		var bias, squares float64
+		for draw := range draws {
+			shift := draw * len(a)
+			shifted := make(adjacency, shift+len(a))
+			for from, list := range a {
+				for _, to := range list {
+					shifted[shift+from] = append(shifted[shift+from], shift+to)
+				}
+			}
+			estimate, stdErr, err := must(graph.Load(t.Context(), shifted)).Harmonic(t.Context(), 256)
+			if check(err); stdErr != 0.065 {
+				t.Fatalf("the error is stated as %g", stdErr)
+			}
+			for node, want := range exact {
+				off := (estimate[shift+node] - want) / max(want, 1)
+				bias, squares = bias+off/float64(draws*len(a)), squares+off*off/float64(draws*len(a))
+			}
 		}
-		got := math.Sqrt(squares / float64(len(a)))
-		if t.Logf("%s: %.4f", name, got); got == 0 || got > estimate.StdErr || estimate.StdErr != 0.0325 {
-			t.Errorf("%s: the error is %g, and stated as %g", name, got, estimate.StdErr)
+		// The mean of 16 draws has a quarter of the error of one.
+		got := math.Sqrt(squares)
+		if t.Logf("%s: error %.4f, bias %.4f", name, got, bias); got == 0 || got > 0.065 || math.Abs(bias) > 2*0.065/4 {
+			t.Error("that is too much")
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/ingest"
 )
@@ -60,9 +61,9 @@ func graphBuildCommand() *cobra.Command {
 
 func describeBuild(out lines, r ingest.Result) {
 	out.add("Inputs", "%d, of which %d had been read before", r.Inputs, r.Skipped)
-	out.add("Visits", "%s, with %s links", humanize.Comma(r.Visits), humanize.Comma(r.Links))
+	out.add("Visits", "%s, with %s", humanize.Comma(r.Visits), api.Count(r.Links, "link"))
 	out.add("Damaged records", "%s", humanize.Comma(r.Damaged))
 	if r.Unresolved > 0 {
-		out.add("Revisits", "%d lack their links, because no input holds the payload", r.Unresolved)
+		out.add("Revisits", "%d without links, because no input holds the payload", r.Unresolved)
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"os"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/graphfile"
 )
 
@@ -35,7 +35,7 @@ func graphConvertCommand() *cobra.Command {
 			return err
 		}
 		return printSummary(command, *asJSON, converted, func(out lines, c graphfile.Converted) {
-			out.add("Graph", "%s nodes, %s arcs", humanize.Comma(c.Nodes), humanize.Comma(c.Arcs))
+			out.add("Graph", "%s, %s", api.Count(c.Nodes, "node"), api.Count(c.Arcs, "arc"))
 			for _, file := range c.Files {
 				out.add("Wrote", "%s", file)
 			}

@@ -4,11 +4,14 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/graph"
+	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/graphfile"
 	"github.com/sidecrawl/sidecrawl/internal/release"
 )
@@ -47,6 +50,9 @@ func graphRankCommand() *cobra.Command {
 		if *out == "-" {
 			*out = ""
 		}
+		if info, err := os.Stat(*out); err == nil && info.IsDir() {
+			return fmt.Errorf("--out is a folder: name a file, such as %s", filepath.Join(*out, "web-ranks.txt.gz"))
+		}
 		if *asJSON && *out == "" {
 			return errors.New("--json needs --out, since the table would go to standard output too")
 		}
@@ -84,7 +90,7 @@ func graphRankCommand() *cobra.Command {
 			return err
 		}
 		return printSummary(command, *asJSON, summary, func(out lines, s rankSummary) {
-			out.add("Ranked", "%s nodes", humanize.Comma(s.Nodes))
+			out.add("Ranked", "%s", api.Count(s.Nodes, "node"))
 			out.add("Harmonic", "%s", s.method())
 			out.add("Wrote", "%s", s.File)
 		})

@@ -3,10 +3,9 @@ package main
 import (
 	"fmt"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/hosts"
 )
 
@@ -38,7 +37,7 @@ func hostEnrichCommand() *cobra.Command {
 		}
 		rows, err := hosts.WriteSQLite(ctx, *database, enrich)
 		if err == nil {
-			fmt.Fprintf(command.ErrOrStderr(), "Wrote %s %s to the table hosts in %s\n", humanize.Comma(rows), english.PluralWord(int(rows), "row", ""), *database)
+			fmt.Fprintf(command.ErrOrStderr(), "Wrote %s to the table hosts in %s\n", api.Count(rows, "row"), *database)
 		}
 		return err
 	}

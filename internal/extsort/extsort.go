@@ -1,4 +1,3 @@
-// Package extsort sorts more byte strings than fit in memory.
 package extsort
 
 import (

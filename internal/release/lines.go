@@ -66,7 +66,7 @@ func scanLines(file io.ReadCloser, location string, use func(line []byte) error)
 		case number == 0:
 			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
 		}
-		if line = bytes.TrimRight(line, "\r\n"); len(line) > 0 {
+		if line = trimSpace(line); len(line) > 0 {
 			if err := use(line); err != nil {
 				return err
 			}
@@ -75,6 +75,14 @@ func scanLines(file io.ReadCloser, location string, use func(line []byte) error)
 			return nil
 		}
 	}
+}
+
+// trimSpace drops a line's ending, and the spaces, tabs and control characters before it.
+func trimSpace(line []byte) []byte {
+	for len(line) > 0 && line[len(line)-1] <= ' ' {
+		line = line[:len(line)-1]
+	}
+	return line
 }
 
 // scan is scanLines for a file that may come from the cache, where damage must not stay.

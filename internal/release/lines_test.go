@@ -37,6 +37,8 @@ func TestDamageNamesItsPlaceAndIsNotKept(t *testing.T) {
 		"cut":                 {ranks, whole[:len(whole)-3], ":11: the file is cut short"},
 		"wrong checksum":      {ranks, wrongSum, ":11: the file is damaged"},
 		"empty":               {ranks, []byte{}, ":1: not a gzip file"},
+		"no line":             {ranks, mirrortest.Gzip(), " is empty"},
+		"lines ending in CR":  {ranks, mirrortest.Gzip(strings.Join(g.Ranks, "\r")), ":1: the lines end in CR"},
 		"an error page":       {ranks, []byte("<html>Please log in</html>"), ":1: not a gzip file"},
 		"endless line":        {ranks, mirrortest.Gzip(strings.Repeat("1", 70_000)), ":1: the line is longer"},
 		"malformed vertex":    {mirrortest.Part(testID, "vertices", 1), mirrortest.Gzip(g.Vertices[3], "4 com.a"), `:2: "4 com.a"`},

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -58,8 +59,12 @@ func (r *Release) scanRanks(ctx context.Context, level Level, use func(Rank) err
 	if err != nil {
 		return err
 	}
-	return UnlessStopped(r.servers.scan(file, location, func(line []byte) error {
-		if line[0] == '#' {
+	isEmpty := true
+	err = r.servers.scan(file, location, func(line []byte) error {
+		if bytes.IndexByte(line, '\r') >= 0 { // or the whole table would pass for its header
+			return damaged("the lines end in CR alone; save the table with LF or CRLF")
+		}
+		if isEmpty = false; line[0] == '#' {
 			return nil
 		}
 		rank, ok := parseRank(string(line))
@@ -67,7 +72,12 @@ func (r *Release) scanRanks(ctx context.Context, level Level, use func(Rank) err
 			return damaged("%.80q is not a row of a rank table: harmonicc_pos, harmonicc_val, pr_pos, pr_val and host_rev, with tabs between", line)
 		}
 		return use(rank)
-	}))
+	})
+	if err == nil && isEmpty {
+		r.servers.Client.Forget(location)
+		return fmt.Errorf("%s is empty: even a table of no rows has its header", location)
+	}
+	return UnlessStopped(err)
 }
 
 func parseRank(line string) (r Rank, ok bool) {

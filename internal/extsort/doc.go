@@ -1,0 +1,2 @@
+// Package extsort sorts more byte strings than fit in memory.
+package extsort
