@@ -82,16 +82,7 @@ func (e *Extractor) readListed(el *Element) {
 		e.list(el.Value, relationKind(el.Rel, el.Type), hasNofollow(el.Rel), "")
 	case el.Value == "":
 	case el.Attribute == "content":
-		switch content, name := strings.TrimSpace(el.Value), strings.TrimSpace(el.Name); {
-		case strings.EqualFold(name, "robots"), name != "" && strings.EqualFold(name, e.Agent):
-			e.obey(content)
-		case strings.EqualFold(el.HTTPEquiv, "refresh"):
-			e.readRefresh(content)
-		case strings.EqualFold(el.HTTPEquiv, "x-robots-tag"):
-			e.readRobotsTag(content)
-		case isAbsolute(content), isURLProperty(name), isURLProperty(el.Property):
-			refer(e, content, Meta, false)
-		}
+		e.readMeta(el.Value, el.Name, el.Property, el.HTTPEquiv)
 	default:
 		e.list(el.Value, attributeKind(el.Tag, el.Attribute), false, "")
 	}

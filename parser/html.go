@@ -25,18 +25,15 @@ type document struct {
 // relative to.
 func (e *Extractor) readHTML(r Response) resolver {
 	body, queryCharset := decodeHTML(r)
+	if e.skimmer == nil {
+		e.skimmer = newSkimmer()
+	}
 	d := &e.document
 	*d = document{scanner: scanner{in: body, attrs: d.attrs, lowered: d.lowered}, anchor: -1, isXML: r.MediaType() != "text/html"}
-	ampersand := -1 // the next one in body: text that ends before it needs no decoding
 	for more := true; more; {
-		start := d.pos
-		if ampersand < start {
-			ampersand = find(body, start, '&')
-		}
-		if more = d.next(); start+len(d.text) > ampersand {
+		d.pos, e.page.Text = e.skimmer.skim(body, d.pos, e.page.Text)
+		if more = d.next(); len(d.text) > 0 {
 			e.page.Text = appendText(e.page.Text, d.text)
-		} else if len(d.text) > 0 {
-			e.page.Text = append(e.page.Text, d.text...)
 		}
 		if !more || d.name == nil {
 			continue
@@ -128,7 +125,7 @@ func (e *Extractor) readElement() {
 			refer(e, href, relationKind(rel, mediaType), hasNofollow(rel))
 		}
 	case "meta":
-		e.readMeta()
+		e.readMeta(e.attrString("content"), e.attrString("name"), e.attrString("property"), e.attrString("http-equiv"))
 	case "base":
 		if href, ok := d.attr("href"); ok && !d.hasBase {
 			d.base, d.hasBase = string(href), true

@@ -2,21 +2,17 @@ package parser
 
 import "strings"
 
-// readMeta takes the directive or URL of the meta element under the scanner.
-func (e *Extractor) readMeta() {
-	content := strings.TrimSpace(e.attrString("content"))
-	if content == "" {
-		return
-	}
-	name, equivalent := strings.TrimSpace(e.attrString("name")), e.attrString("http-equiv")
-	switch {
+// readMeta takes the directive or URL of a meta element.
+func (e *Extractor) readMeta(content, name, property, equivalent string) {
+	switch content, name = strings.TrimSpace(content), strings.TrimSpace(name); {
+	case content == "":
 	case strings.EqualFold(name, "robots"), name != "" && strings.EqualFold(name, e.Agent):
 		e.obey(content)
 	case strings.EqualFold(equivalent, "refresh"):
 		e.readRefresh(content)
 	case strings.EqualFold(equivalent, "x-robots-tag"):
 		e.readRobotsTag(content)
-	case isAbsolute(content), isURLProperty(name), isURLProperty(e.attrString("property")):
+	case isAbsolute(content), isURLProperty(name), isURLProperty(property):
 		refer(e, content, Meta, false)
 	}
 }

@@ -58,6 +58,7 @@ type Extractor struct {
 	byURL    map[referenceKey]int
 	resolved int // bytes of URL made for this page
 	document document
+	skimmer  *skimmer
 }
 
 // reference is a link as it was written, before it is resolved. Pages repeat

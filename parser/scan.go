@@ -2,7 +2,6 @@ package parser
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 
 	"golang.org/x/net/html"
@@ -59,11 +58,9 @@ func (s *scanner) next() bool {
 // find returns the index of the first c at or after i, or len(in). Most runs of text
 // and most attribute values end within a word or two, sooner than a call pays off.
 func find(in []byte, i int, c byte) int {
-	const ones = 0x0101010101010101
 	for end := min(i+24, len(in)-7); i < end; i += 8 {
-		word := binary.LittleEndian.Uint64(in[i:]) ^ ones*uint64(c)
-		if zeros := (word - ones) &^ word & (ones << 7); zeros != 0 {
-			return i + bits.TrailingZeros64(zeros)/8
+		if found := matches(wordAt(in, i), c); found != 0 {
+			return i + bits.TrailingZeros64(found)/8
 		}
 	}
 	if n := bytes.IndexByte(in[i:], c); n >= 0 {
@@ -160,8 +157,14 @@ func (s *scanner) attr(name string) (value []byte, found bool) {
 // "&amp;", or "&name=", which is never an entity there.
 func decodeSimple(value []byte) (decoded []byte, ok bool) {
 	const special byteSet = 1<<'&' | 1<<'\r' | 1<<0
+	clean := 0
+	for ; clean+8 <= len(value); clean += 8 {
+		if word := wordAt(value, clean); matches(word, '&')|matches(word, '\r')|matches(word, 0) != 0 {
+			break
+		}
+	}
 	escaped := false
-	for i := until(value, 0, special); i < len(value); i = until(value, i+1, special) {
+	for i := until(value, clean, special); i < len(value); i = until(value, i+1, special) {
 		end := i + 1
 		for end < len(value) && isAlphanumeric(value[end]) {
 			end++

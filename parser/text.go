@@ -18,33 +18,39 @@ func appendText(out, run []byte) []byte {
 		if i == len(run) {
 			return append(out, run...)
 		}
-		out, run = append(out, run[:i]...), run[i:]
-		// An entity is a name or number, and perhaps a semicolon.
-		end := 1
-		for end < len(run) && (isAlphanumeric(run[end]) || run[end] == '#') {
-			end++
-		}
-		if end < len(run) && run[end] == ';' {
-			end++
-		}
-		switch entity := run[:end]; string(entity) {
-		case "&lt;":
-			out = append(out, '<')
-		case "&gt;":
-			out = append(out, '>')
-		case "&amp;", "&":
-			out = append(out, '&')
-		case "&quot;":
-			out = append(out, '"')
-		case "&#39;":
-			out = append(out, '\'')
-		case "&nbsp;":
-			out = append(out, ' ')
-		default:
-			out = append(out, html.UnescapeString(string(entity))...)
-		}
-		run = run[end:]
+		var length int
+		out, length = appendEntity(append(out, run[:i]...), run[i:])
+		run = run[i+length:]
 	}
+}
+
+// appendEntity decodes what follows the ampersand that in starts with: a name or number,
+// and perhaps a semicolon.
+func appendEntity(out, in []byte) (_ []byte, length int) {
+	length = 1
+	for length < len(in) && (isAlphanumeric(in[length]) || in[length] == '#') {
+		length++
+	}
+	if length < len(in) && in[length] == ';' {
+		length++
+	}
+	switch entity := in[:length]; string(entity) {
+	case "&lt;":
+		out = append(out, '<')
+	case "&gt;":
+		out = append(out, '>')
+	case "&amp;", "&":
+		out = append(out, '&')
+	case "&quot;":
+		out = append(out, '"')
+	case "&#39;":
+		out = append(out, '\'')
+	case "&nbsp;":
+		out = append(out, ' ')
+	default:
+		out = append(out, html.UnescapeString(string(entity))...)
+	}
+	return out, length
 }
 
 // summarize returns the start of text as one line of valid UTF-8.
