@@ -2,6 +2,7 @@ package fetcher
 
 import (
 	"context"
+	"io"
 	"net"
 	"sync"
 	"time"
@@ -32,19 +33,32 @@ type lease struct {
 	conn     net.Conn
 	deadline time.Time
 	buffer   *[]byte
+	first    [1]byte
+	firstErr error
 	read     int
 	isLarge  bool
 }
 
+// lease takes a buffer only once the answer has begun. So a request that waits holds none,
+// and the few in use stay in the processor's cache.
 func (m *memory) lease(ctx context.Context, conn net.Conn, deadline time.Time) *lease {
-	buffer, ok := m.buffers.Get().(*[]byte)
-	if !ok {
-		buffer = new([]byte)
+	l := &lease{memory: m, done: ctx.Done(), conn: conn, deadline: deadline}
+	_, l.firstErr = io.ReadFull(conn, l.first[:])
+	var ok bool
+	if l.buffer, ok = m.buffers.Get().(*[]byte); !ok {
+		l.buffer = new([]byte)
 	}
-	return &lease{memory: m, done: ctx.Done(), conn: conn, deadline: deadline, buffer: buffer}
+	return l
 }
 
 func (l *lease) Read(p []byte) (int, error) {
+	if l.firstErr != nil {
+		return 0, l.firstErr
+	}
+	if l.read == 0 {
+		l.read = copy(p, l.first[:])
+		return l.read, nil
+	}
 	if l.read > smallResponse && !l.isLarge {
 		left := time.Until(l.deadline) // the wait is ours, and not held against the server
 		select {
