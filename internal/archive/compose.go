@@ -26,6 +26,8 @@ const (
 	// Level 4 would save a fifteenth of the bytes, for half as much time again.
 	Compression = 1
 	smallRecord = 1024
+
+	maxFields = 16 // of a record's header
 )
 
 // Digest returns b's SHA-1 in base 32, as CDXJ has it and, after "sha1:", WARC.
@@ -56,7 +58,11 @@ func NewComposer() *Composer {
 	// Both levels are valid, so neither call fails.
 	deflate, _ := gzip.NewWriterLevel(nil, Compression)
 	stored, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
-	return &Composer{marshaler: gowarc.NewMarshaler(), deflate: deflate, stored: stored, buffer: bufio.NewWriter(nil)}
+	c := &Composer{marshaler: gowarc.NewMarshaler(), deflate: deflate, stored: stored, buffer: bufio.NewWriter(nil)}
+	for range maxFields {
+		c.record.header.Add("", "")
+	}
+	return c
 }
 
 // Compose replaces out's content with v's records, and sets v.Stored as if they
@@ -135,9 +141,11 @@ func (c *Composer) begin(kind, id, date string) {
 }
 
 // field adds a header field unless its value is empty. No value is free text.
+// Entries are filled in place, because Add would allocate one and respell its name.
 func (c *Composer) field(name, value string) {
-	if value != "" {
-		c.record.header.Add(name, value)
+	if n := len(c.record.header); value != "" {
+		c.record.header = c.record.header[:n+1]
+		c.record.header[n].Name, c.record.header[n].Value = name, value
 	}
 }
 
