@@ -19,6 +19,7 @@ func main() {
 }
 
 func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false // help lists commands in the order in which they are used
 	root := &cobra.Command{
 		Use:           "sidecrawl",
 		Short:         "A polite, focused web crawler with its own link graph",

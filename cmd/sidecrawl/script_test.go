@@ -32,7 +32,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sidecrawl": 
 //	site HOST DIR              add to that web a host that serves the files in DIR
 //	requests                   print the URLs which that web has been asked for
 //	gunzip FILE                print a gzip file
-//	waitfor FILE               wait until a background command has made FILE
+//	waitfor GLOB               wait until a background command has made such a file
 //
 // After simweb, $NETWORK holds the lines of a [network] table that leads to it, and
 // "expand FILE" replaces variables in a file. The condition [shared] tells whether the
@@ -147,7 +147,7 @@ func scriptGunzip(ts *testscript.TestScript, args []string) {
 
 func scriptWaitFor(ts *testscript.TestScript, args []string) {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if _, err := os.Stat(ts.MkAbs(args[0])); err == nil {
+		if found, _ := filepath.Glob(ts.MkAbs(args[0])); len(found) > 0 {
 			return
 		}
 	}
