@@ -1,16 +1,17 @@
 package crawl
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
 
-	"github.com/sidecrawl/sidecrawl/graph"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/graphfile"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/report"
 )
@@ -31,7 +32,7 @@ func writeOutputs(dir folder.Dir, log io.Writer, always bool) error {
 	if err := writeIndex(dir, file); err != nil {
 		return err
 	}
-	if err := graph.Export(string(dir)); err != nil {
+	if err := graphfile.Export(context.Background(), dir); err != nil {
 		return err
 	}
 	if err := report.Write(dir); err != nil {

@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"net/http"
 	"strconv"
@@ -22,6 +23,10 @@ import (
 const (
 	// maxExpansion bounds a decompressed body, as a multiple of the limit on bodies.
 	maxExpansion = 4
+	// maxSitemap is the Sitemaps protocol's limit, packed or unpacked.
+	maxSitemap = 50 << 20
+	// A kit that has read a body of largeBody bytes holds too much memory to be kept.
+	largeBody = 2 << 20
 	// maxRemembered bounds each header value that is kept in the journal.
 	maxRemembered     = 4096
 	longestRetryAfter = 365 * 24 * time.Hour
@@ -35,6 +40,7 @@ type kit struct {
 	composer  *archive.Composer
 	text      *shingle.Text
 	phrases   *shingle.Memory
+	isBloated bool
 }
 
 func newKit(c *config.Config, phrases *shingle.Memory) *kit {
@@ -45,10 +51,17 @@ func bodyLimit(purpose journal.Purpose, c *config.Config) int {
 	switch purpose {
 	case journal.Robots:
 		return 2 * parser.MaxRobotsSize
-	case journal.Sitemap: // the protocol's own limit
-		return max(int(c.Network.MaxBody), 50<<20)
+	case journal.Sitemap:
+		return max(int(c.Network.MaxBody), maxSitemap)
 	}
 	return int(c.Network.MaxBody)
+}
+
+func decodedLimit(purpose journal.Purpose, c *config.Config) int {
+	if purpose == journal.Sitemap {
+		return maxSitemap + 1 // by which the parser sees that it was cut
+	}
+	return maxExpansion * bodyLimit(purpose, c)
 }
 
 // read fills in a visit from its response, and returns what is to be archived.
@@ -58,8 +71,8 @@ func (k *kit) read(job *ledger.Job, x *fetcher.Exchange) archive.Capture {
 	v.ETag, v.LastModified = remembered(x.Header.Get("Etag")), remembered(x.Header.Get("Last-Modified"))
 	v.RetryAfter = retryAfter(x, v.End())
 
-	body, err := k.decoder.Decode(&wire.Response{Header: x.Header, Payload: x.Payload}, maxExpansion*bodyLimit(v.Purpose, k.config))
-	if err != nil {
+	body, err := k.decoder.Decode(&wire.Response{Header: x.Header, Payload: x.Payload}, decodedLimit(v.Purpose, k.config))
+	if k.isBloated = len(body) > largeBody; err != nil {
 		v.Detail = err.Error()
 	}
 	response := parser.Response{URL: v.URL, Status: x.Status, Header: x.Header, Body: body}
@@ -86,7 +99,7 @@ func (k *kit) readPage(job *ledger.Job, response parser.Response) {
 	}
 	v.Links, v.Title, v.Noindex = page.Links, page.Title, page.Noindex
 	if page.TooManyLinks {
-		v.Detail = "links past the first 50,000 were left out"
+		v.Detail = cmp.Or(v.Detail, "the links past the first 50,000, or past the limit on size, were left out")
 	}
 	if _, ok := v.Redirect(); ok {
 		v.Cookie = cookies(response.Header)

@@ -133,7 +133,7 @@ func (w *workers) fetch(t *task) {
 	}
 
 	k := <-w.kits
-	defer func() { w.kits <- k }()
+	defer w.giveBack(k)
 	t.capture = archive.Capture{Request: x.Request}
 	if err == nil {
 		t.capture = k.read(t.job, x)
@@ -150,6 +150,13 @@ func (w *workers) fetch(t *task) {
 	t.buffers = &w.buffers
 	k.composer.Compose(t.records, v, t.capture)
 	t.capture.Response = bytes.Clone(t.capture.Response[:t.capture.HeaderLen])
+}
+
+func (w *workers) giveBack(k *kit) {
+	if k.isBloated {
+		k = newKit(w.config, k.phrases)
+	}
+	w.kits <- k
 }
 
 func noteFailure(v *journal.Visit, err error) {

@@ -22,7 +22,7 @@ var ErrDecodedLimit = errors.New("the body decompresses to more than the limit")
 // next. The zero value is ready to use.
 type Decoder struct {
 	gzip gzip.Reader
-	out  bytes.Buffer
+	out  []byte
 }
 
 // Decode returns at most limit bytes of r's body, valid until the next call. With
@@ -41,9 +41,7 @@ func (d *Decoder) Decode(r *Response, limit int) ([]byte, error) {
 		if src == nil {
 			continue
 		}
-		d.out.Reset()
-		_, err = d.out.ReadFrom(io.LimitReader(src, int64(limit)+1))
-		if body = d.out.Bytes(); len(body) > limit {
+		if body, err = d.read(src, limit+1); len(body) > limit {
 			return body[:limit], ErrDecodedLimit
 		}
 		if err != nil {
@@ -51,6 +49,23 @@ func (d *Decoder) Decode(r *Response, limit int) ([]byte, error) {
 		}
 	}
 	return body, nil
+}
+
+// read is [io.ReadAll] into a buffer that is reused, and never grows past limit.
+func (d *Decoder) read(src io.Reader, limit int) (_ []byte, err error) {
+	for d.out = d.out[:0]; err == nil && len(d.out) < limit; {
+		size := len(d.out)
+		if size == cap(d.out) {
+			d.out = append(make([]byte, 0, min(max(4*size, 64<<10), limit)), d.out...)
+		}
+		var n int
+		n, err = src.Read(d.out[size:min(cap(d.out), limit)])
+		d.out = d.out[:size+n]
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return d.out, err
 }
 
 // open returns nil if body is not really coded, whatever its header says.
