@@ -55,7 +55,8 @@ func wholeCrawl(b *testing.B, hosts int) bench.Cost {
 	return cost
 }
 
-// BenchmarkManySeeds gives the time to the first request when each seed is on a host of its own.
+// BenchmarkManySeeds gives the time to the first request when each seed is on a site of its own.
+// Only the first of them exists.
 func BenchmarkManySeeds(b *testing.B) {
 	s, serve := newServer(b, "http")
 	asked := make(chan struct{})
@@ -64,8 +65,11 @@ func BenchmarkManySeeds(b *testing.B) {
 		note()
 		<-r.Context().Done()
 	})
-	c := newCrawler(b, s, homePages(bench.Pick(1000, 1_000_000, 1_000_000)))
-	c.Politeness = config.Default().Politeness
+	c, list := newCrawler(b, s, nil), []byte(s.url(page{})+"\n")
+	for n := range bench.Pick(1000, 1_000_000, 1_000_000) - 1 {
+		list = fmt.Appendf(list, "https://www.site-%d.example/\n", n)
+	}
+	c.Seeds.File, c.Politeness = c.write(b, "seeds.txt", list), config.Default().Politeness
 	cost := crawlUntil(b, c.args(b), func() { <-asked })
 	b.ReportMetric(cost.Wall.Seconds(), "s-to-first-request")
 	b.ReportMetric(cost.CPU.Seconds(), "cpu-s")
