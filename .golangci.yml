@@ -22,8 +22,8 @@ linters:
             - { pkg: github.com/sidecrawl/sidecrawl/internal/ledger, desc: stages do not know the crawl }
             - { pkg: github.com/sidecrawl/sidecrawl/internal/crawl, desc: stages do not know the crawl }
         shipped:
-          files: ["!$test", "!**/internal/clustertest/*.go"]
-          deny: [{ pkg: github.com/nats-io/nats-server, desc: the server stays out of the binary }]
+          files: ["$all"]
+          deny: [{ pkg: github.com/nats-io/nats-server, desc: the server stays out of the binary; tests run it as a Go tool }]
   exclusions:
     rules:
       - linters: [errcheck] # files that were written are closed, and checked, without defer

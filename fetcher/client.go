@@ -121,6 +121,10 @@ func (c *Client) Get(ctx context.Context, req Request) (*Exchange, error) {
 			return x, classify(ctx, err)
 		}
 	}
+	if err := ctx.Err(); err != nil { // at the last moment before the request would leave
+		conn.close()
+		return x, classify(ctx, err)
+	}
 	reusable, err := c.exchange(ctx, conn, deadline, req, x)
 	if reusable {
 		c.idle.put(req.URL, conn)

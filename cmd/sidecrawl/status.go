@@ -104,6 +104,9 @@ func describeStatus(out lines, s api.Status) {
 	if p := s.Refresh; p != nil {
 		out.add("Refresh", "pass %d: %d new, %d changed, %d unchanged, %d gone, %d newly disallowed, %d failed", p.Number, p.New, p.Changed, p.Unchanged, p.Gone, p.Disallowed, p.Failed)
 	}
+	for _, w := range s.Workers {
+		out.add("Worker", "%s", w)
+	}
 }
 
 func describeCounts[K cmp.Ordered](out lines, label string, counts map[K]int64) {

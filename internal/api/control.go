@@ -61,6 +61,8 @@ func ParseTarget(action, typed string) (string, error) {
 		return typed, err
 	case ledger.Allow:
 		return ledger.ParseAllowed(typed)
+	case ledger.Requeue:
+		return typed, nil
 	}
 	return scope.ParseTarget(typed)
 }
@@ -110,6 +112,8 @@ func (o Outcome) describe(c journal.Control) string {
 		}
 	case ledger.Add:
 		message = "Added " + Count(o.URLs, "new seed") + "."
+	case ledger.Requeue:
+		message = "Queued again: every page that was in that worker's folder."
 	case ledger.Boost:
 		if message = "Boosted " + queued + "."; o.URLs == 0 {
 			message += " Only what is queued now can be; add makes a URL a seed."

@@ -43,6 +43,7 @@ type Status struct {
 	Failures       map[string]int64 `json:"failures,omitempty"`
 	Skipped        map[string]int64 `json:"skipped,omitempty"`
 	LastError      string           `json:"last_error,omitempty"`
+	Workers        []Worker         `json:"workers,omitempty"` // of a cluster, this folder's first
 	ledger.Quality
 }
 
@@ -51,16 +52,13 @@ func (s Status) IsLive() bool { return s.State == Running || s.State == Paused }
 
 // StatusOf summarises a ledger from its totals alone, so it is cheap at any size.
 func StatusOf(l *ledger.Ledger, live *Live, now time.Time) Status {
-	t, counts := l.Totals(), l.Counts()
+	t := l.Whole(now)
 	s := Status{
 		State: cmp.Or(t.Stop, Killed), Began: t.Began, ElapsedSeconds: t.Elapsed.Seconds(), Release: t.Release,
-		Seeds: t.Seeds, Pages: t.Pages, Hosts: t.Hosts, Discovered: counts.Known, Queued: counts.Due,
+		Seeds: t.Seeds, Pages: t.Pages, Hosts: t.Hosts, Discovered: t.Known, Queued: t.Queued + t.Due,
 		Requests: t.Requests, Bytes: t.Bytes, Archived: t.Archived, Links: t.Links, Duplicates: t.Duplicates,
 		Statuses: maps.Clone(t.Statuses), Failures: maps.Clone(t.Failures), Skipped: maps.Clone(t.Skipped), LastError: t.LastError,
-		Quality: l.Quality(now),
-	}
-	for _, queued := range counts.Queued {
-		s.Queued += queued
+		Quality: l.Quality(now), Workers: workersOf(t.Workers, live != nil),
 	}
 	if s.ElapsedSeconds > 0 {
 		s.PagesPerSecond = float64(s.Pages) / s.ElapsedSeconds

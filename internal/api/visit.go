@@ -29,19 +29,20 @@ type Visit struct {
 	Unchanged bool       `json:"unchanged,omitempty"` // that is its own URL
 	Relevance *uint8     `json:"relevance,omitempty"` // to the topic, from 0 to 100
 	Barren    bool       `json:"barren,omitempty"`    // it showed nothing new to its site
+	Worker    string     `json:"worker,omitempty"`    // of a cluster, if another's folder has the records
 	File      string     `json:"warc_file,omitempty"`
 	Offset    int64      `json:"warc_offset,omitempty"`
 }
 
 func visitOf(e journal.Entry) Visit {
-	v := e.Visit
+	v := e.AnyVisit()
 	if v == nil {
 		return Visit{} // the ledger has noted the damage
 	}
 	visit := Visit{
 		Time: v.Start, Status: v.Status, Cause: v.Cause, Rule: v.Rule, Detail: v.Detail, Seconds: v.Took.Seconds(),
 		Bytes: v.Bytes, MediaType: v.MediaType, Title: v.Title, File: v.Stored.File, Offset: v.Stored.ResponseOffset,
-		Relevance: v.Relevance, Barren: v.IsBarren,
+		Relevance: v.Relevance, Barren: v.IsBarren, Worker: v.Worker,
 	}
 	if visit.Redirect, _ = v.Redirect(); v.Original != nil {
 		visit.SameAs, visit.Unchanged = v.Original.URL, v.Original.URL == v.URL

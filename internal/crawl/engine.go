@@ -3,7 +3,6 @@ package crawl
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/api"
@@ -27,7 +26,7 @@ func (e engine) Control(ctx context.Context, c journal.Control) (urls int64, err
 			}
 			return
 		}
-		lp.notify("Operator: %q", strings.Join(append([]string{c.Action}, c.Targets[:min(len(c.Targets), 10)]...), " "))
+		lp.notify("Operator: %q", c.Brief())
 		if c.Action == ledger.Stop {
 			lp.stop()
 		}

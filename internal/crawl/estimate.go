@@ -61,7 +61,7 @@ func (p *Prepared) Estimate() Estimate {
 		pages, seconds, limitedBy = pages*most/seconds, most, "scope.max_duration"
 	}
 	return Estimate{
-		UserAgent: p.start.UserAgent, Seeds: int64(seeds), Pages: int64(pages), Bytes: int64(pages * pageBytes),
+		UserAgent: p.opening.UserAgent, Seeds: int64(seeds), Pages: int64(pages), Bytes: int64(pages * pageBytes),
 		Seconds: int64(math.Ceil(seconds)), LimitedBy: limitedBy,
 		Assumptions: fmt.Sprintf("each page links to %d new pages on its host and %d elsewhere, takes %g s and stores as %g kB", newOnHost, newElsewhere, responseTime, pageBytes/1e3),
 	}

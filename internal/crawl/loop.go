@@ -3,7 +3,6 @@ package crawl
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/cluster"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/shingle"
@@ -33,12 +33,17 @@ type loop struct {
 	ledger    *ledger.Ledger
 	gate      *frontier.Gate
 	window    *window
+	member    *cluster.Member // nil on one machine
+	left      string          // why it has left its cluster, if it has
 	phrases   *shingle.Memory
 	refresher *refresher // nil unless the run refreshes
 	client    *fetcher.Client
 	workers   *workers
 	composer  *archive.Composer
 	monitor   monitor
+
+	turnCtx     context.Context //nolint:containedctx // turns outlive the call that starts them
+	cancelTurns context.CancelFunc
 
 	calls chan func()
 	ended chan struct{}
@@ -95,8 +100,12 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 		return "", err
 	}
 	work, abort := context.WithCancel(context.WithoutCancel(ctx))
-	lp.workers = newWorkers(work, lp)
+	lp.turnCtx, lp.cancelTurns = context.WithCancel(work)
+	lp.workers = newWorkers(lp)
 	var serving sync.WaitGroup
+	if lp.member != nil {
+		serving.Go(func() { lp.work(work) })
+	}
 	if lp.options.Serve != nil {
 		serving.Go(func() {
 			if err := lp.options.Serve(work, engine{lp}); err != nil {
@@ -107,9 +116,10 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 	defer func() {
 		close(lp.ended)
 		abort()
+		lp.abortTurns()
 		lp.workers.wait()
 		serving.Wait()
-		lp.monitor.clear(lp.options.Log)
+		lp.show("", false)
 		if err = errors.Join(err, lp.awaitCheckpoint()); err == nil {
 			err = lp.phrases.Save(lp.phrasesPath())
 		}
@@ -136,7 +146,7 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 		case t := <-lp.workers.done:
 			lp.finish(t)
 		case host := <-lp.workers.sent:
-			lp.gate.Sent(host, time.Now())
+			lp.gate.Sent(host, lp.restsFrom(host, time.Now()))
 		case call := <-lp.calls:
 			call()
 		case err := <-lp.committed:
@@ -144,7 +154,7 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 			lp.fail(err)
 		case now := <-ticker.C:
 			if lp.tick(now); !lp.stopping.IsZero() && now.Sub(lp.stopping) > stopGrace {
-				abort()
+				lp.abortTurns()
 			}
 		case <-interrupted:
 			interrupted = nil
@@ -171,12 +181,21 @@ func (lp *loop) stop() {
 
 // verdict says why the run should end, given that nothing is in flight, or returns "".
 func (lp *loop) verdict(now time.Time) string {
+	switch {
+	case lp.member != nil:
+		return lp.clusterVerdict(now)
+	case !lp.stopping.IsZero():
+		return api.Stopped
+	}
+	return lp.exhaustion(now)
+}
+
+// exhaustion says why there is nothing left to fetch here, or returns "".
+func (lp *loop) exhaustion(now time.Time) string {
 	lp.admitWoken() // or an empty gate would pass for an empty frontier
 	host, addr := lp.gate.Wakes()
 	patience := max(lp.Config.Politeness.MaxWait.Duration, lp.Config.Politeness.HostDelay.Duration)
 	switch {
-	case !lp.stopping.IsZero():
-		return api.Stopped
 	case lp.ledger.IsReconsidering(), lp.options.Refresh != nil && lp.options.Refresh.Watch:
 		return ""
 	case lp.ledger.IsOver(now):
@@ -237,9 +256,4 @@ func (lp *loop) awaitCheckpoint() error {
 	}
 	defer func(since time.Time) { lp.committed, lp.monitor.stalled = nil, lp.monitor.stalled+time.Since(since) }(time.Now())
 	return <-lp.committed
-}
-
-func (lp *loop) notify(format string, args ...any) {
-	lp.monitor.clear(lp.options.Log)
-	fmt.Fprintf(lp.options.Log, format+"\n", args...)
 }

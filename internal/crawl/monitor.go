@@ -3,6 +3,7 @@ package crawl
 import (
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -23,7 +24,9 @@ type monitor struct {
 	freeSpace int64
 	diskIsLow bool
 	printed   time.Time
-	drawn     bool // a progress line stands on the terminal
+
+	output sync.Mutex
+	drawn  bool // a progress line stands on the terminal
 }
 
 func (lp *loop) live() *api.Live {
@@ -36,7 +39,7 @@ func (lp *loop) live() *api.Live {
 
 // observe takes a sample, watches the disk and shows progress.
 func (lp *loop) observe(now time.Time) {
-	m, t := &lp.monitor, lp.ledger.Totals()
+	m, t := &lp.monitor, lp.ledger.Whole(now)
 	sample := api.Sample{Time: now, Pages: t.Pages, Requests: t.Requests, Bytes: t.Bytes, CPU: cpuTime(), Stalled: m.stalled}
 	m.samples = append(m.samples[max(0, len(m.samples)+1-keptSamples):], sample)
 	lp.watchDisk()
@@ -45,19 +48,28 @@ func (lp *loop) observe(now time.Time) {
 	if m.printed.IsZero() {
 		m.printed = now
 	} else if lp.options.Log != io.Discard && (isTerminal || now.Sub(m.printed) >= lineEvery) {
-		m.clear(lp.options.Log)
-		fmt.Fprint(lp.options.Log, api.StatusOf(lp.ledger, lp.live(), now).Line(isTerminal))
-		if m.printed, m.drawn = now, isTerminal; !isTerminal {
-			fmt.Fprintln(lp.options.Log)
+		line := api.StatusOf(lp.ledger, lp.live(), now).Line(isTerminal)
+		if m.printed = now; isTerminal {
+			lp.show(line, true)
+		} else {
+			lp.notify("%s", line)
 		}
 	}
 }
 
-func (m *monitor) clear(w io.Writer) {
+// notify tells the operator something. Any goroutine may call it.
+func (lp *loop) notify(format string, args ...any) { lp.show(fmt.Sprintf(format+"\n", args...), false) }
+
+// show writes text in place of the progress line, if one stands.
+func (lp *loop) show(text string, isProgress bool) {
+	m := &lp.monitor
+	m.output.Lock()
+	defer m.output.Unlock()
 	if m.drawn {
-		fmt.Fprint(w, "\r\x1b[K")
-		m.drawn = false
+		text = "\r\x1b[K" + text
 	}
+	m.drawn = isProgress
+	fmt.Fprint(lp.options.Log, text)
 }
 
 // watchDisk pauses the crawl while the disk is nearly full.

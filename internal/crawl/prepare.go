@@ -4,7 +4,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"slices"
@@ -27,7 +26,8 @@ type Prepared struct {
 	Config config.Config
 	Listed []journal.Seed // the seeds given by hand
 
-	start    journal.Start
+	opening  journal.Start
+	digests  [2]string // of its sources of seeds
 	network  fetcher.Options
 	feedback []textfile.Weighted[journal.Seed]
 }
@@ -45,8 +45,9 @@ func Prepare(c config.Config) (p *Prepared, err error) {
 	if err := errors.Join(p.readTargets(), p.readNetwork(), p.readExamples(), p.readFeedback()); err != nil {
 		return nil, &config.Error{Err: err}
 	}
-	p.start.UserAgent = p.network.UserAgent
-	p.start.Config, err = ledger.EncodeConfig(p.Config)
+	p.digests = sourceDigests(p.Listed, c.Seeds.CommonCrawl)
+	p.opening.UserAgent = p.network.UserAgent
+	p.opening.Config, err = ledger.EncodeConfig(p.Config)
 	return p, err
 }
 
@@ -81,14 +82,13 @@ func (p *Prepared) readExamples() error {
 			p.Listed = seeds.Distinct(slices.Insert(p.Listed, 0, journal.Seed{URL: u, IsExample: true}))
 			continue
 		}
-		text, err := textfile.Read(example)
+		text, err := textfile.ReadPage(example)
 		if err != nil {
 			return fmt.Errorf("focus.examples: %w", err)
 		}
-		page := parser.Response{URL: "http://example/", Status: 200, Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}, Body: []byte(text)}
-		glossary.AddExample(focus.CountTerms(new(parser.Extractor).Extract(page).Text))
+		glossary.AddExample(focus.CountTerms(text))
 	}
-	p.start.Examples = glossary.Examples
+	p.opening.Examples = glossary.Examples
 	return nil
 }
 

@@ -56,12 +56,22 @@ func (r *refresher) tick(now time.Time) error {
 
 func (r *refresher) plan(l *ledger.Ledger, now time.Time) error {
 	pass := journal.Pass{Number: l.Totals().Pass.Number + 1, IsLimited: r.Budget > 0, RereadsRobots: !r.Watch}
-	query := revisit.Query{Now: now, All: r.All || r.Budget > 0, Most: r.Budget, Pass: pass.Number, Feedback: r.loop.feedback, Scratch: folder.Dir(r.loop.Config.Output).State()}
 	if !r.Watch { // a pass that finds nothing due is still one to report
 		if err := l.Record(&journal.Entry{Time: now, Pass: &pass}); err != nil {
 			return err
 		}
 	}
+	return r.record(pass, r.query(now))
+}
+
+func (r *refresher) query(now time.Time) revisit.Query {
+	return revisit.Query{Now: now, All: r.All || r.Budget > 0, Most: r.Budget, Feedback: r.loop.feedback, Scratch: folder.Dir(r.loop.Config.Output).State()}
+}
+
+// record makes the pages that a query chooses due, in a pass.
+func (r *refresher) record(pass journal.Pass, query revisit.Query) error {
+	l, now := r.loop.ledger, query.Now
+	query.Pass = pass.Number
 	for batch, err := range revisit.Choose(l, query) {
 		if err != nil {
 			return err

@@ -47,7 +47,7 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 		return api.Status{}, err
 	}
 	dir := folder.Dir(p.Config.Output)
-	if options.Refresh != nil && !dir.Exists() {
+	if options.Refresh != nil && p.Config.Cluster == nil && !dir.Exists() {
 		return api.Status{}, fmt.Errorf("there is nothing to refresh in %s: run sidecrawl crawl first", dir)
 	}
 	var status api.Status
@@ -81,25 +81,20 @@ func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (sta
 	if t.Seeds > 0 && !slices.Equal(l.Config().Scope.SameURL, p.Config.Scope.SameURL) {
 		return status, &config.Error{Err: fmt.Errorf("scope.same_url cannot change once a crawl has begun; it was %q", l.Config().Scope.SameURL)}
 	}
-	sources, err := unreadSources(ctx, t, p, options.Downloads)
-	if err != nil {
-		return status, err
-	}
-	if len(sources) == 0 && options.Refresh == nil && isSettled(l, p) {
-		fmt.Fprintln(options.Log, "This crawl has finished, and its config is unchanged.")
-		return api.StatusOf(l, nil, time.Now()), nil
-	}
-
 	loop := newLoop(l, p, options)
 	defer loop.client.Close()
-	if err := l.Record(&journal.Entry{Time: time.Now(), Start: &p.start}); err != nil {
+	if err := loop.join(ctx); err != nil {
 		return status, err
 	}
-	if err := loop.addSeeds(sources); err != nil {
-		return status, errors.Join(err, loop.awaitCheckpoint())
+	if loop.member != nil {
+		defer loop.member.Close()
 	}
-	if options.Refresh != nil {
-		loop.refresher = &refresher{Refresh: *options.Refresh, loop: loop}
+	if loop.isSettled() {
+		loop.notify("This crawl has finished, and its config is unchanged.")
+		return api.StatusOf(l, nil, time.Now()), nil
+	}
+	if err := loop.start(ctx); err != nil {
+		return status, errors.Join(err, loop.awaitCheckpoint())
 	}
 	reason, err := loop.run(ctx)
 	if err == nil {
@@ -112,8 +107,38 @@ func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (sta
 }
 
 // isSettled reports whether a run would find nothing to do.
-func isSettled(l *ledger.Ledger, p *Prepared) bool {
-	t := l.Totals()
-	ended := t.Stop == api.Finished && !t.HasNewWork || l.IsOver(t.Last)
-	return !t.Running && ended && t.Pages > 0 && t.Start.Config == p.start.Config
+func (lp *loop) isSettled() bool {
+	t := lp.ledger.Totals()
+	if t.Running || lp.options.Refresh != nil || t.Start.Config != lp.opening.Config || !lp.hasSeeds() {
+		return false
+	}
+	if lp.member != nil {
+		return lp.member.Ended() != ""
+	}
+	return t.Pages > 0 && (t.Stop == api.Finished && !t.HasNewWork || lp.ledger.IsOver(t.Last))
+}
+
+// start records the start of a run, and its new seeds. On one machine they are read
+// first, so that a failure to read them leaves the folder as it was.
+func (lp *loop) start(ctx context.Context) error {
+	begin := func() error { return lp.ledger.Record(&journal.Entry{Time: time.Now(), Start: &lp.opening}) }
+	if lp.member != nil {
+		if err := begin(); err != nil {
+			return err
+		}
+		if err := lp.enter(ctx); err != nil {
+			return err
+		}
+	}
+	sources, err := lp.unreadSources(ctx)
+	if err == nil && lp.member == nil {
+		err = begin()
+	}
+	if err != nil {
+		return err
+	}
+	if r := lp.options.Refresh; r != nil {
+		lp.refresher = &refresher{Refresh: *r, loop: lp, hasBegun: lp.member != nil} // a worker plans shard by shard
+	}
+	return lp.addSeeds(sources)
 }

@@ -9,37 +9,49 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/sidecrawl/sidecrawl/internal/download"
+	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/seeds"
 )
 
 const seedsPerEntry = 5000
 
+// sourceDigests names a config's sources of seeds: its list, and its release. One that it lacks is "".
+func sourceDigests(listed []journal.Seed, cc *config.CommonCrawl) (digests [2]string) {
+	if len(listed) > 0 {
+		hash := xxh3.New()
+		for _, seed := range listed {
+			fmt.Fprintln(hash, seed.URL, seed.Bare)
+		}
+		digests[0] = fmt.Sprintf("list %x", hash.Sum64())
+	}
+	if cc != nil {
+		digests[1] = fmt.Sprintf("release %x", xxh3.HashString(fmt.Sprint(cc.Release, cc.Top, cc.Level, cc.By, cc.Suffixes, cc.MaxPerDomain)))
+	}
+	return digests
+}
+
+func (lp *loop) isUnread(digest string) bool {
+	return digest != "" && !slices.Contains(lp.ledger.Totals().Sources, digest)
+}
+
+func (lp *loop) hasSeeds() bool { return !slices.ContainsFunc(lp.digests[:], lp.isUnread) }
+
 // unreadSources returns the config's seeds, less the sources that the crawl has read
 // before. So a resumed crawl downloads nothing, and "latest" stays the release it was.
-func unreadSources(ctx context.Context, t *ledger.Totals, p *Prepared, downloads *download.Client) (sources []journal.Seeds, err error) {
-	hash := xxh3.New()
-	for _, seed := range p.Listed {
-		fmt.Fprintln(hash, seed.URL, seed.Bare)
+func (lp *loop) unreadSources(ctx context.Context) (sources []journal.Seeds, err error) {
+	list, release := lp.digests[0], lp.digests[1]
+	if lp.isUnread(list) {
+		sources = append(sources, journal.Seeds{List: lp.Listed, Completes: list})
 	}
-	if digest := fmt.Sprintf("list %x", hash.Sum64()); len(p.Listed) > 0 && !slices.Contains(t.Sources, digest) {
-		sources = append(sources, journal.Seeds{List: p.Listed, Completes: digest})
-	}
-	if p.Config.Seeds.CommonCrawl == nil {
+	if !lp.isUnread(release) {
 		return sources, nil
 	}
-
-	cc := *p.Config.Seeds.CommonCrawl
-	ranked := journal.Seeds{Completes: fmt.Sprintf("release %x", xxh3.HashString(fmt.Sprint(cc.Release, cc.Top, cc.Level, cc.By, cc.Suffixes, cc.MaxPerDomain)))}
-	if slices.Contains(t.Sources, ranked.Completes) {
-		return sources, nil
+	cc, ranked := *lp.Config.Seeds.CommonCrawl, journal.Seeds{Completes: release}
+	if pinned := lp.ledger.Totals().Release; pinned != "" && strings.EqualFold(cc.Release, "latest") {
+		cc.Release = pinned
 	}
-	if t.Release != "" && strings.EqualFold(cc.Release, "latest") {
-		cc.Release = t.Release
-	}
-	if ranked.List, ranked.Release, err = seeds.Ranked(ctx, downloads, cc); err != nil {
+	if ranked.List, ranked.Release, err = seeds.Ranked(ctx, lp.options.Downloads, cc); err != nil {
 		return nil, fmt.Errorf("reading seeds: %w", err)
 	}
 	return append(sources, ranked), nil
@@ -51,14 +63,14 @@ func (lp *loop) addSeeds(sources []journal.Seeds) error {
 	for _, source := range sources {
 		for chunk := range slices.Chunk(source.List, seedsPerEntry) {
 			chunk = slices.DeleteFunc(chunk, func(seed journal.Seed) bool { return lp.ledger.IsSeed(seed.URL) })
-			if err := lp.ledger.Record(&journal.Entry{Time: time.Now(), Seeds: &journal.Seeds{List: chunk, Release: source.Release}}); err != nil {
+			if err := lp.ledger.Announce(&journal.Entry{Time: time.Now(), Seeds: &journal.Seeds{List: chunk, Release: source.Release}}); err != nil {
 				return err
 			}
 			if err := lp.checkpointIfFull(); err != nil {
 				return err
 			}
 		}
-		if err := lp.ledger.Record(&journal.Entry{Time: time.Now(), Seeds: &journal.Seeds{Completes: source.Completes}}); err != nil {
+		if err := lp.ledger.Announce(&journal.Entry{Time: time.Now(), Seeds: &journal.Seeds{Completes: source.Completes}}); err != nil {
 			return err
 		}
 	}

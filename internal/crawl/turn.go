@@ -50,7 +50,7 @@ func (lp *loop) dispatch() (wake time.Time) {
 			return now // planning may have been long, so others are heard first
 		}
 		t := &task{turn: turn, job: job}
-		lp.count(t, +1)
+		lp.begin(t)
 		lp.workers.start(t)
 	}
 	return time.Time{}
@@ -59,7 +59,29 @@ func (lp *loop) dispatch() (wake time.Time) {
 func (lp *loop) isHeld(now time.Time) bool {
 	totals, budget := lp.ledger.Totals(), lp.Config.Scope.MaxPages
 	mayOverspend := budget > 0 && lp.pagesInFlight > 0 && totals.Pages+int64(lp.pagesInFlight) >= budget
-	return lp.inFlight >= lp.connections || mayOverspend || totals.Steering.Paused || lp.monitor.diskIsLow || lp.ledger.IsOver(now)
+	return lp.inFlight >= lp.connections || mayOverspend || totals.Steering.Paused || lp.monitor.diskIsLow || lp.ledger.IsOver(now) ||
+		lp.member != nil && lp.member.Pacer.Holds(lp.ledger)
+}
+
+func (lp *loop) begin(t *task) {
+	lp.count(t, +1)
+	if t.ctx = lp.turnCtx; lp.member != nil {
+		t.ctx = lp.member.Pacer.Begin(t.turn.Host, t.turn.Addr, t.turn.Resolved && t.job.IsNewPage())
+	}
+}
+
+func (lp *loop) abortTurns() {
+	if lp.cancelTurns(); lp.member != nil {
+		lp.member.Pacer.Abort()
+	}
+}
+
+// restsFrom returns the time from which ip_delay runs, for a request that left now.
+func (lp *loop) restsFrom(host string, now time.Time) time.Time {
+	if lp.member == nil {
+		return now
+	}
+	return now.Add(lp.member.Pacer.Rest(host, now))
 }
 
 func (lp *loop) count(t *task, change int) {
@@ -96,7 +118,9 @@ func (lp *loop) finish(t *task) {
 	defer t.release()
 	now, host, v := time.Now(), t.turn.Host, &t.job.Visit
 	lp.count(t, -1)
-	lp.gate.Release(host, now, t.turn.Resolved)
+	if lp.gate.Release(host, lp.restsFrom(host, now), t.turn.Resolved); lp.member != nil {
+		lp.member.Pacer.End(host)
+	}
 
 	switch cause := fetcher.Cause(v.Cause); {
 	case cause == fetcher.Exhausted || cause == fetcher.Proxy:

@@ -19,6 +19,7 @@ import (
 
 // task is one turn's work, on its way to a worker and back.
 type task struct {
+	ctx  context.Context //nolint:containedctx // it travels with the task
 	turn frontier.Turn
 	job  *ledger.Job
 
@@ -44,7 +45,6 @@ func (t *task) release() {
 // workers are goroutines that wait on the network, as many as there are turns. For
 // the work that needs a processor they share one kit for each.
 type workers struct {
-	ctx    context.Context //nolint:containedctx // the workers live exactly as long as it does
 	config *config.Config
 	client *fetcher.Client
 	ledger *ledger.Ledger
@@ -59,9 +59,9 @@ type workers struct {
 	running sync.WaitGroup
 }
 
-func newWorkers(ctx context.Context, lp *loop) *workers {
+func newWorkers(lp *loop) *workers {
 	w := &workers{
-		ctx: ctx, config: &lp.Config, client: lp.client, ledger: lp.ledger, ended: lp.ended,
+		config: &lp.Config, client: lp.client, ledger: lp.ledger, ended: lp.ended,
 		done: make(chan *task, 64), sent: make(chan string), idle: make(chan *task),
 		kits: make(chan *kit, runtime.GOMAXPROCS(0)),
 	}
@@ -103,7 +103,7 @@ func (w *workers) work(t *task) {
 // resolve leaves a name that this machine cannot resolve to the proxy, if there is one.
 func (w *workers) resolve(t *task) {
 	var err error
-	if t.addrs, err = w.client.Resolve(w.ctx, t.turn.Host); err != nil {
+	if t.addrs, err = w.client.Resolve(t.ctx, t.turn.Host); err != nil {
 		v := &t.job.Visit
 		noteFailure(v, err)
 		if cause := fetcher.Cause(v.Cause); w.config.Network.Proxy != "" && (cause == fetcher.NoSuchHost || cause == fetcher.DNS || cause == fetcher.Timeout) {
@@ -123,7 +123,7 @@ func (w *workers) fetch(t *task) {
 			}
 		}
 	}
-	x, err := w.client.Get(w.ctx, request)
+	x, err := w.client.Get(t.ctx, request)
 	defer x.Release()
 	if v.Took, v.Addr = time.Since(v.Start), x.Addr; err != nil {
 		noteFailure(v, err)

@@ -84,8 +84,7 @@ func (f *Frontier) Relabel(item Item, label Label, source uint64) {
 
 func (f *Frontier) relabel(key uint64, label Label, source uint64) (wasWaiting bool) {
 	old := f.seen.set(key, label, source)
-	f.count(old, -1)
-	f.count(label, +1)
+	f.counts.Move(old, label)
 	return old.State.isWaiting()
 }
 
@@ -125,13 +124,27 @@ func (f *Frontier) Postpone(item Item, band uint8) {
 	f.queue.push(host, item, label)
 }
 
-func (f *Frontier) count(label Label, change int64) {
+// AllQueued returns the number of URLs that wait for a first visit, at any hop.
+func (c *Counts) AllQueued() (all int64) {
+	for _, queued := range &c.Queued {
+		all += queued
+	}
+	return all
+}
+
+// Move counts one URL's change of label.
+func (c *Counts) Move(from, to Label) {
+	c.add(from, -1)
+	c.add(to, +1)
+}
+
+func (c *Counts) add(label Label, change int64) {
 	switch label.State {
 	case Unknown:
-		f.counts.Known -= change
+		c.Known -= change
 	case Queued:
-		f.counts.Queued[label.Hop] += change
+		c.Queued[label.Hop] += change
 	case Due:
-		f.counts.Due += change
+		c.Due += change
 	}
 }

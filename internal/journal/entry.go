@@ -2,12 +2,13 @@ package journal
 
 import (
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// Entry is one event. Exactly one field besides Time is set.
+// Entry is one event. At most one field besides Time and Notice is set.
 type Entry struct {
 	Time    time.Time `cbor:"1,keyasint"`
 	Start   *Start    `cbor:"2,keyasint,omitempty"`
@@ -19,6 +20,13 @@ type Entry struct {
 	Pass    *Pass     `cbor:"8,keyasint,omitempty"`
 	// Reconsider offers the links of the next so many old entries again, under new rules.
 	Reconsider int `cbor:"9,keyasint,omitempty"`
+
+	// In a cluster:
+	Notice   *Notice        `cbor:"10,keyasint,omitempty"`
+	Joined   *Membership    `cbor:"11,keyasint,omitempty"`
+	Delivery *Delivery      `cbor:"12,keyasint,omitempty"`
+	Example  map[string]int `cbor:"13,keyasint,omitempty"` // the words of a page that is an example of the topic
+	Ending   *Ending        `cbor:"14,keyasint,omitempty"`
 }
 
 // Start begins a run. Entries are applied under the config of the last Start, not
@@ -52,6 +60,11 @@ type Control struct {
 	Action  string        `cbor:"1,keyasint" json:"action"`
 	Targets []string      `cbor:"2,keyasint,omitempty" json:"targets,omitempty"`
 	Delay   time.Duration `cbor:"3,keyasint,omitempty" json:"delay_ns,omitempty"`
+}
+
+// Brief returns the action and its first few targets.
+func (c *Control) Brief() string {
+	return strings.Join(append([]string{c.Action}, c.Targets[:min(len(c.Targets), 10)]...), " ")
 }
 
 // Pass makes pages due for another visit, best first.
@@ -126,6 +139,8 @@ type Visit struct {
 	Relevance *uint8         `cbor:"34,keyasint,omitempty"` // from 0 to 100
 	Cues      []byte         `cbor:"35,keyasint,omitempty"` // for each link
 	Terms     map[string]int `cbor:"36,keyasint,omitempty"`
+
+	Worker string `cbor:"37,keyasint,omitempty"` // that made it, if it was delivered
 }
 
 // Stored is where a visit's records lie. It is zero if no request was sent.

@@ -16,9 +16,22 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) {
 		t.Last = e.Time
 	}
 	t.Applied = end
+	made := e.Time
+	if e.Notice != nil {
+		made = e.Notice.Time
+		l.applyNotice(e, offset)
+	}
 	switch {
 	case e.Visit != nil:
+		if s := l.shardRow(e.Visit.URL.Host()); s != nil {
+			s.IsVisited = true
+		}
+		t.count(e.Visit)
 		l.applyVisit(e.Visit, offset, e.Time)
+	case e.Delivery != nil:
+		l.applyDelivery(e.Delivery, offset)
+	case e.Joined != nil:
+		l.applyMembership(e.Joined)
 	case e.Start != nil:
 		l.applyStart(e.Start, offset, e.Time)
 	case e.Stop != "":
@@ -29,9 +42,12 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) {
 		l.applySeeds(e.Seeds, offset, e.Time)
 	case e.Control != nil:
 		t.HasNewWork = true
+		if e.Control.Action == Requeue {
+			l.requeue(e.Control.Targets, made)
+		}
 		l.applyControl(e.Control, offset, e.Time)
 	case e.Pass != nil:
-		l.applyPass(e.Pass, e.Time)
+		l.applyPass(e.Pass, made)
 	case e.Reconsider > 0:
 		l.applyReconsider(e.Reconsider)
 	}
@@ -45,7 +61,7 @@ func (l *Ledger) applyStart(start *journal.Start, offset int64, now time.Time) {
 	if t.Running {
 		t.KilledAt = now
 	}
-	before, gotNothing := l.rules.Config, t.Pages == 0 && t.Stop != ""
+	before, gotNothing := l.rules.Config, !t.hasPages() && t.Stop != ""
 	t.Start, t.Running, t.Stop = *start, true, ""
 	l.loadRules()
 	if before.Identity.Agent != l.rules.Identity.Agent {
@@ -78,13 +94,13 @@ func (l *Ledger) applyReconsider(entries int) {
 		}
 		entries--
 		l.totals.ReconsiderAt = e.End
-		switch {
+		switch v := e.AnyVisit(); {
 		case e.Seeds != nil:
 			l.offerSeeds(e.Seeds.List, e.Offset, true)
 			entries -= len(e.Seeds.List) / 50
-		case e.Visit != nil && e.Visit.Purpose != journal.Robots:
-			if page, _ := l.Page(e.Visit.URL); page.linksEntry() == e.Offset {
-				l.follow(e.Visit, e.Offset, newRules)
+		case v != nil && v.Purpose != journal.Robots:
+			if page, _ := l.Page(v.URL); page.linksEntry() == e.Offset {
+				l.follow(v, e.Offset, newRules)
 			}
 		}
 	}

@@ -25,6 +25,7 @@ const (
 	Add     = "add"
 	Boost   = "boost"
 	Allow   = "allow"
+	Requeue = "requeue"
 )
 
 // ErrBadControl wraps every complaint about a command itself.
@@ -61,12 +62,12 @@ func (l *Ledger) Control(c journal.Control, now time.Time) (urls int64, err erro
 		return 0, fmt.Errorf("%w: %w", ErrBadControl, err)
 	}
 	l.affected = 0
-	if err := l.Record(&journal.Entry{Time: now, Control: &c}); err != nil {
+	if err := l.Announce(&journal.Entry{Time: now, Control: &c}); err != nil {
 		return 0, err
 	}
 	if added = slices.DeleteFunc(added, func(seed journal.Seed) bool { return l.IsSeed(seed.URL) }); len(added) > 0 {
 		l.affected = int64(len(added))
-		if err := l.Record(&journal.Entry{Time: now, Seeds: &journal.Seeds{List: added}}); err != nil {
+		if err := l.Announce(&journal.Entry{Time: now, Seeds: &journal.Seeds{List: added}}); err != nil {
 			return 0, err
 		}
 	}
@@ -75,7 +76,7 @@ func (l *Ledger) Control(c journal.Control, now time.Time) (urls int64, err erro
 
 // checkControl gives a command's targets their one spelling, and returns the seeds that it adds.
 func (l *Ledger) checkControl(c *journal.Control) (added []journal.Seed, err error) {
-	takesTargets := slices.Contains([]string{Block, Unblock, Slow, Add, Boost, Allow}, c.Action)
+	takesTargets := slices.Contains([]string{Block, Unblock, Slow, Add, Boost, Allow, Requeue}, c.Action)
 	switch {
 	case !takesTargets && !slices.Contains([]string{Pause, Resume, Stop}, c.Action):
 		return nil, fmt.Errorf("%q is not an action", c.Action)
@@ -97,6 +98,10 @@ func (l *Ledger) checkControl(c *journal.Control) (added []journal.Seed, err err
 				return nil, fmt.Errorf("%s is blocked by %s", seed.URL, target)
 			}
 			added = append(added, seed)
+		} else if c.Action == Requeue {
+			if c.Targets[i], err = l.findLost(typed); err != nil {
+				return nil, err
+			}
 		} else if c.Action == Allow {
 			if c.Targets[i], err = ParseAllowed(typed); err != nil {
 				return nil, err

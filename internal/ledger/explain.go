@@ -81,21 +81,37 @@ func (l *Ledger) trace(u parser.URL) (e Explanation) {
 			e.Label = label
 		}
 		step, entry := Step{URL: u, Hop: label.Hop, Via: "seed"}, l.Entry(int64(source))
-		switch {
+		switch v := entry.AnyVisit(); {
 		case entry.Seeds != nil:
 			e.Seed = l.findSeed(entry.Seeds.List, u)
-		case entry.Visit != nil:
+		case v != nil:
 			step.Via = "fallback"
-			if best, ok := l.bestLink(entry.Visit, entry.Visit.Hop, u); ok {
+			if best, ok := l.bestLink(v, v.Hop, u); ok {
 				step.Via, step.Text = best.link.Kind.String(), best.link.Text
 			}
-			u = entry.Visit.URL
+			u = v.URL
+		case entry.Delivery != nil:
+			step.Via, u = "link", l.mailedFrom(entry.Delivery.Offers, u)
 		}
 		e.Chain = append(e.Chain, step)
-		return l.Key(u), entry.Visit != nil
+		return l.Key(u), entry.Seeds == nil
 	})
+	if e.Seed == nil && len(e.Chain) > 0 && l.totals.Cluster != nil { // the folder that has u knows the rest
+		e.Chain = append(e.Chain, Step{URL: u, Hop: max(e.Chain[len(e.Chain)-1].Hop, 1) - 1, Via: "another worker"})
+	}
 	slices.Reverse(e.Chain)
 	return e
+}
+
+// mailedFrom returns the page behind the best of the offers of u.
+func (l *Ledger) mailedFrom(offers []journal.Offer, u parser.URL) (via parser.URL) {
+	key, least := l.Key(u), AssetHop+1
+	for _, o := range offers {
+		if int(o.Hop) < least && l.Key(o.URL) == key {
+			via, least = o.Via, int(o.Hop)
+		}
+	}
+	return via
 }
 
 func (l *Ledger) findSeed(seeds []journal.Seed, u parser.URL) *journal.Seed {

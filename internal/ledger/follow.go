@@ -64,8 +64,13 @@ func (l *Ledger) offerLinks(fallen []parser.URL, v *journal.Visit, source int64,
 		o.Cue = cue(v, i-(len(links)-len(v.Links)), link)
 		if to := link.URL.Host(); to == host || l.siteOf(to) == site {
 			o.IsSuspect = isBarren
-		} else if o.IsVote {
-			o.From = xxh3.HashString(site)
+		} else {
+			if o.IsVote {
+				o.From = xxh3.HashString(site)
+			}
+			if l.post(&o, v.URL) {
+				continue
+			}
 		}
 		fallen = l.offer(fallen, &o)
 	}

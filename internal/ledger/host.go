@@ -7,7 +7,6 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
 
@@ -85,6 +84,9 @@ func (l *Ledger) Wait(name string) Wait {
 	w.Usual = w.Length
 	// A killed run may have had a request in flight to any host.
 	afterKill := l.totals.KilledAt.Add(w.Usual)
+	if s := l.shardRow(name); s != nil && s.since.After(l.totals.KilledAt) { // and so may a shard's last owner
+		afterKill = s.since.Add(w.Usual)
+	}
 	atLeast(h.Hold, h.HoldReason)
 	if w.Until = h.LastEnd.Add(w.Length); w.Until.Before(afterKill) {
 		w.Until = afterKill
@@ -110,8 +112,8 @@ func (l *Ledger) noteContact(v *journal.Visit, attempts uint8) {
 		h.AddrIndex++
 	}
 
-	switch cause := fetcher.Cause(v.Cause); {
-	case cause == fetcher.Interrupted, cause == fetcher.Stale:
+	switch {
+	case isVoid(v):
 	case !isFailure(v):
 		h.Streak = 0
 	default:
@@ -158,6 +160,9 @@ func (l *Ledger) Woken() []string {
 
 // Band returns how urgent a host's work is, and whether it has any.
 func (l *Ledger) Band(name string) (uint8, bool) {
+	if !l.serves(name) {
+		return 0, false
+	}
 	h := l.hosts.Get(name)
 	if len(h.Errands) > 0 {
 		return urgentBand, true

@@ -31,7 +31,7 @@ type Ledger struct {
 
 	totals    Totals
 	rules     *rules
-	frontier  *frontier.Frontier
+	frontier  shardedFrontier
 	hosts     *store.Cache[Host]
 	origins   *store.Cache[origin]
 	pages     store.Table[Page]
@@ -48,6 +48,12 @@ type Ledger struct {
 	held               map[string]map[string]bool // by site: the hosts that its budget holds back
 	lastHost, lastSite string
 	affected           int64 // URLs, by the command being applied
+
+	// In a cluster:
+	isMuted     bool     // the entry being applied sends no mail
+	unsent      int      // links in the outbox
+	offered     []uint64 // digests of recent offers
+	errandsSent map[string]bool
 }
 
 // Open opens a folder for writing and recovers from any crash. The caller must hold
@@ -83,7 +89,6 @@ func open(dir folder.Dir, file *journal.File, readOnly bool) (*Ledger, error) {
 	}
 	l := &Ledger{
 		dir: dir, readOnly: readOnly, journal: file, db: db,
-		frontier:  frontier.Attach(db),
 		hosts:     store.NewCache[Host](db, "hosts", activeHosts),
 		origins:   store.NewCache[origin](db, "origins", activeHosts),
 		pages:     store.NewTable[Page](db, "pages"),
@@ -95,7 +100,10 @@ func open(dir folder.Dir, file *journal.File, readOnly bool) (*Ledger, error) {
 		sketches:  shingle.NewIndex(db),
 		held:      map[string]map[string]bool{},
 		woken:     map[string]bool{},
+
+		errandsSent: map[string]bool{},
 	}
+	l.frontier = shardedFrontier{frontier.Attach(db), l}
 	l.robots, _ = simplelru.NewLRU[int64, *parser.Robots](activeHosts, nil) // fails only on a size below one
 	totals := store.NewTable[Totals](db, "ledger")
 	l.totals, _ = totals.Get("totals")
@@ -179,7 +187,10 @@ func (l *Ledger) Store(v *journal.Visit, records []byte, now time.Time) error {
 			return err
 		}
 	}
-	return l.Record(&journal.Entry{Time: now, Visit: v})
+	if err := l.Record(&journal.Entry{Time: now, Visit: v}); err != nil {
+		return err
+	}
+	return l.share(v, now)
 }
 
 func (l *Ledger) ensureWARC(now time.Time) (err error) {
@@ -222,6 +233,17 @@ func (l *Ledger) IsFull() bool { return l.db.Size() > 48<<20 }
 // durable. That may run on another goroutine, and must return before the next call.
 func (l *Ledger) Checkpoint() (commit func() error) {
 	l.db.Freeze()
+	sync := l.syncer()
+	return func() error {
+		if err := sync(); err != nil {
+			return err
+		}
+		return l.db.Commit()
+	}
+}
+
+// syncer returns the function that makes every visit so far durable, on any goroutine.
+func (l *Ledger) syncer() func() error {
 	warc := l.warc
 	return func() error {
 		if warc != nil {
@@ -229,10 +251,7 @@ func (l *Ledger) Checkpoint() (commit func() error) {
 				return err
 			}
 		}
-		if err := l.journal.Sync(); err != nil {
-			return err
-		}
-		return l.db.Commit()
+		return l.journal.Sync()
 	}
 }
 
@@ -246,8 +265,8 @@ func (l *Ledger) Entry(offset int64) journal.Entry {
 
 // Visit is [Ledger.Entry] for an entry that is a visit. It is never nil.
 func (l *Ledger) Visit(offset int64) *journal.Visit {
-	if v := l.Entry(offset).Visit; v != nil {
-		return v
+	if e := l.Entry(offset); e.AnyVisit() != nil {
+		return e.AnyVisit()
 	}
 	l.db.Fail(fmt.Errorf("the journal has no visit at offset %d", offset))
 	return new(journal.Visit)

@@ -14,24 +14,24 @@ import (
 // offer proposes a URL at some distance from the seeds.
 type offer struct {
 	note
-	URL       parser.URL `cbor:"1,keyasint"`
-	Hop       uint8      `cbor:"2,keyasint,omitempty"`
-	IsRetry   bool       `cbor:"3,keyasint,omitempty"` // even if the URL has failed
-	IsVote    bool       `cbor:"4,keyasint,omitempty"` // the link is being counted for the first time
-	IsSuspect bool       `cbor:"5,keyasint,omitempty"` // it is on a barren page of the same site
-	Rank      float64    `cbor:"6,keyasint,omitempty"`
-	From      uint64     `cbor:"7,keyasint,omitempty"` // the hash of the linking site, if that is another
+	URL       parser.URL
+	Hop       uint8
+	IsRetry   bool // even if the URL has failed
+	IsVote    bool // the link is being counted for the first time
+	IsSuspect bool // it is on a barren page of the same site
+	Rank      float64
+	From      uint64 // the hash of the linking site, if that is another
 
 	source int64 // the entry in which it was found
 }
 
 // note is what a queued URL remembers of how it was found.
 type note struct {
-	Purpose   journal.Purpose `cbor:"8,keyasint,omitempty"` // never Asset, which the hop tells
-	Chain     uint8           `cbor:"9,keyasint,omitempty"`
-	Fallback  uint8           `cbor:"10,keyasint,omitempty"`
-	Cue       focus.Cue       `cbor:"11,keyasint,omitempty"`
-	IsExample bool            `cbor:"12,keyasint,omitempty"`
+	Purpose   journal.Purpose // never Asset, which the hop tells
+	Chain     uint8
+	Fallback  uint8
+	Cue       focus.Cue
+	IsExample bool
 }
 
 func (n note) pack() uint32 {

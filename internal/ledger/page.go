@@ -32,6 +32,8 @@ type Page struct {
 	RateGroup    int8           `cbor:"10,keyasint,omitempty"` // under which it counts towards freshness
 	IsHinted     bool           `cbor:"11,keyasint,omitempty"` // a sitemap or feed says that it has changed
 	IsDisallowed bool           `cbor:"12,keyasint,omitempty"` // at its last turn
+
+	Worker string `cbor:"20,keyasint,omitempty"` // whose folder has its answer, if not this one
 }
 
 // linksEntry returns the entry to offer links from. A home page without an answer

@@ -50,8 +50,11 @@ func (l *Ledger) Plan(host string, addr netip.Addr, now time.Time) (*Job, error)
 }
 
 func (l *Ledger) next(host string, addr netip.Addr, now time.Time) (*Job, scope.Refusal) {
+	if !l.serves(host) {
+		return nil, scope.Refusal{}
+	}
 	if errands := l.hosts.Get(host).Errands; len(errands) > 0 {
-		return l.robotsJob(errands[0], l.origins.Get(errands[0]).Next, addr)
+		return l.robotsJob(errands[0], l.origins.Get(l.searchRow(errands[0], host)).Next, addr)
 	}
 	item, label, ok := l.head(host, now)
 	if !ok {
@@ -70,6 +73,9 @@ func (l *Ledger) next(host string, addr netip.Addr, now time.Time) (*Job, scope.
 	o := l.origins.Get(name)
 	switch {
 	case l.isCurrent(o, now):
+	case o.Next != "" && l.areApart(host, o.Next.Host()):
+		l.postErrand(name, o.Next)
+		return nil, scope.Refusal{}
 	case o.Next != "":
 		l.wake(o.Next.Host()) // which, after a restart, may have no other reason to wake
 		return nil, scope.Refusal{}

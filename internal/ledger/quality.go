@@ -20,14 +20,10 @@ type Quality struct {
 
 // Quality is worked out from totals, so it is cheap at any size.
 func (l *Ledger) Quality(now time.Time) Quality {
-	t, counts := &l.totals, l.frontier.Counts()
+	t := l.Whole(now)
 	share := func(part, whole int64) float64 { return min(max(float64(part)/float64(max(whole, 1)), 0), 1) }
-	settled := counts.Known
-	for _, queued := range counts.Queued {
-		settled -= queued
-	}
 	q := Quality{
-		Coverage: share(settled, counts.Known), Importance: share(t.VotesCaptured, t.VotesCaptured+t.VotesWaiting),
+		Coverage: share(t.Known-t.Queued, t.Known), Importance: share(t.VotesCaptured, t.VotesCaptured+t.VotesWaiting),
 		Freshness: t.Freshness.Share(now), NearDuplicates: t.NearDuplicates, Traps: t.Traps, Mirrors: t.Mirrors,
 	}
 	if t.VotesCaptured+t.VotesWaiting == 0 {

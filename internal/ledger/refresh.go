@@ -47,7 +47,7 @@ func (l *Ledger) NextVisit(page *Page) time.Time {
 // CanRevisit reports whether a pass may take a page: it is neither waiting nor out of scope.
 func (l *Ledger) CanRevisit(page *Page) bool {
 	label := l.frontier.Label(l.Key(page.URL))
-	return (label.State == frontier.Done || label.State == frontier.Failed) &&
+	return (label.State == frontier.Done || label.State == frontier.Failed) && l.serves(page.URL.Host()) &&
 		l.checkScope(page.URL, label.Hop, page.Purpose, l.hosts.Get(page.URL.Host()).Addr).Rule == ""
 }
 

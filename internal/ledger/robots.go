@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -89,31 +88,38 @@ func (l *Ledger) sitemapsOf(name string) journal.Links {
 	return nil
 }
 
-// applyRobots takes the search for an origin's robots.txt one step on.
+func hostOf(origin string) string { return parser.URL(origin + "/").Host() }
+
+// searchRow names the row in which a host follows the search for an origin's robots.txt.
+// That is the origin's own, unless it belongs to another shard.
+func (l *Ledger) searchRow(origin, host string) string {
+	if l.areApart(hostOf(origin), host) {
+		return origin + " " + host
+	}
+	return origin
+}
+
+// applyRobots applies a request for robots.txt to the host that got it.
 func (l *Ledger) applyRobots(v *journal.Visit, offset int64, now time.Time) {
-	o := l.origins.Edit(v.For)
+	row := l.searchRow(v.For, v.URL.Host())
+	o := l.origins.Edit(row)
 	l.noteContact(v, o.Attempts)
-	if v.Cause == string(fetcher.Interrupted) || v.Cause == string(fetcher.Stale) {
+	if isVoid(v) {
 		return
 	}
 	if l.deservesRetry(v, o.Attempts) {
 		o.Attempts++
 		return
 	}
-	if o.Next != "" {
-		host := l.hosts.Edit(o.Next.Host())
-		host.Errands = slices.DeleteFunc(host.Errands, func(errand string) bool { return errand == v.For })
+	if o.Next != "" && !l.areApart(v.URL.Host(), o.Next.Host()) {
+		l.endErrand(v.For, o.Next.Host())
 	}
-	o.Next, o.Attempts = "", 0
-
-	if next, ok := v.Redirect(); ok && next.IsWeb() && o.Redirects < maxRobotsRedirects {
-		o.Next, o.Redirects = next, o.Redirects+1
-		host := l.hosts.Edit(next.Host())
-		host.Errands = append(host.Errands, v.For)
-		l.wake(next.Host())
-		return
+	if row == v.For {
+		l.goOnSearching(v, offset, now)
+	} else {
+		o.Next, o.Attempts = "", 0
+		l.postAnswer(v)
 	}
-	l.settleRobots(v.For, v, offset, now)
 
 	// A search that ends at another origin's own robots.txt has read that one too.
 	if own := v.URL.Origin(); own != v.For && v.URL.Target() == "/robots.txt" && v.SetsLinks() && !isFailure(v) && v.Status/100 != 3 {
@@ -123,11 +129,44 @@ func (l *Ledger) applyRobots(v *journal.Visit, offset int64, now time.Time) {
 	}
 }
 
+// goOnSearching takes the search for an origin's robots.txt one step on, by its latest answer.
+func (l *Ledger) goOnSearching(v *journal.Visit, offset int64, now time.Time) {
+	o := l.origins.Edit(v.For)
+	o.Next, o.Attempts = "", 0
+	next, ok := v.Redirect()
+	if !ok || !next.IsWeb() || o.Redirects >= maxRobotsRedirects {
+		l.settleRobots(v.For, v, offset, now)
+		return
+	}
+	o.Next, o.Redirects = next, o.Redirects+1
+	if l.areApart(hostOf(v.For), next.Host()) {
+		l.wake(hostOf(v.For)) // whose plan posts the errand
+	} else {
+		l.addErrand(v.For, next)
+	}
+}
+
+func (l *Ledger) addErrand(origin string, next parser.URL) {
+	l.origins.Edit(l.searchRow(origin, next.Host())).Next = next
+	if host := l.hosts.Edit(next.Host()); !slices.Contains(host.Errands, origin) {
+		host.Errands = append(host.Errands, origin)
+	}
+	l.wake(next.Host())
+}
+
+func (l *Ledger) endErrand(origin, name string) {
+	host := l.hosts.Edit(name)
+	host.Errands = slices.DeleteFunc(host.Errands, func(errand string) bool { return errand == origin })
+	if c := l.totals.Cluster; c != nil && len(host.Errands) == 0 {
+		delete(c.Errands, name)
+	}
+}
+
 // settleRobots ends a search. Any answer but a transient one gives rules: those in
 // its body, or none (§2.3.1.3). After a failure the old rules stand, and without old
 // rules nothing is allowed (§2.3.1.4).
 func (l *Ledger) settleRobots(name string, v *journal.Visit, offset int64, now time.Time) {
-	o, hostName := l.origins.Edit(name), parser.URL(name+"/").Host()
+	o, hostName := l.origins.Edit(name), hostOf(name)
 	o.Checked, o.Redirects, o.Attempts, o.Problem, o.Cause = now, 0, 0, "", v.Cause
 	l.wake(hostName)
 	if v.Rule != "" || isFailure(v) {

@@ -14,6 +14,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/focus"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/shard"
 	"github.com/sidecrawl/sidecrawl/internal/trap"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -22,6 +23,7 @@ import (
 type rules struct {
 	config.Config
 	same   parser.Equivalence
+	shards *shard.Map   // nil outside a cluster
 	scope  *scope.Scope // nil until first needed: it may have a million seeds to read
 	slowed []slowdown
 	topic  *focus.Topic // nil until first needed, and whenever the glossary has changed
@@ -67,7 +69,9 @@ func (l *Ledger) Config() *config.Config { return &l.rules.Config }
 func (l *Ledger) loadRules() {
 	c, err := DecodeConfig(&l.totals.Start)
 	l.db.Fail(err)
-	l.rules = &rules{Config: c}
+	if l.rules = (&rules{Config: c}); c.Cluster != nil {
+		l.rules.shards = shard.NewMap(c.Cluster)
+	}
 	l.rules.same, err = parser.NewEquivalence(c.Scope.SameURL...)
 	l.db.Fail(err)
 	l.rules.slowed, err = l.totals.Steering.slowdowns()

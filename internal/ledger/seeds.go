@@ -49,7 +49,7 @@ func (l *Ledger) applySeeds(seeds *journal.Seeds, offset int64, now time.Time) {
 		s.AddSeed(seed.URL)
 	}
 	l.offerSeeds(seeds.List, offset, false)
-	if s.NeedsSeeds() && t.Pages > 0 { // links that were out of scope may now be in
+	if s.NeedsSeeds() && t.hasPages() { // links that were out of scope may now be in
 		l.reconsider(offset, now)
 	}
 }
@@ -73,7 +73,9 @@ func (l *Ledger) fallBack(v *journal.Visit, source int64) {
 		}
 		o := offer{URL: u, source: source, IsRetry: true, Rank: rankOf(scoreOf(l.frontier.Label(l.Key(v.URL))).priority), note: note{Fallback: form}}
 		if key := l.Key(u); key == l.Key(v.URL) || l.frontier.Label(key).State != frontier.Failed {
-			l.offerAll(o)
+			if !l.post(&o, v.URL) { // www. makes another site of a public suffix
+				l.offerAll(o)
+			}
 			return
 		}
 	}

@@ -59,7 +59,11 @@ type Totals struct {
 	VotesWaiting   int64            `cbor:"39,keyasint"` // and to those that have not
 	Freshness      change.Freshness `cbor:"40,keyasint"`
 	Pass           PassReport       `cbor:"41,keyasint"` // the latest
+
+	Cluster *Cluster `cbor:"60,keyasint"` // nil on one machine
 }
+
+func (t *Totals) hasPages() bool { return t.Pages > 0 || t.Cluster != nil && t.Cluster.Adopted > 0 }
 
 // Totals returns the crawl's totals, which share their maps with the ledger.
 func (l *Ledger) Totals() *Totals { return &l.totals }
@@ -115,12 +119,13 @@ const (
 
 // Spent names a budget that has run out, or returns "".
 func (l *Ledger) Spent(now time.Time) string {
+	pages, bytes, elapsed := l.Spending(now)
 	switch s := &l.rules.Scope; {
-	case s.MaxBytes > 0 && l.totals.Bytes >= int64(s.MaxBytes):
+	case s.MaxBytes > 0 && bytes >= int64(s.MaxBytes):
 		return ByteBudget
-	case s.MaxDuration.Duration > 0 && l.totals.ElapsedAt(now) >= s.MaxDuration.Duration:
+	case s.MaxDuration.Duration > 0 && elapsed >= s.MaxDuration.Duration:
 		return TimeBudget
-	case s.MaxPages > 0 && l.totals.Pages >= s.MaxPages:
+	case s.MaxPages > 0 && pages >= s.MaxPages:
 		return PageBudget
 	}
 	return ""

@@ -14,7 +14,6 @@ import (
 const maxAttempts = 15
 
 func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
-	l.totals.count(v)
 	if v.Purpose == journal.Robots {
 		l.applyRobots(v, offset, now)
 		return
@@ -27,9 +26,8 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 	l.notePage(v, offset, &page, now)
 
 	// An interrupted request is not the URL's fault, so it stays first in its queue.
-	isVoid := v.Cause == string(fetcher.Interrupted) || v.Cause == string(fetcher.Stale)
-	if isVoid || l.deservesRetry(v, label.Attempts) {
-		if l.pages.Put(key, &page); !isVoid {
+	if isVoid(v) || l.deservesRetry(v, label.Attempts) {
+		if l.pages.Put(key, &page); !isVoid(v) {
 			label.Attempts++
 			l.push(item, label, 0)
 		}
@@ -65,6 +63,9 @@ func (l *Ledger) notePage(v *journal.Visit, offset int64, page *Page, now time.T
 	page.Visits = append(page.Visits[max(0, len(page.Visits)+1-keptVisits):], offset)
 	if MayShare(v) && v.Original == nil && v.Stored.ResponseID != "" {
 		l.originals.Put(digestKey(v.Digest), &offset)
+	}
+	if v.SetsLinks() || page.Answered == 0 {
+		page.Worker = v.Worker
 	}
 	if !v.SetsLinks() {
 		return
@@ -129,6 +130,11 @@ func (l *Ledger) deservesRetry(v *journal.Visit, attempts uint8) bool {
 		return false // a bare seed has other forms to try
 	}
 	return isFailure(v)
+}
+
+// isVoid reports whether a visit was cut short through no fault of the server's.
+func isVoid(v *journal.Visit) bool {
+	return v.Cause == string(fetcher.Interrupted) || v.Cause == string(fetcher.Stale)
 }
 
 // isFailure reports whether a request was tried and brought no usable answer.

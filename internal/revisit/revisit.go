@@ -30,7 +30,8 @@ type Query struct {
 	Most     int  // 0 is no limit
 	Pass     int  // varies the random order
 	Feedback []textfile.Weighted[journal.Seed]
-	Scratch  string // a folder to sort in
+	Scratch  string                  // a folder to sort in
+	Only     func(*ledger.Page) bool // nil lets all through
 }
 
 // Batch is pages of one priority band.
@@ -45,7 +46,7 @@ func Choose(l *ledger.Ledger, q Query) iter.Seq2[Batch, error] {
 		sorter, worth, count := extsort.New(q.Scratch, 64<<20), order(l, q), 0
 		defer sorter.Close()
 		for page := range l.Pages("") {
-			if (q.All || !l.NextVisit(&page).After(q.Now)) && l.CanRevisit(&page) {
+			if (q.All || !l.NextVisit(&page).After(q.Now)) && l.CanRevisit(&page) && (q.Only == nil || q.Only(&page)) {
 				// The bits of floats that are not negative sort as the floats do.
 				sorter.Add(append(binary.BigEndian.AppendUint64(nil, ^math.Float64bits(worth(&page))), page.URL...))
 				count++

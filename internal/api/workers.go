@@ -1,0 +1,46 @@
+package api
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+)
+
+// Worker is one of a cluster's workers, as it last reported.
+type Worker struct {
+	Name     string    `json:"name"`
+	Region   string    `json:"region,omitempty"`
+	Working  bool      `json:"working"`
+	Reported time.Time `json:"reported"`
+	Shards   int       `json:"shards"`
+	Pages    int64     `json:"pages"` // in its folder
+	Archived int64     `json:"archived_bytes"`
+}
+
+func workersOf(reports []ledger.Report, isRunning bool) (workers []Worker) {
+	for i, r := range reports {
+		w := Worker{Name: r.Worker, Region: r.Region, Working: r.IsAlive, Reported: r.Time, Pages: r.Totals.Pages, Archived: r.Totals.Archived}
+		if i == 0 {
+			w.Working = isRunning
+		}
+		for _, s := range r.Shards {
+			if s.IsHeld && w.Working {
+				w.Shards++
+			}
+		}
+		workers = append(workers, w)
+	}
+	return workers
+}
+
+func (w Worker) String() string {
+	name, state := w.Name, "last seen "+Stamp(w.Reported)
+	if w.Region != "" {
+		name += " in " + w.Region
+	}
+	if w.Working {
+		state = "working on " + Count(int64(w.Shards), "shard")
+	}
+	return fmt.Sprintf("%s: %s, %s", name, Count(w.Pages, "page"), state)
+}

@@ -1,0 +1,175 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/shard"
+)
+
+// tick is how often a worker listens for notices.
+const tick = 200 * time.Millisecond
+
+// Member is one worker's part in a cluster. One goroutine runs it, and reaches the ledger
+// and the pacer only through [Loop.Do].
+type Member struct {
+	Pacer *Pacer
+
+	config    *config.Cluster
+	lease     time.Duration
+	maxPages  int64
+	settings  settings
+	isRefresh bool
+	shards    *shard.Map
+	packer    *packer
+	notify    func(format string, args ...any)
+
+	id, worker, process string
+	joinedAt            uint64 // the last notice from before this run
+
+	broker    *broker
+	log       stream[envelope]
+	snapshots stream[[]message[envelope]]
+	notices   stream[journal.Entry]
+	grants    stream[grants]
+	leases    board[lease]
+	reports   board[report]
+
+	ledger *ledger.Ledger
+	loop   Loop
+	do     func(context.Context, func() error) error
+
+	term      *term
+	tenures   map[shard.ID]*tenure
+	slots     chan struct{} // for jobs
+	heard     uint64        // the last notice
+	workers   int           // that are dealt shards
+	pagesUsed int64         // at the last round
+}
+
+// Loop is what a member needs of the crawl that it feeds.
+type Loop struct {
+	// Do runs call on the goroutine that owns the ledger. Only there are the others called.
+	Do func(ctx context.Context, call func() error) error
+	// Verdict says why this worker has nothing to do for its open shards, or returns "".
+	Verdict func() string
+	// Opened says that shards have been opened.
+	Opened     func([]shard.ID) error
+	IsStopping func() bool
+	Stop       func()
+}
+
+// Worker returns this worker's name.
+func (m *Member) Worker() string { return m.worker }
+
+// Run works for the cluster until the crawl has ended, for the reason returned, or the
+// loop is stopping. Either way it hands its shards on first, unless ctx ends.
+func (m *Member) Run(ctx context.Context) (reason string, err error) {
+	m.do = m.loop.Do
+	for {
+		reason, err = m.serve(ctx)
+		isLapsed := errors.Is(context.Cause(m.term), errLapsed) || errors.Is(err, errOvertaken)
+		if err == nil || !isLapsed || ctx.Err() != nil {
+			return reason, err
+		}
+		m.notify("This worker has lost its lease, and with it its shards. It joins again.")
+		if err := m.abdicate(ctx); err != nil {
+			return "", err
+		}
+		if err := m.beginTerm(ctx, working); err != nil {
+			return "", err
+		}
+	}
+}
+
+// serve works through one term.
+func (m *Member) serve(run context.Context) (reason string, err error) {
+	t := m.term
+	defer context.AfterFunc(run, func() { t.end(context.Cause(run)) })()
+	m.tenures = map[shard.ID]*tenure{}
+	defer func() {
+		for _, s := range m.tenures {
+			s.job.abandon()
+		}
+	}()
+
+	var lastRound time.Time
+	for isEager := true; ; pause(t, tick) {
+		var p pulse
+		// The log's end is read before the notices, so that no mail read below is newer than they.
+		log, err := m.log.state(t)
+		if err == nil {
+			err = m.hear(t)
+		}
+		if err == nil {
+			p, err = m.takePulse(t)
+		}
+		if err != nil {
+			return "", err
+		}
+		isLeaving := p.isStopping || p.ended != "" || standing(t.standing.Load()) == leaving
+		if reason = cmp.Or(reason, p.ended); isLeaving {
+			t.stand(leaving)
+		} else {
+			t.stand(working)
+		}
+		if since := time.Since(lastRound); !isLeaving && since < m.period() && (!isEager && !p.isStarved || since < m.period()/6) {
+			continue
+		}
+		lastRound = time.Now()
+		if isEager, err = m.round(t, log.LastSeq, isLeaving); err != nil {
+			return "", err
+		}
+		if isLeaving && len(m.tenures) == 0 {
+			return reason, nil
+		}
+	}
+}
+
+// period is the time between a busy worker's rounds. It grows with the cluster, so that
+// no shard gets more than about four messages a second.
+func (m *Member) period() time.Duration {
+	return max(time.Duration(m.workers)*time.Second/4, time.Second)
+}
+
+// pulse is a quick look at the loop.
+type pulse struct {
+	isStopping bool
+	isStarved  bool   // it waits for the cluster
+	ended      string // why the crawl has, if it has
+}
+
+func (m *Member) takePulse(t *term) (p pulse, err error) {
+	err = m.do(t, func() error {
+		m.Pacer.serve(t)
+		p = pulse{m.loop.IsStopping(), m.Pacer.isStarved(m.ledger) || m.loop.Verdict() != "", m.Ended()}
+		return nil
+	})
+	return p, err
+}
+
+// abdicate drops the shards of a term that has lapsed, and waits for its requests to end.
+func (m *Member) abdicate(ctx context.Context) (err error) {
+	m.term.end(errLapsed)
+	m.term.renewing.Wait()
+	ids := slices.Collect(maps.Keys(m.tenures))
+	for isDrained := false; !isDrained && err == nil; pause(ctx, retryPause) {
+		err = m.do(ctx, func() error {
+			m.ledger.CloseShards(ids)
+			for _, id := range ids {
+				m.ledger.DropShard(id)
+			}
+			m.Pacer.pageLimit = 0 // the others have shared out its grant
+			ids, isDrained = nil, len(m.Pacer.turns) == 0
+			return nil
+		})
+	}
+	return err
+}

@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/shard"
+)
+
+// rebalance takes each shard a step towards the worker that it is dealt to, and reports
+// whether this one now serves exactly its own.
+func (m *Member) rebalance(ctx context.Context, isLeaving bool) (isSettled bool, err error) {
+	owners := m.deal(isLeaving)
+	wanted, surplus := map[shard.ID]bool{}, []shard.ID{}
+	for i, owner := range owners {
+		switch id, s := shard.ID(i), m.tenures[shard.ID(i)]; {
+		case s == nil && owner == m.worker:
+			wanted[id] = true
+		case s == nil || owner == m.worker || s.phase == closed:
+		case s.phase == catchingUp:
+			s.job.abandon()
+			if delete(m.tenures, id); !isLeaving { // else the end of the lease frees it
+				if err := m.release(ctx, s); err != nil {
+					return false, err
+				}
+			}
+		default:
+			s.phase, surplus = closed, append(surplus, id)
+		}
+	}
+	if len(surplus) > 0 {
+		if err := m.do(ctx, func() error { m.ledger.CloseShards(surplus); return nil }); err != nil {
+			return false, err
+		}
+	}
+	if err := m.open(ctx); err != nil {
+		return false, err
+	}
+	if err := m.claimAll(ctx, wanted); err != nil {
+		return false, err
+	}
+	isMoving := func(s *tenure) bool { return s.phase != open }
+	return len(wanted) == 0 && !slices.ContainsFunc(slices.Collect(maps.Values(m.tenures)), isMoving), nil
+}
+
+// deal returns each shard's rightful owner, by the leases as last read.
+func (m *Member) deal(isLeaving bool) []string {
+	var workers []shard.Worker
+	if !isLeaving {
+		workers = append(workers, shard.Worker{Name: m.worker, Region: m.config.Region})
+	}
+	var addrs [][]uint32
+	for name, l := range m.leases.latest {
+		// One that is still joining counts already, or workers that start together would pass shards round.
+		if name != m.worker && l.Body.Standing <= working {
+			workers, addrs = append(workers, shard.Worker{Name: name, Region: l.Body.Region}), append(addrs, l.Body.Addrs)
+		}
+	}
+	m.workers = len(workers)
+	m.Pacer.addrs.setOthers(addrs)
+	return m.shards.Deal(workers)
+}
+
+// claimAll claims those of the shards that are free, and starts catching up with them.
+func (m *Member) claimAll(ctx context.Context, wanted map[shard.ID]bool) error {
+	var (
+		mu      sync.Mutex
+		claimed []*tenure
+	)
+	err := each(ctx, wanted, func(ctx context.Context, id shard.ID, _ bool) error {
+		s, err := m.claim(ctx, id)
+		if s != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			claimed = append(claimed, s)
+		}
+		return err
+	})
+	if err != nil || len(claimed) == 0 {
+		return err
+	}
+	if err := m.hear(ctx); err != nil { // their mail may be newer than the notices heard so far
+		return err
+	}
+	for _, s := range claimed {
+		m.tenures[s.id], s.job = s, m.startJob(ctx, func(ctx context.Context) error { return m.catchUp(ctx, s) })
+	}
+	return nil
+}
+
+// open hands the shards that have caught up to the loop.
+func (m *Member) open(ctx context.Context) error {
+	since := map[shard.ID]time.Time{}
+	for id, s := range m.tenures {
+		if s.phase == catchingUp && s.job.isOver() {
+			if s.job.err != nil {
+				return s.job.err
+			}
+			s.phase, s.job, since[id] = open, nil, s.since
+		}
+	}
+	if len(since) == 0 {
+		return nil
+	}
+	return m.do(ctx, func() error {
+		m.ledger.OpenShards(since)
+		return m.loop.Opened(slices.Collect(maps.Keys(since)))
+	})
+}

@@ -1,0 +1,126 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/shard"
+)
+
+// round is one exchange with the cluster, whose log ends at logEnd. It reports whether
+// the next should come soon, because shards are on the move.
+func (m *Member) round(ctx context.Context, logEnd uint64, isLeaving bool) (isEager bool, err error) {
+	if err := m.leases.refresh(ctx); err != nil {
+		return false, err
+	}
+	isSettled, err := m.rebalance(ctx, isLeaving)
+	if err != nil {
+		return false, err
+	}
+	if err := each(ctx, m.tenures, func(ctx context.Context, _ shard.ID, s *tenure) error { return m.readMail(ctx, s, logEnd) }); err != nil {
+		return false, err
+	}
+	var h harvest
+	if err := m.do(ctx, func() error { h = m.gather(); return nil }); err != nil {
+		return false, err
+	}
+	if err := m.send(ctx, &h); err != nil {
+		return false, err
+	}
+
+	r := report{Report: h.report, ReadTo: logEnd}
+	for _, s := range m.tenures {
+		r.ReadTo = min(r.ReadTo, s.readTo)
+	}
+	if isSettled && !isLeaving && h.verdict != "" && len(h.Mail)+len(h.Visits) == 0 {
+		r.Idle = &idleness{Reason: h.verdict, Log: logEnd, Notice: m.heard}
+	}
+	r.IsAlive = !isLeaving
+	if err := m.exchangeReports(ctx, &r, logEnd); err != nil {
+		return false, err
+	}
+	return !isSettled, m.drawPages(ctx, &h)
+}
+
+// harvest is what a round takes from the loop, all at one moment.
+type harvest struct {
+	ledger.Outbox
+	report  ledger.Report
+	verdict string
+	rules   uint64     // 0 while links that they let in are still to be offered
+	drained []shard.ID // closed, with nothing in flight
+	pages   pageUse
+}
+
+func (m *Member) gather() harvest {
+	l := m.ledger
+	h := harvest{verdict: m.loop.Verdict(), Outbox: l.Outgoing()}
+	if l.Untold() != nil {
+		h.verdict = ""
+	}
+	if !l.IsReconsidering() {
+		h.rules = m.rulesDigest()
+	}
+	busy := m.Pacer.busyShards(l)
+	for id, s := range m.tenures {
+		if s.phase >= open {
+			l.ReadUpTo(id, s.readTo)
+		}
+		if s.phase == closed && !busy[id] {
+			h.drained = append(h.drained, id)
+			l.DropShard(id)
+		}
+	}
+	h.report, h.pages = l.Report(time.Now()), m.trimPages(h.verdict != "")
+	return h
+}
+
+func (m *Member) rulesDigest() uint64 { return m.settings.digest() ^ m.ledger.RulesDigest() | 1 }
+
+// send publishes a harvest: mail first, then visits.
+func (m *Member) send(ctx context.Context, h *harvest) error {
+	if len(h.Visits) > 0 {
+		if err := h.Sync(); err != nil {
+			return err
+		}
+	}
+	if err := each(ctx, h.Mail, m.sendMail); err != nil {
+		return err
+	}
+	if err := m.do(ctx, func() error { m.ledger.Sent(); return nil }); err != nil {
+		return err
+	}
+	err := each(ctx, m.tenures, func(ctx context.Context, id shard.ID, s *tenure) error {
+		if s.phase == catchingUp {
+			return nil
+		}
+		if h.rules != 0 {
+			s.mark.Mailed, s.mark.Rules = s.readTo, h.rules
+		}
+		if err := m.writeVisits(ctx, s, h.Visits[id]); err != nil {
+			return err
+		}
+		if slices.Contains(h.drained, id) {
+			return m.release(ctx, s)
+		}
+		return m.tendSnapshot(ctx, s)
+	})
+	maps.DeleteFunc(m.tenures, func(id shard.ID, _ *tenure) bool { return slices.Contains(h.drained, id) })
+	return err
+}
+
+// each does something for every shard in a map, several at a time. A failure ends the
+// term, so it need not cut the others short.
+func each[V any](ctx context.Context, shards map[shard.ID]V, do func(context.Context, shard.ID, V) error) error {
+	var group errgroup.Group
+	group.SetLimit(32)
+	for id, value := range shards {
+		group.Go(func() error { return do(ctx, id, value) })
+	}
+	return group.Wait()
+}

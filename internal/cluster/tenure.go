@@ -1,0 +1,206 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/shard"
+)
+
+// The most that goes into one message.
+const (
+	visitsPerMessage = 400
+	offersPerMessage = 10_000
+)
+
+// phase is where a tenure stands.
+type phase int
+
+const (
+	catchingUp phase = iota
+	open
+	closed // it is being handed on
+)
+
+// tenure is this worker's hold on one shard.
+type tenure struct {
+	id     shard.ID
+	phase  phase
+	since  time.Time // when it was claimed, if it has had an owner before
+	mark   mark      // as it will next be written
+	last   uint64    // this worker's last write to the shard's log
+	readTo uint64    // the ledger has, or when it has caught up will have, all up to here
+
+	job  *job
+	next *compaction // what a job that is taking a snapshot has made
+}
+
+// mark heads each message in a shard's log, so that the last says all about the shard.
+type mark struct {
+	Term     string   `cbor:"1,keyasint,omitempty"` // its owner's; empty if it is free
+	Snapshot snapshot `cbor:"2,keyasint,omitzero"`
+	Tail     int      `cbor:"3,keyasint,omitempty"` // bytes of log and mail since the snapshot
+
+	// All that follows for other shards from its log and mail up to Mailed, under these
+	// Rules, has been mailed. A successor need not mail it again.
+	Mailed uint64 `cbor:"4,keyasint,omitempty"`
+	Rules  uint64 `cbor:"5,keyasint,omitempty"`
+}
+
+func visitsOf(id shard.ID) string { return fmt.Sprint(id, ".visits") }
+func mailOf(id shard.ID) string   { return fmt.Sprint(id, ".mail") }
+func allOf(id shard.ID) string    { return fmt.Sprint(id, ".*") }
+
+// claim takes a shard, or returns nil if it is not free.
+func (m *Member) claim(ctx context.Context, id shard.ID) (*tenure, error) {
+	last, err := m.log.last(ctx, visitsOf(id))
+	if err != nil {
+		return nil, err
+	}
+	s := &tenure{id: id, last: last.Seq}
+	if last.Body.Mark != nil {
+		s.mark = *last.Body.Mark
+	}
+	if s.mark.Term != "" {
+		// This is asked after the mark was read, so an owner that has only just joined is found.
+		if isAlive, err := m.isAlive(ctx, last.Body.Worker, s.mark.Term); err != nil || isAlive {
+			return nil, err
+		}
+	}
+	s.mark.Term = m.term.id
+	if err := m.write(ctx, s, envelope{}); errors.Is(err, errOvertaken) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if s.readTo = s.last; last.Seq != 0 {
+		s.since = time.Now()
+	}
+	return s, nil
+}
+
+func (m *Member) release(ctx context.Context, s *tenure) error {
+	s.job.abandon()
+	s.mark.Term = ""
+	return m.write(ctx, s, envelope{})
+}
+
+// write appends to a shard's log. It fails with errOvertaken if the shard has another owner.
+func (m *Member) write(ctx context.Context, s *tenure, e envelope) error {
+	s.mark.Tail += e.size()
+	e.Worker, e.Mark = m.worker, &s.mark
+	seq, err := m.log.putAfter(ctx, visitsOf(s.id), &e, s.last)
+	if err == nil {
+		s.last = seq
+	}
+	return err
+}
+
+func (m *Member) writeVisits(ctx context.Context, s *tenure, visits []*journal.Visit) error {
+	for chunk := range slices.Chunk(visits, visitsPerMessage) {
+		var p journal.Parcel
+		for _, v := range chunk {
+			p.Visits = append(p.Visits, v.Abridged(m.worker))
+		}
+		e, err := m.packer.pack(&p)
+		if err == nil {
+			err = m.write(ctx, s, e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Member) sendMail(ctx context.Context, id shard.ID, all *journal.Parcel) error {
+	for p := *all; p.Len() > 0; {
+		rest := p.Offers[min(len(p.Offers), offersPerMessage):]
+		p.Offers = p.Offers[:len(p.Offers)-len(rest)]
+		e, err := m.packer.pack(&p)
+		if err == nil {
+			_, err = m.log.put(ctx, mailOf(id), &e)
+		}
+		if err != nil {
+			return err
+		}
+		p = journal.Parcel{Offers: rest}
+	}
+	return nil
+}
+
+// readMail gives the ledger an open shard's mail up to a place in the log.
+func (m *Member) readMail(ctx context.Context, s *tenure, upTo uint64) error {
+	if s.phase != open {
+		return nil
+	}
+	for mail, err := range m.log.between(ctx, mailOf(s.id), s.readTo, upTo) {
+		if err == nil {
+			err = m.deliver(ctx, s.id, mail, false)
+		}
+		if s.mark.Tail += mail.Body.size(); err != nil {
+			return err
+		}
+	}
+	s.readTo = max(s.readTo, upTo)
+	return nil
+}
+
+// catchUp gives the ledger what it lacks of a shard, up to the claim.
+func (m *Member) catchUp(ctx context.Context, s *tenure) error {
+	var have, mailed uint64
+	err := m.do(ctx, func() error {
+		row := &m.ledger.Cluster().Shards[s.id]
+		// A ledger with visits of its own may have some that the log lacks, and whose links no one else has mailed.
+		if have = row.Seq; !row.IsVisited && s.mark.Rules == m.rulesDigest() {
+			mailed = s.mark.Mailed
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for record, err := range m.history(ctx, s.id, s.mark.Snapshot, have, s.readTo) {
+		if e := &record.Body; err == nil && e.Parcel != nil && e.Worker != m.worker {
+			err = m.deliver(ctx, s.id, record, record.Seq <= mailed)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// history yields a shard's log and mail between two places, from its snapshot as far as that goes.
+func (m *Member) history(ctx context.Context, id shard.ID, from snapshot, after, last uint64) iter.Seq2[message[envelope], error] {
+	return func(yield func(message[envelope], error) bool) {
+		if at := after; at < from.UpTo {
+			for group, err := range m.snapshots.between(ctx, from.subject(id), from.First-1, from.Last) {
+				if err != nil {
+					yield(message[envelope]{}, err)
+					return
+				}
+				for _, record := range group.Body {
+					if record.parts = group.parts; record.Seq > at && !yield(record, nil) {
+						return
+					}
+					at = max(at, record.Seq) // a group may have been published twice
+				}
+			}
+		}
+		m.log.between(ctx, allOf(id), max(after, from.UpTo), last)(yield)
+	}
+}
+
+func (m *Member) deliver(ctx context.Context, id shard.ID, record message[envelope], isMuted bool) error {
+	p, err := m.packer.unpack(&record.Body)
+	if err != nil {
+		return fmt.Errorf("message %d in the cluster's log is damaged: %w", record.Seq, err)
+	}
+	return m.do(ctx, func() error { return m.ledger.Receive(id, record.Seq, &p, isMuted, time.Now()) })
+}

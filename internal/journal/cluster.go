@@ -1,0 +1,98 @@
+package journal
+
+import (
+	"slices"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/sidecrawl/sidecrawl/internal/shard"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// Membership makes a folder one worker of a cluster, for good.
+type Membership struct {
+	Cluster string `cbor:"1,keyasint"` // unlike its name, never used again
+	Worker  string `cbor:"2,keyasint"`
+}
+
+// Notice marks an entry as one for every worker. Its author records it with no Seq, and
+// all, the author too, record it when they read it in the cluster's stream of notices.
+type Notice struct {
+	Worker string    `cbor:"1,keyasint"`
+	Entry  int64     `cbor:"2,keyasint,omitempty"` // in the author's journal
+	Time   time.Time `cbor:"3,keyasint"`           // when it was made
+	Seq    uint64    `cbor:"4,keyasint,omitempty"`
+}
+
+// Ending is the notice that no worker has anything left to do.
+type Ending struct {
+	Reason   string `cbor:"1,keyasint"`
+	Settings uint64 `cbor:"2,keyasint"` // a digest of those that it was reached under
+}
+
+// Parcel is news for one shard: what other shards send it, or what its owner has done.
+type Parcel struct {
+	Offers  []Offer  `cbor:"1,keyasint,omitempty"`
+	Errands []Errand `cbor:"2,keyasint,omitempty"`
+	Visits  []*Visit `cbor:"3,keyasint,omitempty"` // from another shard, the answers to errands
+}
+
+// Len returns the number of things in the parcel.
+func (p *Parcel) Len() int { return len(p.Offers) + len(p.Errands) + len(p.Visits) }
+
+// Offer proposes a URL to the shard that it belongs to.
+type Offer struct {
+	URL     parser.URL `cbor:"1,keyasint"`
+	Via     parser.URL `cbor:"2,keyasint"` // the page that led to it
+	Hop     uint8      `cbor:"3,keyasint,omitempty"`
+	Note    uint32     `cbor:"4,keyasint,omitempty"` // as it is queued
+	IsRetry bool       `cbor:"5,keyasint,omitempty"`
+	IsVote  bool       `cbor:"6,keyasint,omitempty"`
+	Rank    float32    `cbor:"7,keyasint,omitempty"`
+	Support uint8      `cbor:"8,keyasint,omitempty"` // with a vote, which of its site's supporters this is
+}
+
+// Digest is equal for offers that say the same of one URL.
+func (o *Offer) Digest() uint64 {
+	return xxh3.HashStringSeed(string(o.URL), uint64(o.Note)<<16|uint64(o.Hop)<<8|uint64(o.Support))
+}
+
+// Errand asks a shard to fetch what another's robots.txt redirects to.
+type Errand struct {
+	For string     `cbor:"1,keyasint"`
+	URL parser.URL `cbor:"2,keyasint"`
+}
+
+// Delivery is part of a parcel as a shard's owner records it: one visit, or all the rest.
+type Delivery struct {
+	Shard shard.ID `cbor:"1,keyasint"`
+	Seq   uint64   `cbor:"2,keyasint,omitempty"` // in the cluster's log; set on a parcel's last part
+	// IsMuted says that what follows from it for other shards has been sent before.
+	IsMuted bool     `cbor:"3,keyasint,omitempty"`
+	Offers  []Offer  `cbor:"4,keyasint,omitempty"`
+	Errands []Errand `cbor:"5,keyasint,omitempty"`
+	Visit   *Visit   `cbor:"6,keyasint,omitempty"`
+}
+
+// Abridged returns what another worker needs of a visit by this one. That one lacks the
+// records, so nothing points into them, and it puts no link in its graph, so none has its text.
+func (v *Visit) Abridged(worker string) *Visit {
+	short := *v
+	short.Worker, short.Stored, short.Original, short.Title = worker, Stored{File: v.Stored.File}, nil, ""
+	if short.Links = slices.Clone(v.Links); v.IsExample {
+		short.Terms = nil // which go to all, in a notice
+	}
+	for i := range short.Links {
+		short.Links[i].Text = ""
+	}
+	return &short
+}
+
+// AnyVisit returns the visit in an entry, whichever worker made it, or nil.
+func (e *Entry) AnyVisit() *Visit {
+	if e.Delivery != nil {
+		return e.Delivery.Visit
+	}
+	return e.Visit
+}
