@@ -44,7 +44,7 @@ func TestTargets(t *testing.T) {
 }
 
 func TestTargetsThatWouldBeMisread(t *testing.T) {
-	for _, typed := range []string{"", "*", "7", "192.0.2", "10.0.0.0/33", "*.pdf", "calendar", "wp-login.php", "me@a.example", "*cal*", "a.example/*/edit", "||a.example^", "0.0.0.0 a.example", "a.example,b.example", "/(a"} {
+	for _, typed := range []string{"", "*", "7", "/café/", "192.0.2", "192.0.2.*", "10.0.0.0/33", "*.pdf", "calendar", "wp-login.php", "me@a.example", "*cal*", "a.example/*/edit", "||a.example^", "0.0.0.0 a.example", "a.example,b.example", "/(a"} {
 		if spelt, err := ParseTarget(typed); err == nil {
 			t.Errorf("%q was taken for %q", typed, spelt)
 		}

@@ -57,6 +57,8 @@ func parseTarget(typed string) (t target, err error) {
 	switch {
 	case typed == "" || strings.ContainsAny(typed, " \t"):
 		return t, fmt.Errorf("%.100q is not one host, URL, address or pattern", typed)
+	case strings.Trim(typed, "0123456789.*/") == "" && !strings.HasPrefix(typed, "/"): // the URL parser would take 192.0.2 for 192.0.0.2
+		return t, fmt.Errorf("%.100q is not an address; a network is written as 192.0.2.0/24", typed)
 	case strings.ContainsAny(typed[:1], "/?(") || strings.ContainsAny(plain, `*^$\[|`):
 		t.pattern, err = compilePattern(typed)
 		return t, err
@@ -74,10 +76,9 @@ func parsePlace(typed, plain string) (target, error) {
 	if err == nil {
 		_, err = release.ParseName(u.Host())
 	}
-	// The URL parser would take 192.0.2 for 192.0.0.2, the 33 of 10.0.0.0/33 for a path,
-	// and me@gmail.com for a login to all of gmail.com.
+	// The URL parser would take an e-mail address for a login, and so for all of its domain.
 	authority, _, _ := strings.Cut(plain, "/")
-	if err != nil || strings.Trim(typed, "0123456789./") == "" || strings.Contains(authority, "@") {
+	if err != nil || strings.Contains(authority, "@") {
 		return target{}, fmt.Errorf("%.100q is not a host, URL, address or pattern", typed)
 	}
 	switch host := u.Host(); {
@@ -112,6 +113,8 @@ func compilePattern(typed string) (*regexp.Regexp, error) {
 		return nil, fmt.Errorf(`%.100q is not a regular expression (write ".*" for any text): %w`, typed, err)
 	case strings.Contains(inner, "*") && !strings.ContainsAny(inner, `^$\[(|`):
 		return nil, fmt.Errorf(`%.100q would be read as a regular expression; write ".*" for any text`, typed)
+	case strings.ContainsFunc(typed, func(c rune) bool { return c > '~' }):
+		return nil, fmt.Errorf("%.100q can match no URL: write é as %%C3%%A9, and a host in punycode, as sidecrawl why prints them", typed)
 	case pattern.MatchString(""):
 		return nil, fmt.Errorf("%.100q is a regular expression that matches every URL", typed)
 	}

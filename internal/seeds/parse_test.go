@@ -1,6 +1,7 @@
 package seeds
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,19 +24,25 @@ func TestParse(t *testing.T) {
 			t.Errorf("%q gave %+v, %v", typed, got, err)
 		}
 	}
-	for _, typed := range []string{"", "7", "1.5", "01.02.2024", "domain", "me@a.example", "*.a.example", "/tmp.d/seeds", "ftp://a.example", "http://a.example/ note"} {
+	for _, typed := range []string{"", "7", "1.5", "01.02.2024", "domain", "me@a.example", "*.a.example", "/tmp.d/seeds", "ftp://a.example", "https://https://a.example", "http://a.example/ note"} {
 		if got, err := Parse(typed); err == nil {
 			t.Errorf("%q was taken for %s", typed, got.URL)
 		}
 	}
 }
 
-func TestEmptyFileIsAnError(t *testing.T) {
+func TestFilesThatHoldNoSeeds(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "seeds.csv")
-	if err := os.WriteFile(path, []byte("rank,domain\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Listed(config.Seeds{File: path}); err == nil || !strings.HasSuffix(err.Error(), "holds no seeds") {
-		t.Errorf("a header alone gave %v", err)
+	for text, want := range map[string]string{
+		"rank,domain\n": "holds no seeds",
+		"#harmonicc_pos\t#host_rev\n1\tcom.facebook.www\n2\tcom.google\n": "holds reversed names",
+		"gov.uk\ngov.pl\nedu.gov.ru\n":                                    "<nil>",
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Listed(config.Seeds{File: path}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q gave %v, want %s", text, err, want)
+		}
 	}
 }

@@ -3,9 +3,6 @@ package seeds
 import (
 	"context"
 	"fmt"
-	"net/netip"
-	"strings"
-	"unicode"
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/download"
@@ -14,45 +11,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/textfile"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
-
-// Parse reads a URL, or a bare host name with or without a port and path.
-func Parse(typed string) (journal.Seed, error) {
-	typed = strings.TrimSpace(typed)
-	if strings.ContainsFunc(typed, unicode.IsSpace) {
-		return journal.Seed{}, fmt.Errorf("%.100q is not one URL or host name (a space in a URL is written %%20)", typed)
-	}
-	scheme, rest, hasScheme := strings.Cut(typed, "://")
-	seed, raw := journal.Seed{Bare: !hasScheme || strings.ContainsAny(scheme, "/?")}, typed
-	if seed.Bare {
-		rest = strings.TrimPrefix(typed, "//")
-		raw = "https://" + rest
-	}
-	var err error
-	if seed.URL, err = parser.ParseURL(raw); err != nil {
-		return seed, fmt.Errorf("%.100q: %w", typed, err)
-	}
-	if !namesHost(rest, seed) {
-		return seed, fmt.Errorf("%.100q is neither a URL nor a host name", typed)
-	}
-	return seed, nil
-}
-
-// namesHost reports whether typed, which has no scheme, was meant as the seed's host.
-// The URL parser would take 1.5 for the address 1.0.0.5, and an e-mail address for a login.
-func namesHost(typed string, seed journal.Seed) bool {
-	host := seed.URL.Host()
-	if host[0] == '[' {
-		return true
-	}
-	if _, err := release.ParseName(host); err != nil {
-		return false
-	}
-	authority, _, _ := strings.Cut(typed, "/")
-	if _, err := netip.ParseAddr(host); err == nil && !strings.Contains(authority, host) {
-		return false
-	}
-	return !seed.Bare || authority != "" && !strings.Contains(authority, "@") && (strings.Contains(host, ".") || host == "localhost")
-}
 
 // Listed returns the seeds that a config gives by hand: its URLs, then its file's.
 func Listed(c config.Seeds) ([]journal.Seed, error) {
@@ -65,16 +23,26 @@ func Listed(c config.Seeds) ([]journal.Seed, error) {
 		all = append(all, seed)
 	}
 	if c.File != "" {
-		listed, err := textfile.ReadList(c.File, Parse)
-		if err == nil && len(listed) == 0 {
-			err = fmt.Errorf("%s holds no seeds", c.File)
-		}
+		listed, err := readFile(c.File)
 		if err != nil {
 			return nil, &config.Error{Err: err}
 		}
 		all = append(all, listed...)
 	}
 	return Distinct(all), nil
+}
+
+func readFile(path string) ([]journal.Seed, error) {
+	listed, err := textfile.ReadList(path, Parse)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(listed) == 0:
+		return nil, fmt.Errorf("%s holds no seeds", path)
+	case areReversed(listed):
+		return nil, fmt.Errorf("%s holds reversed names such as com.example.www; to start from a rank table, name it in seeds.commoncrawl.release", path)
+	}
+	return listed, nil
 }
 
 // Ranked returns the best hosts of a release, and a spec that names that same release for good.

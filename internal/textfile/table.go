@@ -63,7 +63,7 @@ func split(path, text string, separator rune) *table {
 	t := &table{path: path, text: text, separator: separator, width: 1}
 	aboveEntries := true
 	for r := range rows(text, separator) {
-		if aboveEntries = aboveEntries && isHeading(r); aboveEntries && !mentionsEntry(r) {
+		if aboveEntries = aboveEntries && isHeading(r) && !heads(t.header, r); aboveEntries && !mentionsEntry(r) {
 			t.header, t.sample = r, nil
 		} else if t.sample = append(t.sample, r); len(t.sample) == sampleRows {
 			break
@@ -81,6 +81,18 @@ func isHeading(r row) bool {
 	first := r.cells[0]
 	isName := entryRank(first) > 0 && !strings.ContainsAny(first, `*^$\|=?/`) // and no pattern, such as page=\d+
 	return len(r.cells) > 1 || strings.ContainsFunc(first, unicode.IsSpace) || isName || strings.HasPrefix(first, "sep=")
+}
+
+// heads reports whether a row is the header of the next, and no title above it: it names
+// the column of entries more surely.
+func heads(upper, lower row) bool {
+	surest := func(r row) (rank int) {
+		for _, name := range r.cells {
+			rank = max(rank, entryRank(name))
+		}
+		return rank
+	}
+	return len(upper.filled()) > 1 && surest(upper) > surest(lower)
 }
 
 // mentionsEntry reports whether any word of a row's only cell resembles an entry.

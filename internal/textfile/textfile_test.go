@@ -85,6 +85,7 @@ func TestListErrors(t *testing.T) {
 		"see a.example\nb.example\n":                  `f:1: "see a.example"`,
 		"page=\\d+\nb.example\n":                      `f:1: "page=`,
 		"a.example\n#N/A\n":                           `f:2: "#N/A"`,
+		"name,website\nA,n/a\nB,b.example\n":          `f:2: "n/a"`,
 		"examplecom\na.example\n":                     `f:1: "examplecom"`,
 		"htp://a.example\nb.example\n":                `f:1: "htp://a.example"`,
 		"a.example,note\nb.example\n":                 `f:1: "a.example,note"`,
@@ -109,6 +110,7 @@ func TestWeights(t *testing.T) {
 	const want = "[{a.example/x 1234} {b.example/ 0.5}]"
 	for _, text := range []string{
 		"https://a.example/x,1234\nb.example,0.5\n",
+		"url,clicks,views\n,(count),(count)\nhttps://a.example/x,1234,1\nb.example,0.5,2\n",
 		"1234 https://a.example/x\n.5 b.example\n",
 		"clicks\turl\n1 234\thttps://a.example/x\n50%\tb.example\n",
 		"Klicks im Mai;\nSeite;Klicks\nhttps://a.example/x;1.234\nb.example;0,5\n",
