@@ -47,11 +47,25 @@ func (r *refresher) tick(now time.Time) error {
 	if now.Before(r.nextPass) {
 		return nil
 	}
-	r.hasBegun = true
 	err := r.plan(l, now)
+	if err == nil && !r.hasBegun && l.Counts().Due == 0 {
+		r.explainIdleness(revisit.NextDue(l), now)
+	}
+	r.hasBegun = true
 	// Planning reads every page's row, so it is kept to a small share of the time.
 	r.nextPass = time.Now().Add(max(r.loop.Config.Refresh.MinInterval.Duration/2, 20*time.Since(now)))
 	return err
+}
+
+func (r *refresher) explainIdleness(next, now time.Time) {
+	switch wait := next.Sub(now).Round(time.Second); {
+	case next.IsZero():
+		r.loop.notify("No page can be revisited: none has been fetched within the scope.")
+	case r.Watch:
+		r.loop.notify("No page is due yet. The first will be in %s.", wait)
+	default:
+		r.loop.notify("No page is due yet. The first will be in %s; --all or --budget revisits sooner.", wait)
+	}
 }
 
 func (r *refresher) plan(l *ledger.Ledger, now time.Time) error {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
 )
 
 // Case runs a subtest on the virtual clock.
@@ -94,6 +95,15 @@ func (c *Crawl) Records(kind string) map[string][]archive.Record {
 		}
 	}
 	return records
+}
+
+// Inspect lends look the state of a crawl that is not running.
+func (c *Crawl) Inspect(look func(*ledger.Ledger)) {
+	c.tb.Helper()
+	l, err := ledger.OpenReadOnly(c.Dir())
+	c.must(err)
+	defer l.Close()
+	look(l)
 }
 
 // WantSound requires that the folder passes verify.

@@ -6,16 +6,25 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 const (
-	termsPerPage    = 400
-	backgroundPages = 100
-	drawnKeywords   = 20
+	termsPerPage  = 400
+	drawnKeywords = 20
 	// standsOut is how many times more often the examples must use a word than other pages do.
-	standsOut = 6
+	standsOut = 4
 	// leastEvidence, a log-likelihood, keeps out words that a few pages repeat by chance.
 	leastEvidence = 8
+	// exampleHits is what the keywords add up to in a short page that is like the examples.
+	exampleHits = 6
+)
+
+// How many pages a glossary takes.
+const (
+	leastBackground = 8
+	mostPages       = 300
 )
 
 // Terms counts a text's commonest words. The empty word counts them all.
@@ -40,44 +49,70 @@ func CountTerms(text []byte) Terms {
 type Glossary struct {
 	Examples   Terms `cbor:"1,keyasint"`
 	Background Terms `cbor:"2,keyasint"`
-	Pages      int   `cbor:"3,keyasint"` // in Background
+	Others     int   `cbor:"3,keyasint"` // pages in Background
+	Pages      int   `cbor:"4,keyasint"` // that it has been shown
+	// Linked counts the pages in Background that had each word in a link.
+	Linked Terms `cbor:"5,keyasint"`
 }
 
-// WantsBackground reports whether more pages would still be counted.
-func (g *Glossary) WantsBackground() bool { return g.Pages < backgroundPages }
+// WantsPages reports whether more pages would still be counted.
+func (g *Glossary) WantsPages() bool { return g.Pages < mostPages }
+
+// IsYoung reports whether there is too little to compare the examples with. It has no
+// keywords until then.
+func (g *Glossary) IsYoung() bool { return g.Others < leastBackground && g.WantsPages() }
 
 // AddExample counts a page on the topic.
 func (g *Glossary) AddExample(terms Terms) { g.Examples = sum(g.Examples, terms) }
 
-// IsYoung reports whether there is too little to compare the examples with.
-func (g *Glossary) IsYoung() bool { return g.Pages < 8 }
-
-// AddBackground counts a seed, or a page that nothing suggested was on the topic and
-// that is not. Going by relevance alone would let a keyword that is missing stay so.
-func (g *Glossary) AddBackground(terms Terms, cue Cue, relevance uint8) {
-	if g.WantsBackground() && (cue&isLink == 0 && (g.IsYoung() || relevance < OnTopic) || cue>>detourShift > 1 && cue&(inAnchor|inURL) == 0 && relevance < OnTopic/2) {
-		g.Background, g.Pages = sum(g.Background, terms), g.Pages+1
+// AddPage counts any other page. The background takes only those that lie far from the
+// topic: going by relevance alone would let a keyword that is missing stay so.
+func (g *Glossary) AddPage(terms Terms, links []parser.Link, cue Cue, relevance uint8) {
+	isFar := cue&isLink == 0 || cue.Detour() > 1 || cue.Detour() == 1 && cue&crossesHosts != 0
+	if g.Pages++; !isFar || relevance >= OnTopic {
+		return
 	}
+	own, linked := maps.Clone(terms), Terms{}
+	for _, word := range words(anchorText(links)) { // which is about other pages, and may be about the topic
+		if own[word] > 0 {
+			own[word], linked[word] = own[word]-1, 1
+		}
+	}
+	g.Background, g.Linked, g.Others = sum(g.Background, own), sum(g.Linked, linked), g.Others+1
+}
+
+// Keyword is a word drawn from the examples.
+type Keyword struct {
+	Word   string
+	Weight float64 // where one of the operator's has 1
 }
 
 // Keywords returns the words that tell most about the examples, with those of extra among them.
-func (g *Glossary) Keywords(extra Terms) []string {
+func (g *Glossary) Keywords(extra Terms) (keywords []Keyword) {
+	if g.IsYoung() {
+		return nil
+	}
 	examples, scores := sum(maps.Clone(g.Examples), extra), map[string]float64{}
+	rate := func(word string) float64 { return float64(examples[word]) / float64(examples[""]) }
 	for word, count := range examples {
-		rate := float64(count) / float64(examples[""])
 		usual := (float64(g.Background[word]) + 0.5) / float64(g.Background[""]+1)
-		switch {
-		case word == "" || count < 2:
-		case g.Pages < 2: // with nothing to compare, long words are the likelier
-			if len(word) > 5 {
-				scores[word] = rate
-			}
-		case rate > standsOut*usual && float64(count)*math.Log(rate/usual) >= leastEvidence:
-			scores[word] = rate * math.Log(rate/usual)
+		isInMenus := 2*g.Linked[word] > g.Others
+		if ratio := rate(word) / usual; count > 1 && !isInMenus && ratio > standsOut && float64(count)*math.Log(ratio) >= leastEvidence {
+			scores[word] = rate(word) * math.Log(ratio)
 		}
 	}
 	chosen := best(scores, drawnKeywords)
-	return slices.DeleteFunc(chosen, func(word string) bool { return scores[word] < scores[chosen[0]]/8 })
+	var perWord float64 // of the examples
+	for _, word := range chosen {
+		if scores[word] >= scores[chosen[0]]/8 {
+			keywords, perWord = append(keywords, Keyword{word, scores[word] / rate(word)}), perWord+scores[word]
+		}
+	}
+	const wordBytes = 6
+	for i := range keywords {
+		keywords[i].Weight = min(keywords[i].Weight*exampleHits/(perWord*shortPage/wordBytes), 1)
+	}
+	return keywords
 }
 
 func sum(total, terms Terms) Terms {

@@ -35,13 +35,16 @@ func NewCue(terms byte, parent Cue, relevance uint8, isToOtherHost bool) Cue {
 	return cue
 }
 
+// Detour returns how many pages off the topic, up to three, came just before a link.
+func (c Cue) Detour() int { return int(c >> detourShift & 3) }
+
 // prior is what a cue is worth before anything is learnt. It falls with each page of a
 // detour but never to nothing, so the crawl crosses such pages when it has no better.
 func (c Cue) prior() float64 {
 	if c&isLink == 0 {
 		return 0.25
 	}
-	miss := 1 - [...]float64{0.45, 0.1, 0.06, 0.04}[c>>detourShift&3]
+	miss := 1 - [...]float64{0.45, 0.1, 0.06, 0.04}[c.Detour()]
 	for bit, worth := range [...]float64{0.75, 0.5, 0.15} {
 		if c&(1<<bit) != 0 {
 			miss *= 1 - worth
@@ -55,7 +58,7 @@ const places = 1 << 14
 // Model predicts whether a link leads to the topic.
 type Model struct {
 	ByCue map[Cue]Tally `cbor:"1,keyasint"`
-	// ByPlace holds what hosts, folders and the words in paths add to a prediction's
+	// ByPlace holds what hosts, folders, depths and the words in paths add to a prediction's
 	// log-odds, under a hash: logistic regression, learnt one page at a time.
 	ByPlace map[uint16]float32 `cbor:"2,keyasint"`
 }
@@ -100,7 +103,8 @@ func (m *Model) Learn(u parser.URL, cue Cue, relevance uint8) {
 
 func placesOf(u parser.URL) []uint16 {
 	dir := u.Path()[:strings.LastIndexByte(u.Path(), '/')]
-	hashes := []uint16{uint16(xxh3.HashString(u.Host()) % places), uint16(xxh3.HashString(u.Host()+dir+"/") % places)}
+	depth := strings.Count(strings.TrimSuffix(u.Path(), "/"), "/") // 0 for a home page
+	hashes := []uint16{uint16(min(depth, 8)), uint16(xxh3.HashString(u.Host()) % places), uint16(xxh3.HashString(u.Host()+dir+"/") % places)}
 	for _, word := range words([]byte(dir)) {
 		hashes = append(hashes, uint16(xxh3.HashString(word)%places))
 	}

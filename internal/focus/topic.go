@@ -1,12 +1,10 @@
-// Package focus steers a crawl towards a topic. A [Topic] scores pages and notes the
-// cues on their links; a [Model] learns, from the pages that those links led to, what
-// each cue is worth; a [Glossary] turns example pages into keywords.
 package focus
 
 import (
 	"bytes"
 	"math"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,48 +16,60 @@ import (
 // OnTopic is the least relevance, out of 100, of a page on the topic.
 const OnTopic = 50
 
-// nearby is how many bytes of text on each side of a link count as its context.
-const nearby = 100
+const (
+	nearby    = 100  // bytes of text on each side of a link that count as its context
+	shortPage = 2000 // bytes; a longer one needs more hits
+)
 
 // Topic is a set of terms. It does not change, so goroutines can share it.
 type Topic struct {
-	terms []term
+	given, drawn terms
 }
+
+type terms []term
 
 type term struct {
 	text   []byte
 	weight float64
 }
 
-// NewTopic returns the topic of the operator's keywords and those drawn from examples,
-// which are less sure and count for half.
-func NewTopic(keywords, drawn []string) *Topic {
+// NewTopic returns the topic of the operator's keywords and those drawn from examples.
+func NewTopic(keywords []string, drawn []Keyword) *Topic {
 	t := new(Topic)
-	for weight, list := range [][]string{drawn, keywords} {
-		for _, keyword := range list {
-			text := bytes.TrimSpace(fold([]byte(keyword)))
-			if len(text) > 4 {
-				text = bytes.TrimSuffix(text, []byte("s"))
-			}
-			if len(text) > 0 {
-				t.terms = append(t.terms, term{text, float64(weight+1) / 2})
-			}
-		}
+	for _, keyword := range keywords {
+		t.given.add(keyword, 1)
+	}
+	for _, keyword := range drawn {
+		t.drawn.add(keyword.Word, keyword.Weight)
 	}
 	return t
+}
+
+func (t *terms) add(keyword string, weight float64) {
+	text := bytes.TrimSpace(fold([]byte(keyword)))
+	if len(text) > 4 {
+		text = bytes.TrimSuffix(text, []byte("s"))
+	}
+	if len(text) > 0 && !slices.ContainsFunc(*t, func(other term) bool { return bytes.Equal(other.text, text) }) {
+		*t = append(*t, term{text, weight})
+	}
 }
 
 // Relevance scores a page from 0 to 100. Links' text is left out: a page that only
 // points to the topic is not about it.
 func (t *Topic) Relevance(page *parser.Page) uint8 {
-	text := fold(page.Text)
-	hits := t.count(text) + t.count(fold([]byte(page.Title)))
-	for i := range page.Links {
-		hits -= t.count(fold([]byte(page.Links[i].Text)))
+	text, title, anchors := fold(page.Text), fold([]byte(page.Title)), fold(anchorText(page.Links))
+	count := func(t terms) float64 { return max(t.count(text)+t.count(title)-t.count(anchors), 0) }
+	// The operator's words count in a long page too. Drawn ones are less sure, and count by their density.
+	length := max(1, float64(len(text))/shortPage)
+	return uint8(100 * (1 - math.Exp(-(count(t.given)/math.Sqrt(length)+count(t.drawn)/length)/2.5)))
+}
+
+func anchorText(links []parser.Link) (text []byte) {
+	for i := range links {
+		text = append(append(text, links[i].Text...), ' ')
 	}
-	const shortPage = 2000 // bytes; a longer one needs more hits, though not in proportion
-	hits /= math.Sqrt(max(1, float64(len(text))/shortPage))
-	return uint8(100 * (1 - math.Exp(-max(hits, 0)/2.5)))
+	return text
 }
 
 // Cues returns, for each of a page's links, where the topic's terms stand around it.
@@ -70,13 +80,16 @@ func (t *Topic) Cues(page *parser.Page) []byte {
 		if err != nil {
 			address = string(link.URL)
 		}
-		for cue, text := range map[Cue][]byte{inAnchor: []byte(link.Text), inURL: []byte(address), inContext: context(page, i)} {
-			if t.count(fold(text)) > 0 {
-				cues[i] |= byte(cue)
-			}
-		}
+		cues[i] = byte(t.cue(inAnchor, []byte(link.Text)) | t.cue(inURL, []byte(address)) | t.cue(inContext, context(page, i)))
 	}
 	return cues
+}
+
+func (t *Topic) cue(cue Cue, text []byte) Cue {
+	if text = fold(text); t.given.count(text) > 0 || t.drawn.count(text) > 0 {
+		return cue
+	}
+	return 0
 }
 
 // context is the text around a link, short of its neighbours' own.
@@ -95,8 +108,8 @@ func context(page *parser.Page, i int) []byte {
 
 // count weighs the terms in folded text. A term matches at the start of a word, which
 // takes in its inflections; one of under four letters must be the whole word.
-func (t *Topic) count(text []byte) (hits float64) {
-	for _, term := range t.terms {
+func (t terms) count(text []byte) (hits float64) {
+	for _, term := range t {
 		first, _ := utf8.DecodeRune(term.text)
 		for at := 0; ; at += len(term.text) {
 			n := bytes.Index(text[at:], term.text)

@@ -12,6 +12,7 @@ import (
 type lessons struct {
 	Model    focus.Model    `cbor:"1,keyasint"`
 	Glossary focus.Glossary `cbor:"2,keyasint"`
+	Unread   []parser.URL   `cbor:"3,keyasint,omitempty"` // pages whose links were offered before the topic had terms
 }
 
 const lessonsKey = "focus"
@@ -19,22 +20,27 @@ const lessonsKey = "focus"
 // IsFocused reports whether the crawl has a topic.
 func (l *Ledger) IsFocused() bool { return len(l.rules.Focus.Keywords)+len(l.rules.Focus.Examples) > 0 }
 
-// Keywords returns the words that have been drawn from the example pages.
-func (l *Ledger) Keywords() []string {
+// drawn returns the words that have been drawn from the example pages.
+func (l *Ledger) drawn() []focus.Keyword {
 	return l.lessons.Get(lessonsKey).Glossary.Keywords(l.totals.Start.Examples)
 }
 
 // topic returns what pages are scored against, or nil.
 func (l *Ledger) topic() *focus.Topic {
 	if l.rules.topic == nil && l.IsFocused() {
-		l.rules.topic = focus.NewTopic(l.rules.Focus.Keywords, l.Keywords())
+		l.rules.topic = focus.NewTopic(l.rules.Focus.Keywords, l.drawn())
 	}
 	return l.rules.topic
 }
 
 // wantsTerms reports whether a page's words are to be counted for the glossary.
 func (l *Ledger) wantsTerms(v *journal.Visit) bool {
-	return v.IsExample || len(l.rules.Focus.Examples) > 0 && l.lessons.Get(lessonsKey).Glossary.WantsBackground()
+	return v.IsExample || len(l.rules.Focus.Examples) > 0 && l.lessons.Get(lessonsKey).Glossary.WantsPages()
+}
+
+// isBlind reports whether the topic has no terms yet.
+func (l *Ledger) isBlind() bool {
+	return len(l.rules.Focus.Keywords) == 0 && l.lessons.Get(lessonsKey).Glossary.IsYoung()
 }
 
 // learn takes the lessons of a page's first answer.
@@ -42,18 +48,37 @@ func (l *Ledger) learn(v *journal.Visit) {
 	if v.Relevance == nil {
 		return
 	}
-	learnt := l.lessons.Edit(lessonsKey)
+	learnt, wasBlind := l.lessons.Edit(lessonsKey), l.isBlind()
 	if l.totals.Scored++; *v.Relevance >= focus.OnTopic {
 		l.totals.OnTopic++
 	}
-	learnt.Model.Learn(v.URL, focus.Cue(v.Cue), *v.Relevance)
+	if !wasBlind {
+		learnt.Model.Learn(v.URL, focus.Cue(v.Cue), *v.Relevance)
+	}
 	if v.Terms == nil {
 		return
 	}
 	if l.rules.topic = nil; v.IsExample {
 		learnt.Glossary.AddExample(v.Terms)
 	} else {
-		learnt.Glossary.AddBackground(v.Terms, focus.Cue(v.Cue), *v.Relevance)
+		learnt.Glossary.AddPage(v.Terms, v.Links, focus.Cue(v.Cue), *v.Relevance)
+	}
+	if l.isBlind() {
+		learnt.Unread = append(learnt.Unread, v.URL)
+	} else if wasBlind {
+		for _, u := range learnt.Unread {
+			l.reread(u)
+		}
+		learnt.Unread, v.Cues = nil, l.topic().Cues(&parser.Page{Links: v.Links})
+	}
+}
+
+// reread offers a page's links again, with the cues that their text and URLs now give.
+func (l *Ledger) reread(u parser.URL) {
+	if page, _ := l.Page(u); page.Answered != 0 {
+		v := l.Visit(page.Answered)
+		v.Cues = l.topic().Cues(&parser.Page{Links: v.Links})
+		l.follow(v, page.Answered, repeat)
 	}
 }
 
@@ -70,11 +95,17 @@ const promiseScale = (maxPriority + 1) / 16
 
 // promise is a URL's priority under the best-first order.
 func (l *Ledger) promise(u parser.URL, cue focus.Cue) uint16 {
-	learnt := l.lessons.Get(lessonsKey)
-	if cue == 0 && len(l.rules.Focus.Examples) > 0 && learnt.Glossary.IsYoung() {
-		return maxPriority // a few seeds first, to learn which of the examples' words are ordinary
+	// Without terms, a few seeds come first, and then pages at random, far from the examples, to
+	// learn which of their words are ordinary. A seed's priority falls at its turn. Those of
+	// links are low, so that they rise when the links are offered again.
+	if l.isBlind() {
+		const spread = 16
+		if cue == 0 {
+			return maxPriority
+		}
+		return uint16(1 + spread*cue.Detour() + int(l.Key(u)%spread))
 	}
-	chance := learnt.Model.Predict(u, cue)
+	chance := l.lessons.Get(lessonsKey).Model.Predict(u, cue)
 	return uint16(min(max(maxPriority/2+promiseScale*math.Log(chance/(1-chance)), 1), maxPriority))
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/store"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // score is what a label's Score holds: in six bits, how many pages link to the URL; in
 // nine, its priority under an order that has one; and whether it is a suspect, as
-// package trap means it. It is kept up only until the first visit.
+// package trap means it. Only a rank is kept up after the first visit.
 type score struct {
 	inDegree  uint16
 	priority  uint16
@@ -80,7 +81,7 @@ func (l *Ledger) rescore(label frontier.Label, key uint64, o *offer) score {
 	switch l.rules.Discovery.Order {
 	case "pagerank":
 		if o.Rank > 0 && (o.IsVote || o.Hop == 0 || s.priority == 0) {
-			s.priority = rankPriority(rankOf(s.priority)+o.Rank, key+uint64(o.source))
+			s.priority = rankPriority(rankOf(s.priority)+o.Rank+l.bonus(s, o), key+uint64(o.source))
 		}
 	case "best-first":
 		s.priority = max(s.priority, l.promise(o.URL, o.Cue))
@@ -88,9 +89,9 @@ func (l *Ledger) rescore(label frontier.Label, key uint64, o *offer) score {
 	return s
 }
 
-// The pagerank order is OPIC, less its later rounds: a seed starts with its PageRank in
-// the release, and a page hands most of what it has gathered on to its links. A
-// priority is that rank in twelfths of an octave, from 1 down to 2^-42.
+// The pagerank order is OPIC: a seed starts with its PageRank in the release, and a page
+// hands most of what it gathers on to its links. A priority is that rank in twelfths of
+// an octave, from 1 down to 2^-42.
 const (
 	damping     = 0.85
 	listedRank  = 1e-4 // of a seed that has no PageRank
@@ -108,6 +109,66 @@ func rankOf(priority uint16) float64 {
 func rankPriority(rank float64, chance uint64) uint16 {
 	dither := float64(chance*0x9e3779b97f4a7c15>>11) / (1 << 53)
 	return uint16(min(max(maxPriority+rankOctaves*math.Log2(rank)+dither, 1), maxPriority))
+}
+
+// bonus is the rank that does not come along links. Without a release to say where the
+// random surfer lands, every URL starts with the same share. A link from another site brings
+// that share again, for the unseen pages there that will link to it too.
+func (l *Ledger) bonus(s score, o *offer) (rank float64) {
+	if l.totals.Release != "" {
+		return 0
+	}
+	if s.priority == 0 {
+		rank += (1 - damping) * listedRank
+	}
+	if o.From != 0 {
+		rank += (1 - damping) * listedRank
+	}
+	return rank
+}
+
+// circulate gives a new page's rank to those of its links that have been visited; its
+// offers give it to the rest. A visited page passes on what it has gathered each time its
+// rank doubles, so its links are read again only a few times however many lead to it.
+func (l *Ledger) circulate(v *journal.Visit, label frontier.Label) {
+	if l.rules.Discovery.Order != "pagerank" {
+		return
+	}
+	type gift struct {
+		from    *journal.Visit
+		perLink float64
+	}
+	for gifts := []gift{{v, l.rankPerLink(v, scoreOf(label))}}; len(gifts) > 0; gifts = gifts[1:] {
+		g := gifts[0]
+		for i := range g.from.Links {
+			o, refusal := l.step(g.from, 0, &g.from.Links[i])
+			if refusal.Rule != "" || o.Hop == AssetHop {
+				continue
+			}
+			item := frontier.Item{URL: o.URL, Key: l.Key(o.URL), Note: o.pack()}
+			old := l.frontier.Label(item.Key)
+			isVisited := old.State == frontier.Done || old.State == frontier.Due
+			if !isVisited && (old.State != frontier.Queued || g.from == v) {
+				continue
+			}
+			s, label := scoreOf(old), old
+			before := s.priority
+			s.priority = max(before, rankPriority(rankOf(before)+g.perLink, item.Key+uint64(l.totals.Applied)))
+			switch label.Score = s.pack(); {
+			case label == old:
+			case !isVisited && l.band(item, label) < l.band(item, old):
+				l.push(item, label, 0)
+			default:
+				l.frontier.Relabel(item, label, 0)
+			}
+			if isVisited && s.priority/rankOctaves > before/rankOctaves {
+				if page, ok := l.Page(o.URL); ok && page.Answered != 0 {
+					from, whole := l.Visit(page.Answered), func(p uint16) score { return score{priority: p - p%rankOctaves} }
+					gifts = append(gifts, gift{from, l.rankPerLink(from, whole(s.priority)) - l.rankPerLink(from, whole(before))})
+				}
+			}
+		}
+	}
 }
 
 // Score describes a URL's label for people.

@@ -12,6 +12,7 @@ type Quality struct {
 	Freshness float64 `json:"freshness"`
 	// Harvest is the share of pages on the topic. It is nil if the crawl has none.
 	Harvest        *float64    `json:"harvest_rate,omitempty"`
+	Keywords       []string    `json:"drawn_keywords,omitempty"` // from the example pages
 	NearDuplicates int64       `json:"near_duplicates"`
 	Traps          int64       `json:"traps"`
 	Mirrors        int64       `json:"mirrors"`
@@ -31,6 +32,9 @@ func (l *Ledger) Quality(now time.Time) Quality {
 	}
 	if l.IsFocused() {
 		q.Harvest = new(share(t.OnTopic, t.Scored))
+		for _, keyword := range l.drawn() {
+			q.Keywords = append(q.Keywords, keyword.Word)
+		}
 	}
 	if t.Pass.Number > 0 {
 		q.Refresh = new(t.Pass)

@@ -99,6 +99,7 @@ func (l *Ledger) askIfChanged(job *Job) {
 		return
 	}
 	earlier := l.Visit(page.Answered)
+	job.Visit.IsBarren = earlier.IsBarren // a page is judged only once, and a trap must not open at each pass
 	if earlier.Status != http.StatusOK || earlier.Truncated != "" || earlier.Stored.ResponseID == "" {
 		return
 	}
@@ -148,6 +149,9 @@ func (l *Ledger) noteChange(v *journal.Visit, page *Page, wasDue bool) {
 	if page.Purpose == journal.Page && !isFirst {
 		l.totals.Freshness.Count(page.RateGroup, page.History.Checked, v.Start, -1)
 	}
+	if isFirst {
+		page.History.Claimed = claimedAge(v)
+	}
 	page.History.Note(v.Start, page.Content != before)
 	if page.RateGroup = change.GroupOf(l.Rate(page)); page.Purpose == journal.Page {
 		if l.totals.Freshness == nil {
@@ -155,6 +159,19 @@ func (l *Ledger) noteChange(v *journal.Visit, page *Page, wasDue bool) {
 		}
 		l.totals.Freshness.Count(page.RateGroup, v.Start, v.Start, +1)
 	}
+}
+
+// claimedAge is how long the server says that a page has stood unchanged. Clocks that
+// were never set claim decades, so no more than a year is believed.
+func claimedAge(v *journal.Visit) time.Duration {
+	if v.LastModified == "" {
+		return 0
+	}
+	modified, err := http.ParseTime(v.LastModified)
+	if err != nil {
+		return 0
+	}
+	return min(max(v.Start.Sub(modified), 0), 365*24*time.Hour)
 }
 
 // contentOf hashes what a change is judged on: the text of a page, the bytes of any

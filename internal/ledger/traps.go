@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
@@ -15,6 +16,7 @@ const (
 	trapRule    = "trap"
 	maxSprouts  = 30
 	keptSamples = 3
+	deepIndex   = 2  // a sitemap index under so many others is barren
 	relentEvery = 50 // fertile pages
 )
 
@@ -60,7 +62,7 @@ func (l *Ledger) refusalOf(u parser.URL, s snare) scope.Refusal {
 
 // judge applies the guards against traps. What the operator asked for by name is spared.
 func (l *Ledger) judge(u parser.URL, label frontier.Label) (s snare) {
-	if !l.rules.Traps.Enabled || label.Hop == 0 || label.Hop == AssetHop || label.Boosted || label.State == frontier.Due {
+	if !l.rules.Traps.Enabled || label.Hop == 0 && !scoreOf(label).isSuspect || label.Hop == AssetHop || label.Boosted || label.State == frontier.Due {
 		return snare{}
 	}
 	var patterns []string
@@ -108,13 +110,15 @@ func (l *Ledger) watchYield(v *journal.Visit, label frontier.Label) {
 		l.report(v.URL, snare{trap.Stop, budgetRule, trap.WholeSite})
 	}
 	isSuspect := scoreOf(label).isSuspect
+	isListing := v.Purpose == journal.Sitemap || v.Purpose == journal.Feed
+	listsPages := isListing && slices.ContainsFunc(v.Links, func(link parser.Link) bool { return link.Kind == parser.Listed })
 	switch {
+	case isListing && !listsPages && v.Chain >= deepIndex:
+		v.IsBarren = true // which makes suspects of its links
+		row.Yield.Barren(trap.Patterns(v.URL), isSuspect, nil)
 	case v.IsBarren:
-		if row.Yield == nil {
-			row.Yield = trap.Yield{}
-		}
 		row.Yield.Barren(trap.Patterns(v.URL), isSuspect, l.bredBy(v, label.Hop, name))
-	case v.Status == 200 && v.Text != 0 && (len(row.Yield) > 0 || row.Sprouts > 0):
+	case (v.Text != 0 || listsPages) && (len(row.Yield) > 0 || row.Sprouts > 0):
 		if row.Yield.Fertile(trap.Patterns(v.URL), isSuspect); isSuspect {
 			row.Sprouts = 0
 		}

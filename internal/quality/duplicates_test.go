@@ -33,7 +33,7 @@ func (m manual) sample(t *testing.T, n int) (pages []string) {
 		if filepath.Base(path) == "releaselog" { // whose pages do repeat each other
 			return fs.SkipDir
 		}
-		if info, _ := d.Info(); err == nil && strings.HasSuffix(path, ".html") && info.Size() < int64(size(30e3, 200e3)) {
+		if info, _ := d.Info(); err == nil && strings.HasSuffix(path, ".html") && info.Size() < int64(size(30e3, 10e6)) {
 			paths = append(paths, path)
 		}
 		return err
@@ -48,6 +48,11 @@ func (m manual) sample(t *testing.T, n int) (pages []string) {
 	}
 	return pages
 }
+
+// editFunc makes the i-th edit of a page.
+type editFunc func(page string, i int) string
+
+func unedited(page string, _ int) string { return page }
 
 // edited adds a date, a counter or an advert, or all three.
 func edited(page string, i int) string {
@@ -66,13 +71,13 @@ func edited(page string, i int) string {
 
 // judgeCopies crawls pages and then, in a second run, edited copies of every other one,
 // half of them on another site. It returns how well the copies were told from the rest.
-func judgeCopies(t *testing.T, c *crawltest.Crawl, pages []string, edit func(string, int) string) (precision, recall float64) {
+func judgeCopies(t *testing.T, c *crawltest.Crawl, pages []string, original, edit editFunc) (precision, recall float64) {
 	page := func(r *http.Request) string {
 		kind, id, _ := strings.Cut(r.URL.Path[1:], "/")
 		if kind == "copy" {
 			return edit(pages[number(id)], number(id)/2)
 		}
-		return pages[number(id)]
+		return original(pages[number(id)], number(id)/2)
 	}
 	serve(c, "site.example", page)
 	serve(c, "other.example", page)
@@ -87,7 +92,7 @@ func judgeCopies(t *testing.T, c *crawltest.Crawl, pages []string, edit func(str
 	c.Run()
 
 	var right, flagged float64
-	inspect(t, c, func(l *ledger.Ledger) {
+	c.Inspect(func(l *ledger.Ledger) {
 		for page := range l.Pages("") {
 			if page.NearDuplicateOf == 0 {
 				continue
@@ -103,27 +108,32 @@ func judgeCopies(t *testing.T, c *crawltest.Crawl, pages []string, edit func(str
 
 func TestNearDuplicates(t *testing.T) {
 	add := table(t, "pages\tcount\tprecision\trecall")
-	check := func(name string, pages func(*testing.T) []string, edit func(string, int) string) {
+	check := func(name string, pages func(*testing.T) []string, original, edit editFunc) {
 		simulate(t, name, func(t *testing.T, c *crawltest.Crawl) {
 			all := pages(t)
-			precision, recall := judgeCopies(t, c, all, edit)
+			precision, recall := judgeCopies(t, c, all, original, edit)
 			if add("%s\t%d\t%.3f\t%.3f", name, len(all), precision, recall); precision < 0.95 || recall < 0.95 {
 				t.Errorf("precision %.3f and recall %.3f; want 0.95 of each", precision, recall)
 			}
 		})
 	}
-	check("the three manuals", func(t *testing.T) (pages []string) {
+	manualPages := func(t *testing.T) (pages []string) {
 		for _, m := range manuals() {
 			pages = append(pages, m.sample(t, size(60, 10000))...)
 		}
 		return pages
-	}, edited)
+	}
+	check("the three manuals, with an insertion", manualPages, unedited, edited)
+	if isBench() {
+		earlierEdit := func(page string, i int) string { return edited(page, i+4*10_007) } // of the same kind
+		check("the three manuals, with a replacement", manualPages, earlierEdit, edited)
+	}
 	check("short pages in a heavy template", func(*testing.T) (pages []string) {
 		for i := range size(120, 1000) {
 			pages = append(pages, dressed("store", 1000, prose(fmt.Sprint("item", i), 120)))
 		}
 		return pages
-	}, edited)
+	}, unedited, edited)
 	han := func(key string, n int) string {
 		random, text := simweb.Random(key), []rune{}
 		for range n {
@@ -136,7 +146,7 @@ func TestNearDuplicates(t *testing.T) {
 			pages = append(pages, "<p>"+han("template", 200)+"<p>"+han(fmt.Sprint(i), 400))
 		}
 		return pages
-	}, func(page string, i int) string { // an insertion in mid-sentence
+	}, unedited, func(page string, i int) string { // an insertion in mid-sentence
 		runes := []rune(page)
 		return string(slices.Insert(runes, 400, []rune(han(fmt.Sprint("advert", i), 15))...))
 	})
@@ -166,62 +176,5 @@ func TestExactDuplicates(t *testing.T) {
 				t.Errorf("the copy names %+v as its original", v.Original)
 			}
 		}
-	})
-}
-
-func TestMirrors(t *testing.T) {
-	const pages = 60
-	// Every host has the same paths and links, as sites made with one program do.
-	site := func(prefix string, text func(n int) string) pageFunc {
-		return func(r *http.Request) string {
-			n, page := number(strings.TrimPrefix(r.URL.Path, prefix+"/docs/")), ""
-			for _, next := range []int{2*n + 1, 2*n + 2} {
-				page += link(fmt.Sprintf("%s/docs/%d.html", prefix, next%pages), "more")
-			}
-			return text(n) + page
-		}
-	}
-	original := func(n int) string { return prose(fmt.Sprint("docs", n), 200) }
-	build := func(c *crawltest.Crawl) {
-		for host, page := range map[string]pageFunc{
-			"a-original.example":  site("", original),
-			"b-exact.example":     site("", original),
-			"c-stamped.example":   site("/pub", func(n int) string { return original(n) + fmt.Sprint("<p>Mirrored on day ", n) }),
-			"d-lookalike.example": site("", func(n int) string { return prose(fmt.Sprint("own", n), 200) }),
-			"e-quoting.example": func(r *http.Request) string {
-				n := number(strings.TrimPrefix(r.URL.Path, "/story-"))
-				return original(n) + link(fmt.Sprint("/story-", (n+1)%pages), "more")
-			},
-		} {
-			serve(c, host, page)
-			c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, "http://"+host+"/")
-		}
-		slices.Sort(c.Config.Seeds.URLs)
-		c.Config.Politeness.IPDelay.Duration, c.Config.Network.Connections = 0, 1
-	}
-	simulate(t, "are found", func(t *testing.T, c *crawltest.Crawl) {
-		build(c)
-		c.Run()
-		var copies []string
-		inspect(t, c, func(l *ledger.Ledger) {
-			for m := range l.Mirrors() {
-				if copies = append(copies, m.Copy); m.SameLinks < pages/2 || len(m.Samples) == 0 {
-					t.Errorf("thin evidence: %+v", m)
-				}
-			}
-		})
-		if slices.Sort(copies); !slices.Equal(slices.Compact(copies), []string{"b-exact.example", "c-stamped.example"}) {
-			t.Errorf("the copies are %q", copies)
-		}
-	})
-	simulate(t, "are demoted", func(t *testing.T, c *crawltest.Crawl) {
-		build(c)
-		c.Config.Scope.MaxPages = 3*pages + 30
-		c.Run()
-		inspect(t, c, func(l *ledger.Ledger) {
-			if own, copied := l.Host("a-original.example").Pages, l.Host("b-exact.example").Pages; own < pages || copied > 20 {
-				t.Errorf("the original got %d pages of a limited budget and its copy %d", own, copied)
-			}
-		})
 	})
 }

@@ -3,21 +3,29 @@ package quality
 import (
 	"fmt"
 	"io"
+	"iter"
+	"maps"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"text/tabwriter"
+	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/crawltest"
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 )
 
+func isBench() bool {
+	mode := os.Getenv("SIDECRAWL_BENCH")
+	return mode != "" && mode != "smoke"
+}
+
 // size chooses between what a test run and a benchmark run use.
 func size(test, bench int) int {
-	if mode := os.Getenv("SIDECRAWL_BENCH"); mode != "" && mode != "smoke" {
+	if isBench() {
 		return bench
 	}
 	return test
@@ -35,9 +43,11 @@ func simulate(t *testing.T, name string, test func(t *testing.T, c *crawltest.Cr
 	})
 }
 
-// serve adds a site whose pages are what page returns. An empty page is a 404.
+// serve adds a site whose pages are what page returns. An empty page is a 404. Each URL
+// has a latency of its own, so that answers never tie and a crawl's order hardly varies.
 func serve(c *crawltest.Crawl, host string, page func(r *http.Request) string) {
 	c.Web.Handle(host, func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(time.Duration(simweb.Random(r.Host + r.RequestURI).Int64N(int64(200 * time.Millisecond))))
 		body := ""
 		if r.URL.Path != "/robots.txt" {
 			body = page(r)
@@ -64,6 +74,17 @@ func dressed(site string, words int, content string) string {
 	return "<title>" + site + "</title>" + prose(site+" head", words/2) + content + prose(site+" foot", words/2) + link("/", "Home")
 }
 
+// sorted yields a map's entries in the order of their names.
+func sorted[V any](m map[string]V) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) {
+		for _, name := range slices.Sorted(maps.Keys(m)) {
+			if !yield(name, m[name]) {
+				return
+			}
+		}
+	}
+}
+
 // requests counts the requests for each URL, robots.txt aside.
 func requests(c *crawltest.Crawl) map[string]int {
 	counts := map[string]int{}
@@ -73,16 +94,6 @@ func requests(c *crawltest.Crawl) map[string]int {
 		}
 	}
 	return counts
-}
-
-func inspect(t *testing.T, c *crawltest.Crawl, look func(*ledger.Ledger)) {
-	t.Helper()
-	l, err := ledger.OpenReadOnly(c.Dir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer l.Close()
-	look(l)
 }
 
 // table collects rows, and logs them aligned when the test ends.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/crawltest"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
@@ -97,6 +99,35 @@ func traps() map[string]pageFunc {
 			y := number(r.FormValue("y"))
 			return "<p>There are no events this year." + link(fmt.Sprint("/events?y=", y+1), "next") + link(fmt.Sprint("/events?y=", y-1), "previous")
 		},
+		"calendar with a clock and a request id": func(r *http.Request) string {
+			week, random := number(r.FormValue("week")), simweb.Random(r.RequestURI)
+			return dressed("rooms", 80, fmt.Sprintf("<h2>Week %d</h2><p>No bookings.</p><p>Made at %s in 0.%04d s by web%d, request %08x</p>",
+				week, time.Now().Format(time.RFC1123), random.IntN(1e4), random.IntN(4), random.Uint32())+
+				link(fmt.Sprint("/book?week=", week+1), "Later")+link(fmt.Sprint("/book?week=", week-1), "Earlier"))
+		},
+		"calendar with a saying of the day": func(r *http.Request) string {
+			day := number(strings.TrimPrefix(r.URL.Path, "/day/"))
+			saying := prose(fmt.Sprint("saying", simweb.Random(r.URL.Path).IntN(12)), 14)
+			return dressed("almanac", 80, saying+fmt.Sprintf(`<img src="/pixel.png?%d">`, day)+link(fmt.Sprint("/day/", day+1), "Tomorrow"))
+		},
+		"facets with prices and counts": func(r *http.Request) string {
+			random, page := simweb.Random(r.RequestURI), ""
+			for _, i := range random.Perm(40)[:12] {
+				page += fmt.Sprintf("<tr><td>%s<td>$%d.99", simweb.Words(simweb.Random(fmt.Sprint("item", i)), 4), 10+i*7)
+			}
+			for _, tag := range strings.Fields("red blue green small large cotton wool sale new kids") {
+				page += link(path.Join(r.URL.Path, tag)+"/", fmt.Sprintf("%s (%d)", tag, random.IntN(40)))
+			}
+			return dressed("boutique", 100, page)
+		},
+		"short token in the query": sessions(func(name, token string) string { return "/" + name + "?sid=" + token[:8] }),
+		"wildcard subdomains with pages": func(r *http.Request) string {
+			page := prose(r.URL.Path, 50) + link("/about", "About") + link("/contact", "Contact") + link("/terms", "Terms")
+			for i := range 3 {
+				page += link(fmt.Sprintf("http://shop%d.site.example/", simweb.Random(fmt.Sprint(r.Host, i)).Uint32()), "Another shop")
+			}
+			return page
+		},
 		"endless relative path": func(*http.Request) string { return dressed("lab", 60, link("lab/docs/", "docs")) },
 		"endless branching paths": func(*http.Request) string {
 			return dressed("lab", 60, link("a/", "a")+link("b/", "b")+link("c/", "c")+link("d/", "d"))
@@ -134,7 +165,7 @@ func TestTraps(t *testing.T) {
 		c.Config.Seeds.URLs = []string{"http://site.example/"}
 		c.Config.Scope.MaxDuration.Duration = time.Hour // so that a failure ends too
 		status := c.Run()
-		inspect(t, c, func(l *ledger.Ledger) {
+		c.Inspect(func(l *ledger.Ledger) {
 			for trap := range l.Traps() {
 				if rule = trap.Rule; len(trap.Samples) == 0 || trap.URLs == 0 {
 					t.Errorf("%+v is reported without evidence", trap)
@@ -150,7 +181,7 @@ func TestTraps(t *testing.T) {
 		simulate(t, name, func(t *testing.T, c *crawltest.Crawl) {
 			serve(c, "site.example", all[name])
 			serve(c, "*.site.example", all[name])
-			check(t, c, name, map[string]string{"named session id": "one key for all sessions"}[name])
+			check(t, c, name, map[string]string{"named session id": "one key for all sessions", "calendar with a saying of the day": "max_hops"}[name])
 		})
 	}
 	simulate(t, "endless redirects", func(t *testing.T, c *crawltest.Crawl) {
@@ -186,13 +217,54 @@ func realSites() map[string]realSite {
 			return dressed("store", 1500, page)
 		}}
 	}
+	archive := func(year, month, day string) realSite { // only the days have any text
+		pages := map[string]string{}
+		for i := range 11 * 12 {
+			y, m := 2010+i/12, 1+i%12
+			yearURL := fmt.Sprintf(year, y)
+			monthURL := yearURL + fmt.Sprintf(month, m)
+			dayURL := monthURL + fmt.Sprintf(day, 15)
+			if m == 1 {
+				pages["/"] += link(yearURL, strconv.Itoa(y))
+			}
+			pages[yearURL] += link(monthURL, time.Month(m).String())
+			pages[monthURL], pages[dayURL] = link(dayURL, "15"), prose(dayURL, 60)
+		}
+		return realSite{len(pages), func(r *http.Request) string { return dressed("gazette", 100, pages[r.RequestURI]) }}
+	}
 	const days = 240
 	first := time.Date(2019, 1, 1, 0, 0, 0, 0, time.UTC)
 	return map[string]realSite{
 		"catalogue in a heavy template": catalogue(func(i int) (string, string) {
 			return simweb.Words(simweb.Random(fmt.Sprint("name", i)), 3), prose(fmt.Sprint("item", i), 12)
 		}),
-		"catalogue of part numbers": catalogue(func(i int) (string, string) { return fmt.Sprint("Part ", 50000+7*i), fmt.Sprint("<p>Price ", i%90) }),
+		"catalogue of part numbers":        catalogue(func(i int) (string, string) { return fmt.Sprint("Part ", 50000+7*i), fmt.Sprint("<p>Price ", i%90) }),
+		"archive of bare years and months": archive("/%d/", "%02d/", "%02d/"),
+		"the same, by query":               archive("/archive?y=%d", "&m=%d", "&d=%d"),
+		"photo album": {1 + 200, func(r *http.Request) string {
+			n := number(strings.TrimPrefix(r.URL.Path, "/photo"))
+			if r.URL.Path == "/" {
+				n = -1
+			}
+			return dressed("album", 40, fmt.Sprintf(`<img src="/files/DSC%04d.JPG"><p>Photo %d of 200</p>`, n, n+1)+link(fmt.Sprint("/photo/", min(n+1, 199)), "Next"))
+		}},
+		"daily tables of figures": {150, func(r *http.Request) string {
+			n, random, page := number(r.FormValue("day")), simweb.Random(r.RequestURI), "<table>"
+			for hour := range 24 {
+				page += fmt.Sprintf("<tr><td>%d:00<td>%d", hour, random.IntN(100_000))
+			}
+			return dressed("exchange", 60, page+"</table>"+link(fmt.Sprint("/trades?day=", min(n+1, 149)), "Next day"))
+		}},
+		"catalogue whose items link on": {items, func(r *http.Request) string {
+			n := number(strings.TrimPrefix(r.URL.Path, "/item/"))
+			page := fmt.Sprintf("<h1>%s</h1><p>In stock: %d</p>", simweb.Words(simweb.Random(fmt.Sprint("name", n)), 5), n%17)
+			for _, next := range []int{2*n + 1, 2*n + 2} {
+				if next < items {
+					page += link(fmt.Sprint("/item/", next), "Similar")
+				}
+			}
+			return dressed("store", 300, page)
+		}},
 		"listing of 200 pages": {200, func(r *http.Request) string {
 			n := number(r.FormValue("y"))
 			return dressed("list", 100, prose(fmt.Sprint("list", n), 40)+link(fmt.Sprint("/events?y=", min(n+1, 199)), "next"))
@@ -232,8 +304,48 @@ func TestTrapsSpareRealSites(t *testing.T) {
 	}
 }
 
+func TestTrapsWithinARealSite(t *testing.T) {
+	const articles = 150
+	for _, name := range []string{"calendar in paths", "soft 404 with invented links", "facets, a page of the items"} {
+		simulate(t, name, func(t *testing.T, c *crawltest.Crawl) {
+			trap := traps()[name]
+			serve(c, "site.example", func(r *http.Request) string {
+				id, isArticle := strings.CutPrefix(r.URL.Path, "/article/")
+				if !isArticle {
+					return trap(r)
+				}
+				return dressed("paper", 100, prose(id, 60)+link(fmt.Sprint("/article/", min(number(id)+1, articles-1)), "Next")+link("/events", "Events"))
+			})
+			c.Config.Seeds.URLs, c.Config.Scope.MaxHops = []string{"http://site.example/article/0"}, 1000
+			c.Config.Scope.MaxDuration.Duration = time.Hour // so that a failure ends too
+			c.Run()
+			all := c.Requested()
+			wasted := slices.DeleteFunc(slices.Clone(all), func(u string) bool { return strings.Contains(u, "/article/") })
+			if len(all)-len(wasted) != articles || len(wasted) > 200 {
+				t.Errorf("%d articles of %d, and %d requests in the trap", len(all)-len(wasted), articles, len(wasted))
+			}
+		})
+	}
+}
+
+func TestTrapsStayShutThroughRestartsAndRefreshes(t *testing.T) {
+	for _, name := range []string{"soft 404 with invented links", "wildcard subdomains"} {
+		simulate(t, name, func(t *testing.T, c *crawltest.Crawl) {
+			serve(c, "site.example", traps()[name])
+			serve(c, "*.site.example", traps()[name])
+			c.Config.Seeds.URLs = []string{"http://site.example/"}
+			c.CutPowerAfter(15 * time.Second) // before the phrases were ever saved
+			pages := c.Run().Pages
+			c.Options.Refresh = &crawl.Refresh{All: true}
+			if status := c.Run(); pages > 200 || status.Pages != pages {
+				t.Errorf("%d pages, and %d after a refresh", pages, status.Pages)
+			}
+		})
+	}
+}
+
 func TestTrapsSpareTheManuals(t *testing.T) {
-	if size(0, 1) == 0 {
+	if !isBench() {
 		t.Skip("the crawl package's tests hold these manuals against wget; this is for the table")
 	}
 	add := table(t, "manual\tpages with guards\twithout")
@@ -267,7 +379,7 @@ func TestTrapsCanBeAllowedAgain(t *testing.T) {
 		if pages := c.Run().Pages; pages > 110 {
 			t.Fatalf("fetched %d pages of a counter", pages)
 		}
-		inspect(t, c, func(l *ledger.Ledger) {
+		c.Inspect(func(l *ledger.Ledger) {
 			for trap := range l.Traps() {
 				c.Config.Traps.Allow = append(c.Config.Traps.Allow, trap.Name)
 			}

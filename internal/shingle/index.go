@@ -11,7 +11,7 @@ import (
 const (
 	recordSize = sketchSize + 8 // the sketch and its id; a block of the log holds fewer than 256
 	// generation is how many pages one table indexes. Two are kept, which bounds the
-	// memory at about 130 MB and the reach at between a half and one million pages back.
+	// memory at about 170 MB and the reach at between a half and one million pages back.
 	generation = 1 << 19
 )
 
@@ -24,7 +24,7 @@ type Index struct {
 }
 
 // NewIndex returns the index stored in db.
-func NewIndex(db *store.DB) *Index { return &Index{log: store.NewLog(db, "sketches")} }
+func NewIndex(db *store.DB) *Index { return &Index{log: store.NewLog(db, "shingles")} }
 
 // Add returns the id of the indexed text that s most nearly repeats. If there is none,
 // it indexes s under id.

@@ -2,28 +2,32 @@ package shingle
 
 import (
 	"net/url"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// A page is barren unless it has this many new words, or this many new numbers. A
-// calendar's year, a counter and a clock stay below both.
 const (
+	// A page is barren unless it has this many new words, this many new numbers, or a new
+	// picture. A calendar's year, a counter and a clock stay below both counts.
 	leastWords   = 5
 	leastNumbers = 5
+	// Shingles take all numbers for one word. A page with this many new numbers, and fewer
+	// words of its own, is a table of data. They would mistake it for any other, so it has no sketch.
+	leastData = 12
 )
 
-// Judge holds the text of the page at u against what its site has shown, and adds it
-// to that. A page must be judged only once.
-func (t *Text) Judge(m *Memory, u parser.URL) (sketch Sketch, isBarren bool) {
+// Judge holds the text and pictures of the page at u against what its site has shown, and
+// adds them to that. A page must be judged only once.
+func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sketch, isBarren bool) {
 	address, err := url.QueryUnescape(string(u))
 	if err != nil {
 		address = string(u)
 	}
-	t.address.dates = t.dates
 	t.address.Read([]byte(address))
 	site := xxh3.HashString(parser.Site(u.Host()))
 
@@ -49,9 +53,29 @@ func (t *Text) Judge(m *Memory, u parser.URL) (sketch Sketch, isBarren bool) {
 			inClause, clause = 0, p.end
 		}
 	}
-	isBarren = newWords < leastWords && t.newNumbers(m, site) < leastNumbers
+	var newNumbers, newPictures int
+	if newWords < leastWords {
+		newNumbers, newPictures = m.countNew(site, t.numbers, t.address.numbers), m.countNew(site, pictures(links), nil)
+	}
 	m.mu.Unlock()
-	return t.sketch(), isBarren
+	if newNumbers >= leastData && newNumbers > t.ownLength() {
+		return nil, false
+	}
+	return t.sketch(), newWords < leastWords && newNumbers < leastNumbers && newPictures == 0
+}
+
+// ownLength counts the words outside the template, numbers aside.
+func (t *Text) ownLength() (words int) {
+	start := 0
+	for _, p := range t.phrases {
+		for _, word := range t.words[start:p.end] {
+			if !p.isTemplate && word != number {
+				words++
+			}
+		}
+		start = p.end
+	}
+	return words
 }
 
 // bag hashes words in any order.
@@ -77,11 +101,27 @@ func (t *Text) ownWords(words []uint64) (count int) {
 	return count
 }
 
-func (t *Text) newNumbers(m *Memory, site uint64) (count int) {
-	for _, n := range t.numbers {
-		if m.see(site+n) == 0 && !slices.Contains(t.address.numbers, n) {
+// countNew counts the hashes that a site has not shown, but for those of except.
+func (m *Memory) countNew(site uint64, hashes, except []uint64) (count int) {
+	for _, hash := range hashes {
+		if m.see(site+hash) == 0 && !slices.Contains(except, hash) {
 			count++
 		}
 	}
 	return count
+}
+
+// pictures hashes the names of the pictures that a page shows. A folder would change with
+// each relative link, and a query with each tracker.
+func pictures(links []parser.Link) (hashes []uint64) {
+	for i := range links {
+		if links[i].Kind != parser.Embed || !links[i].URL.IsWeb() {
+			continue
+		}
+		switch name := strings.ToLower(path.Base(links[i].URL.Path())); path.Ext(name) {
+		case ".jpg", ".jpeg", ".png", ".webp", ".avif":
+			hashes = append(hashes, xxh3.HashString(name))
+		}
+	}
+	return hashes
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/hugepage"
 )
 
 // A slot is 40 bits of a hash, 16 that tell which page last counted it, and a count.
@@ -19,7 +20,8 @@ const (
 	pageMask  = uint64(0xffff) << 8
 	maxCount  = 15
 	firstBits = 10
-	lastBits  = 19 // 32 MiB
+	growBits  = 3
+	lastBits  = firstBits + 3*growBits // 32 MiB
 )
 
 // Memory counts, in bounded space, the pages that held each phrase. When it is full
@@ -121,7 +123,8 @@ func (m *Memory) insert(slot uint64) {
 
 func (m *Memory) grow() {
 	old := m.buckets
-	m.buckets, m.bits, m.used = make([]bucket, 2*len(old)), m.bits+1, 0
+	m.buckets, m.bits, m.used = make([]bucket, len(old)<<growBits), m.bits+growBits, 0
+	hugepage.Advise(m.buckets)
 	for i := range old {
 		for _, slot := range old[i] {
 			if slot != 0 {

@@ -1,122 +1,127 @@
 package shingle
 
-import (
-	"encoding/binary"
-	"math"
-)
+import "encoding/binary"
 
-// A sketch is two views and the hash of the whole text but for its numbers. A view is a
-// MinHash by one permutation, with a byte for each bin and zero for an empty one; then
-// three of its phrases, chosen by hash, under which it is indexed.
+// A sketch is a sample of a page's own shingles and one of its template's; some of its own
+// phrases and some of all, chosen by hash, to index it under; and a hash of the whole
+// text but for its numbers.
 const (
-	bins        = 96
-	keysPerView = 3
-	viewSize    = bins + 8*keysPerView
-	sketchSize  = 2*viewSize + 8
-	keys        = 2*keysPerView + 1
+	keysPerKind = 4
+	keysAt      = 2 * sampleSize
+	wholeAt     = keysAt + 4*2*keysPerKind
+	sketchSize  = wholeAt + 8
+	keys        = 2*keysPerKind + 1
 )
 
 const (
 	leastText = 20 // words
 	leastKey  = 4  // words; a shorter phrase is on too many pages to find one by
-	leastOwn  = 4  // bins
-	// Near-duplicates share this much of all their shingles, and the one with fewer of its
-	// own has this much of those in the other. The first alone would join short pages in a
-	// heavy template. The second is not a plain ratio, because what counts as template grows
-	// as a site is crawled and differs between sites.
-	leastShared    = 0.66
-	leastContained = 0.75
 )
 
-// Sketch stands for a page's text: for its shingles outside the template, and for all of
-// them. It is nil for a page of only a few words.
-type Sketch []byte
+// Two pages are near-duplicates if three things hold, of which the first keeps short
+// pages in a heavy template apart, and the second a page from a listing that quotes it.
+const (
+	// The page with less of its own has some shingles in the other, and loses no more than a
+	// quarter of them. If what it loses is only a sentence, that may be a third.
+	leastOwn = 4
+	sentence = 16 // shingles
+	// The other adds no more than two sentences, or than this share.
+	mostAdded = 0.5
+	// With their templates, they share this much of their shingles.
+	leastShared = 0.5
+)
 
-type view struct {
-	bins [bins]uint64
-	keys [keysPerView]uint64
-}
+// Sketch stands for a page's text. It is nil for a page of only a few words.
+type Sketch []byte
 
 func (t *Text) sketch() Sketch {
 	if len(t.words) < leastText {
 		return nil
 	}
-	// Greatest hashes are kept, not least, so that zero can mean none.
-	var own, rest view
-	var whole uint64
-	start := 0
+	var (
+		own, template    levelSet
+		ownKeys, allKeys [keysPerKind]uint32
+		whole, previous  uint64
+		start            int
+	)
 	for _, p := range t.phrases {
-		v := &own
+		set := &own
 		if p.isTemplate {
-			v = &rest
+			set = &template
 		}
-		var before, last uint64 // shingles keep within a phrase, so that each is of one view
+		var before, last uint64 // shingles keep within a phrase, so that each is of one set
 		for _, word := range t.words[start:p.end] {
-			hash := mix(before*3 + last*5 + word*7)
-			bin := uint64(uint32(hash)) * bins >> 32
-			v.bins[bin], before, last = max(v.bins[bin], hash), last, word
+			set.add(levelOf((before*3 + last*5 + word*7) * prime))
+			before, last = last, word
 		}
-		if hash := mix(p.hash); p.end-start >= leastKey {
-			v.keys[hash%keysPerView] = max(v.keys[hash%keysPerView], hash)
+		hash := p.hash
+		if p.end-start < leastKey {
+			hash += previous * 3
 		}
-		whole, start = (whole+p.hash)*prime, p.end
-	}
-	s := own.appendWith(make(Sketch, 0, sketchSize), &own)
-	return binary.LittleEndian.AppendUint64(own.appendWith(s, &rest), whole)
-}
-
-// appendWith appends the view of the union of two sets.
-func (v *view) appendWith(s Sketch, other *view) Sketch {
-	for i := range bins {
-		var b byte
-		if hash := max(v.bins[i], other.bins[i]); hash != 0 {
-			b = 1 + byte(hash%255)
+		hash = mix(hash)
+		i, key := hash%keysPerKind, uint32(hash>>32)
+		if allKeys[i] = max(allKeys[i], key); !p.isTemplate {
+			ownKeys[i] = max(ownKeys[i], key)
 		}
-		s = append(s, b)
+		whole, previous, start = (whole+p.hash)*prime, p.hash, p.end
 	}
-	for i := range keysPerView {
-		s = binary.LittleEndian.AppendUint64(s, max(v.keys[i], other.keys[i]))
+	s := template.appendSample(own.appendSample(make(Sketch, 0, sketchSize)))
+	for i := range keysPerKind {
+		s = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(s, ownKeys[i]), allKeys[i])
 	}
-	return s
+	return binary.LittleEndian.AppendUint64(s, whole)
 }
 
 // key returns the i-th hash that a sketch is indexed under, or zero.
 func (s Sketch) key(i int) uint64 {
 	if i == keys-1 {
-		return mix(binary.LittleEndian.Uint64(s[2*viewSize:]))
+		return mix(binary.LittleEndian.Uint64(s[wholeAt:]))
 	}
-	return mix(binary.LittleEndian.Uint64(s[i/keysPerView*viewSize+bins+i%keysPerView*8:]))
+	return mix(uint64(binary.LittleEndian.Uint32(s[keysAt+4*i:])))
 }
+
+// samples are the two of one page.
+type samples struct{ own, template sample }
+
+func (s Sketch) samples() samples { return samples{readSample(s), readSample(s[sampleSize:])} }
 
 // nearness is above zero for near-duplicates, and greater the nearer they are.
+//
+// What counts as template grows as a site is crawled, and differs between sites. So one
+// page's own shingles are sought in both samples of the other.
 func (s Sketch) nearness(other Sketch) float64 {
 	if s.key(keys-1) == other.key(keys-1) {
-		return 3
+		return 2
 	}
-	ownShared, fewer, more := compare(s[:bins], other[:bins])
-	shared, _, _ := compare(s[viewSize:][:bins], other[viewSize:][:bins])
-	if fewer < leastOwn || shared < leastShared {
+	less, more := s.samples(), other.samples()
+	if less.own.size() > more.own.size() {
+		less, more = more, less
+	}
+	held := less.own.within(&more, more.own.limit())
+	if held.kept < leastOwn || held.kept < 2*held.lost || held.kept < 3*held.lost && held.lost*held.each > sentence {
 		return 0
 	}
-	// Where nearly all bins are full, sizes cannot be told from them, and the plain ratio stands.
-	size := func(filled int) float64 { return -bins * math.Log(1-float64(min(filled, bins-4))/bins) }
-	contained := ownShared * (size(fewer) + size(more)) / (1 + ownShared) / size(fewer)
-	if contained < leastContained && (shared < 0.85 || ownShared < 0.3 || more < bins/2) {
+	// A shingle past the limit of the template's sample may be in it all the same. Only where
+	// that leaves too few to judge by are such shingles taken as lost.
+	added := more.own.within(&less, min(less.own.limit(), less.template.limit()))
+	if added.kept+added.lost < sampled/4 {
+		added = more.own.within(&less, less.own.limit())
+	}
+	if added.lost*added.each > max(2*sentence, mostAdded*less.own.size()) {
 		return 0
 	}
-	return shared + ownShared
+	if shared := resemblance(&less, &more); shared >= leastShared {
+		return shared
+	}
+	return 0
 }
 
-// compare estimates the Jaccard similarity of two views, and counts the bins that each fills.
-func compare(a, b []byte) (shared float64, fewer, more int) {
-	var both, either int
-	for i := range a {
-		fewer, more = fewer+int(min(a[i], 1)), more+int(min(b[i], 1))
-		if a[i]|b[i] != 0 {
-			if either++; a[i] == b[i] {
-				both++
-			}
-		}
+// resemblance estimates the Jaccard similarity of two whole texts.
+func resemblance(a, b *samples) float64 {
+	limit := min(a.own.limit(), a.template.limit(), b.own.limit(), b.template.limit())
+	var both, one float64
+	for _, o := range []overlap{a.own.within(b, limit), a.template.within(b, limit), b.own.within(a, limit), b.template.within(a, limit)} {
+		both, one = both+o.kept/2, one+o.lost
 	}
-	return float64(both) / float64(max(either, 1)), min(fewer, more), max(fewer, more)
+	return both / (both + one)
 }

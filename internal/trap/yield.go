@@ -5,12 +5,14 @@ import (
 	"slices"
 )
 
-// How many barren pages in a row demote a pattern, and stop a URL's narrowest pattern
-// or a wider one.
+// How many barren pages in a row demote a URL's narrowest pattern, stop it, and stop a wider one.
 const (
 	demoteAfter = 15
 	stopAfter   = 90
 	stopWider   = 110
+	// headStart is how much of the whole site's streak can come from pages that are not
+	// suspects. The rest is left for their links to prove themselves.
+	headStart   = 50
 	maxPatterns = 200 // watched on one site
 )
 
@@ -51,7 +53,7 @@ func (y Yield) Judge(patterns []string, isSuspect bool) (verdict Verdict, patter
 		if count >= limit {
 			return Stop, p
 		}
-		if isSuspect && count >= demoteAfter {
+		if i == 0 && isSuspect && count >= demoteAfter { // so that the suspects of other patterns are tried first
 			verdict, pattern = Demote, p
 		}
 	}
@@ -59,20 +61,23 @@ func (y Yield) Judge(patterns []string, isSuspect bool) (verdict Verdict, patter
 }
 
 // Barren counts a page that showed nothing new. bred are the patterns of the new URLs it links to.
-func (y Yield) Barren(patterns []string, isSuspect bool, bred map[string]bool) {
+func (y *Yield) Barren(patterns []string, isSuspect bool, bred map[string]bool) {
+	if *y == nil {
+		*y = Yield{}
+	}
 	for _, p := range patterns {
-		if p == WholeSite && !isSuspect {
+		streak := (*y)[p]
+		if p == WholeSite && !isSuspect && (!bred[p] || streak.Barren >= headStart) {
 			continue
 		}
-		streak := y[p]
 		streak.Barren = min(streak.Barren+1, stopWider)
 		if bred[p] && p != WholeSite {
 			streak.Breeding = min(streak.Breeding+1, stopWider)
 		}
-		y[p] = streak
+		(*y)[p] = streak
 	}
-	for least := uint16(1); len(y) > maxPatterns; least *= 2 {
-		maps.DeleteFunc(y, func(p string, s Streak) bool { return s.Barren <= least && !slices.Contains(patterns, p) })
+	for least := uint16(1); len(*y) > maxPatterns; least *= 2 {
+		maps.DeleteFunc(*y, func(p string, s Streak) bool { return s.Barren <= least && !slices.Contains(patterns, p) })
 	}
 }
 

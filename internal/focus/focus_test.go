@@ -1,0 +1,94 @@
+package focus
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+func extract(html string) *parser.Page {
+	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}}
+	return new(new(parser.Extractor).Extract(parser.Response{URL: "http://a.example/", Status: 200, Header: header, Body: []byte(html)}))
+}
+
+func TestRelevance(t *testing.T) {
+	topic := NewTopic([]string{"Glaciers", "ice", " sea  level ", "氷河", "?"}, nil)
+	for html, want := range map[string]bool{
+		"A glacier, and more GLACIERS":                                      true,
+		"<title>Sea-level</title>":                                          true,
+		"南極の氷河と北極の氷河":                                                       true,
+		"One glacier in passing":                                            false,
+		"Iceland's nice iceboxes":                                           false,
+		"<a href=1>glacier</a> <a href=2>ice</a> <a href=3>ice</a>":         false,
+		"glacier ice " + simweb.Words(simweb.Random("long"), 5000):          false,
+		strings.Repeat("ice "+simweb.Words(simweb.Random(""), 200)+" ", 25): true,
+	} {
+		if got := topic.Relevance(extract(html)); got >= OnTopic != want {
+			t.Errorf("%.60q scores %d", html, got)
+		}
+	}
+}
+
+func TestCues(t *testing.T) {
+	page := extract(`<a href=/1>Glaciers</a> <a href=/2>Staff</a> <a href="/gl%61cier-walks">Walks</a> <a href=/4>Photos</a> of our glacier`)
+	if got, want := NewTopic([]string{"glacier"}, nil).Cues(page), []byte{byte(inAnchor | inContext), 0, byte(inURL), byte(inContext)}; !slices.Equal(got, want) {
+		t.Errorf("cues %v, want %v", got, want)
+	}
+}
+
+func TestADetourLowersAChanceButNeverEndsIt(t *testing.T) {
+	var m Model
+	cue := NewCue(0, 0, 100, false)
+	chances := []float64{m.Predict("http://a.example/x", cue)}
+	for range 6 {
+		cue = NewCue(0, cue, 0, false)
+		chances = append(chances, m.Predict("http://a.example/x", cue))
+	}
+	if chances[0] <= chances[1] || chances[1] <= chances[3] || chances[6] < 0.01 || m.Predict("http://a.example/x", cue|inAnchor) <= chances[0] {
+		t.Errorf("chances %.2f", chances)
+	}
+}
+
+func TestModelLearnsCuesAndPlaces(t *testing.T) {
+	var m Model
+	plain, hinted := NewCue(0, 0, 0, false), NewCue(byte(inAnchor), 0, 0, false)
+	for i := range 30 {
+		m.Learn(parser.URL(fmt.Sprintf("http://host%d.example/research/%[1]d", i)), plain, 100)
+		m.Learn(parser.URL(fmt.Sprintf("http://host%d.example/sport/%[1]d", i)), plain, 0)
+		m.Learn(parser.URL(fmt.Sprintf("http://spam%d.example/%[1]d", i)), hinted, 0)
+	}
+	research, sport, spam := m.Predict("http://new.example/research/1", plain), m.Predict("http://new.example/sport/1", plain), m.Predict("http://new.example/1", hinted)
+	if research < 0.7 || sport > 0.3 || spam > 0.3 {
+		t.Errorf("research %.2f, sport %.2f, a cue that misleads %.2f", research, sport, spam)
+	}
+}
+
+func TestGlossaryDrawsWhatSetsExamplesApart(t *testing.T) {
+	page := func(key, more string) *parser.Page {
+		return extract("Welcome to the institute. <a href=/x>login login login</a>" + simweb.Words(simweb.Random(key), 200) + more)
+	}
+	var g Glossary
+	for i := range 3 {
+		g.AddExample(CountTerms(page(fmt.Sprint("example", i), strings.Repeat(" moraine 2031 氷河", 3)).Text))
+	}
+	for i := 0; g.IsYoung(); i++ {
+		if got := g.Keywords(nil); got != nil {
+			t.Fatalf("%v, with nothing to compare", got)
+		}
+		near, far := page(fmt.Sprint("near", i), " moraine moraine"), page(fmt.Sprint("far", i), strings.Repeat("<a href=/m>"+strings.Repeat("moraine ", 9), i%2))
+		g.AddPage(CountTerms(near.Text), near.Links, NewCue(0, 0, 100, false), 0)
+		g.AddPage(CountTerms(far.Text), far.Links, 0, 0)
+	}
+	var words []string
+	for _, keyword := range g.Keywords(nil) {
+		words = append(words, keyword.Word)
+	}
+	if !slices.Contains(words, "moraine") || !slices.Contains(words, "氷河") || slices.Contains(words, "login") || len(words) > 3 { // one may stand out by chance
+		t.Errorf("keywords %q", words)
+	}
+}

@@ -1,0 +1,2 @@
+// Package revisit chooses and orders the pages of a refresh pass.
+package revisit

@@ -1,0 +1,66 @@
+package trap
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+const origin = "http://a.example"
+
+func TestCheck(t *testing.T) {
+	for target, want := range map[string]string{
+		"/":                                  "",
+		"/docs/api/docs/api/docs":            "",
+		"/tiles/1/1/1/1.png":                 "",
+		"/s?tag=a&tag=b&tag=c&tag=d&tag=e":   "",
+		"/login?next=%2Fs%3Fq%3D50%2525":     "",
+		"/" + strings.Repeat("x", 2100):      "url-length",
+		strings.Repeat("/1", 21):             "path-depth",
+		strings.Repeat("/lab/docs", 4):       "repeated-segments",
+		"/s?" + strings.Repeat("page=2&", 4): "growing-query",
+		"/s?a=1&amp;amp;page=2":              "growing-query",
+		"/s?a=1&amp%3Bamp%3Bpage=2":          "growing-query",
+		"/login?next=%25252Fhome%252525":     "growing-query",
+		"/s?r=/s?r=/s?r=/s?r=/s?r=":          "growing-query",
+	} {
+		if got := Check(parser.URL(origin + target)); got != want {
+			t.Errorf("%.50s: %q, want %q", target, got, want)
+		}
+	}
+}
+
+func TestWithoutSession(t *testing.T) {
+	const token = "0123456789abcdef"
+	for target, want := range map[string]string{
+		"/a;jsessionid=x":                   "/a",
+		"/a;JSESSIONID=x?b=1":               "/a?b=1",
+		"/a?PHPSESSID=x":                    "/a",
+		"/a?sid=" + token + "&b=1":          "/a?b=1",
+		"/a?b=1&sid=" + token + "&c=2":      "/a?b=1&c=2",
+		"/a?CFID=1&CFTOKEN=2":               "/a",
+		"/a?ASPSESSIONIDQQGG=x&b":           "/a?b",
+		"/story?sid=2031":                   "/story?sid=2031",
+		"/a?inside=" + token:                "/a?inside=" + token,
+		"/a=b/phpsessid=x?q=jsessionid=y&=": "/a=b/phpsessid=x?q=jsessionid=y&=",
+	} {
+		if got := WithoutSession(parser.URL(origin + target)); got != parser.URL(origin+want) {
+			t.Errorf("%s: %s, want %s", target, got, want)
+		}
+	}
+}
+
+func TestPatterns(t *testing.T) {
+	for target, want := range map[string]string{
+		"/":                     "/ *",
+		"/news/story.html":      "/news/* *",
+		"/news/2031/glaciers/":  "/news/*/*/ *",
+		"/cal/2031/03?view=day": "/cal/*/*?view *?view /cal/*/*?* *",
+		"/s?z=1&f7=2&f8=3&a":    "/s?a&n&z *?a&n&z /s?* *",
+	} {
+		if got := strings.Join(Patterns(parser.URL(origin+target)), " "); got != want {
+			t.Errorf("%s: %s, want %s", target, got, want)
+		}
+	}
+}
