@@ -42,6 +42,9 @@ func (f file) explainSyntax(err error) error {
 	default:
 		problem += `; a line is [table] or key = value, with values such as "text", "2s", 1000, true and ["a", "b"]`
 	}
+	if before, rest, isURL := strings.Cut(line, "://"); isURL && strings.Contains(rest, "@") { // a proxy's or a cluster's password
+		line = before + "://…" + rest[strings.LastIndexByte(rest, '@'):]
+	}
 	return fmt.Errorf("%s:%d: %s\n    %.200s", f.path, number, problem, line)
 }
 

@@ -71,6 +71,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		`output = "C:\temp\new"`:              ":1: output: " + backslashAdvice,
 		"[scope]\nexclude = [\"\\bcal\"]":     backslashAdvice,
 		strings.Repeat("#", maxSize+1):        "larger than 1 MiB",
+		"proxy = http://me:s@cret@p.example":  "\n    proxy = http://…@p.example",
 		"output = “out”":                      ":1: curly quotes",
 		"\n# caf\xe9":                         ":2: this is not UTF-8",
 	} {

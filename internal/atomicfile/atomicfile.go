@@ -11,7 +11,14 @@ import (
 
 // Write creates or replaces path, and its folder, with what fill writes. The
 // temporary name is fixed, so that one left by a kill is reused and not leaked.
+// A link is followed, and a pipe or device such as /dev/null is written and not replaced.
 func Write(path string, fill func(io.Writer) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return writeInPlace(path, fill)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -20,9 +27,8 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(file, 256<<10)
-	if err = fill(buffered); err == nil {
-		err = errors.Join(buffered.Flush(), file.Sync())
+	if err = buffer(file, fill); err == nil {
+		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
 		err = Rename(temporary, path)
@@ -31,6 +37,22 @@ func Write(path string, fill func(io.Writer) error) error {
 		_ = os.Remove(temporary)
 	}
 	return err
+}
+
+func writeInPlace(path string, fill func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(buffer(file, fill), file.Close())
+}
+
+func buffer(w io.Writer, fill func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(w, 256<<10)
+	if err := fill(buffered); err != nil {
+		return err
+	}
+	return buffered.Flush()
 }
 
 // WriteBytes is Write for content that is already in memory.

@@ -3,6 +3,7 @@ package seeds
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/download"
@@ -58,6 +59,9 @@ func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl) 
 	rows, err := r.Top(ctx, query)
 	if err != nil {
 		return nil, "", err
+	}
+	if len(rows) == 0 && len(c.Suffixes) > 0 {
+		return nil, "", &config.Error{Err: fmt.Errorf("seeds.commoncrawl.suffixes: no name in %s ends in %s", r.Spec, strings.Join(c.Suffixes, " or "))}
 	}
 	for _, row := range rows {
 		u, err := parser.ParseURL("https://" + release.Reverse(row.Name) + "/")
