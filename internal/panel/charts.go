@@ -3,7 +3,6 @@ package panel
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -65,8 +64,8 @@ func codeBars(o api.Overview) (bars []bar) {
 }
 
 func ruleBars(counts map[string]int64) (bars []bar) {
-	for rule := range maps.Keys(counts) {
-		bars = append(bars, bar{Label: rule, Class: "plain", Count: counts[rule]})
+	for rule, count := range counts {
+		bars = append(bars, bar{Label: rule, Class: "plain", Count: count})
 	}
 	return scale(largestFirst(bars), "other")
 }
@@ -86,6 +85,9 @@ type curve struct {
 
 // newCurve returns nil until there are two points to join.
 func newCurve(t api.Throughput) *curve {
+	if !t.Recent {
+		t.Points = smooth(t.Points)
+	}
 	if len(t.Points) < 2 {
 		return nil
 	}
@@ -103,10 +105,27 @@ func newCurve(t api.Throughput) *curve {
 	return c
 }
 
+// smooth leaves out a history's last stretch, which the crawl did not fill, and blends
+// each of the others with its neighbours, since hosts that share one delay go in waves.
+func smooth(points []api.Point) []api.Point {
+	const reach = 3
+	points = points[:max(len(points)-1, 0)]
+	blended := slices.Clone(points)
+	for i := range blended {
+		var sum, weights float64
+		for j := max(i-reach, 0); j < min(i+reach+1, len(points)); j++ {
+			weight := float64(reach + 1 - max(i-j, j-i))
+			sum, weights = sum+weight*points[j].Requests, weights+weight
+		}
+		blended[i].Requests = sum / weights
+	}
+	return blended
+}
+
 // roundUp returns a number no less than n that is easy to read, as is its half.
 func roundUp(n float64) float64 {
 	unit := math.Pow(10, math.Floor(math.Log10(n)))
-	for _, step := range []float64{1, 2, 3, 4, 6, 8} {
+	for _, step := range []float64{1, 1.2, 1.6, 2, 3, 4, 6, 8} {
 		if n <= step*unit {
 			return step * unit
 		}

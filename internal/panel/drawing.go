@@ -6,58 +6,56 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
-	"strings"
 
 	"github.com/sidecrawl/sidecrawl/internal/api"
 )
 
 // The drawing's box, as the template has it, and the room that a label takes in it.
 const (
-	boxWidth, boxHeight, margin = 720, 420, 28
-	letterWidth, lineHeight     = 7, 15
-	maxLabels, maxLetters       = 20, 28
+	boxWidth, boxHeight, margin       = 720, 420, 28
+	letterWidth, lineHeight           = 7, 15
+	sureLabels, maxLabels, maxLetters = 6, 20, 28
 )
 
 // drawing is a graph laid out.
 type drawing struct {
-	Edges string // one path
-	Dots  []dot
+	Opacity string // of the edges, which fade as they crowd
+	Dots    []dot
 }
 
 type dot struct {
 	api.Node
 	X, Y, R        int
+	LinksIn        string // a path
 	Label          string // empty where it would cover another
 	LabelX, LabelY int
 	IsMinor        bool // its label has no room at the size that a phone needs
 }
 
 func newDrawing(g api.Graph) (d drawing) {
-	var (
-		most  int64 = 1
-		edges strings.Builder
-	)
+	least, most := int64(math.MaxInt64), int64(0)
 	for _, n := range g.Nodes {
-		most = max(most, n.In)
+		least, most = min(least, n.In), max(most, n.In)
 	}
 	for i, at := range fit(layOut(g)) {
 		n := g.Nodes[i]
-		d.Dots = append(d.Dots, dot{Node: n, X: at.X, Y: at.Y, R: 3 + int(10*math.Sqrt(float64(n.In)/float64(most)))})
+		d.Dots = append(d.Dots, dot{Node: n, X: at.X, Y: at.Y, R: 4 + int(10*float64(n.In-least)/float64(max(most-least, 1)))})
 	}
 	for _, e := range g.Edges {
-		fmt.Fprintf(&edges, "M%d %dL%d %d", d.Dots[e[0]].X, d.Dots[e[0]].Y, d.Dots[e[1]].X, d.Dots[e[1]].Y)
+		from, to := &d.Dots[e[0]], &d.Dots[e[1]]
+		to.LinksIn += fmt.Sprintf("M%d %dL%d %d", from.X, from.Y, to.X, to.Y)
 	}
-	d.Edges = edges.String()
-
+	d.Opacity = fmt.Sprintf("%.2f", min(0.6, 9/math.Sqrt(float64(len(g.Edges)))))
 	label(d.Dots)
 	return d
 }
 
-// label names the best dots, wherever a name covers neither another nor a large dot.
+// label names the best dots, wherever a name covers neither another nor a dot. The
+// very best are named even at the cost of covering a lesser dot.
 func label(dots []dot) {
-	var taken, takenOnPhones []image.Rectangle
-	for _, d := range dots[:min(len(dots), maxLabels)] {
-		taken = append(taken, image.Rect(d.X-d.R, d.Y-d.R, d.X+d.R, d.Y+d.R).Inset(2))
+	var discs, taken, takenOnPhones []image.Rectangle
+	for _, d := range dots {
+		discs = append(discs, image.Rect(d.X-d.R, d.Y-d.R, d.X+d.R, d.Y+d.R).Inset(2))
 	}
 	for i := range dots[:min(len(dots), maxLabels)] {
 		d, text := &dots[i], dots[i].Host
@@ -65,20 +63,34 @@ func label(dots []dot) {
 		if len(text) > maxLetters { // host names are ASCII
 			text = "…" + text[len(text)-maxLetters+1:]
 		}
-		for _, shift := range []image.Point{{0, -d.R - 4}, {0, d.R + lineHeight - 3}, {half + d.R, 4}, {-half - d.R, 4}} {
-			x, y := d.X+shift.X, d.Y+shift.Y
-			box := image.Rect(x-half, y-lineHeight+3, x+half, y+2)
-			if box.Min.X < 0 || box.Max.X > boxWidth || slices.ContainsFunc(taken, box.Overlaps) {
-				continue
-			}
-			d.Label, d.LabelX, d.LabelY, taken = text, x, y, append(taken, box)
-			box = image.Rect(x-half*5/3, y-2*lineHeight, x+half*5/3, y+lineHeight/2)
-			if d.IsMinor = box.Min.X < 0 || box.Max.X > boxWidth || slices.ContainsFunc(takenOnPhones, box.Overlaps); !d.IsMinor {
-				takenOnPhones = append(takenOnPhones, box)
-			}
-			break
+		box, ok := d.room(half, slices.Concat(taken, discs))
+		if !ok && i < sureLabels {
+			box, ok = d.room(half, slices.Concat(taken, discs[:min(len(discs), sureLabels)]))
+		}
+		if !ok {
+			continue
+		}
+		x, y := box.Min.X+half, box.Max.Y-2
+		d.Label, d.LabelX, d.LabelY, taken = text, x, y, append(taken, box)
+		box = image.Rect(x-half*5/3, y-2*lineHeight, x+half*5/3, y+lineHeight/2)
+		if d.IsMinor = !isFree(box, takenOnPhones); !d.IsMinor {
+			takenOnPhones = append(takenOnPhones, box)
 		}
 	}
+}
+
+// room finds a box for a label above, below or beside the dot.
+func (d *dot) room(halfWidth int, taken []image.Rectangle) (image.Rectangle, bool) {
+	for _, shift := range []image.Point{{0, -d.R - 4}, {0, d.R + lineHeight - 3}, {halfWidth + d.R, 4}, {-halfWidth - d.R, 4}} {
+		if box := image.Rect(d.X-halfWidth, d.Y-lineHeight+3, d.X+halfWidth, d.Y+2).Add(shift); isFree(box, taken) {
+			return box, true
+		}
+	}
+	return image.Rectangle{}, false
+}
+
+func isFree(box image.Rectangle, taken []image.Rectangle) bool {
+	return box.Min.X >= 0 && box.Max.X <= boxWidth && !slices.ContainsFunc(taken, box.Overlaps)
 }
 
 // layOut lets nodes repel each other and edges pull, in the manner of Fruchterman and

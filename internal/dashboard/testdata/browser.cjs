@@ -46,6 +46,8 @@ async function drive(page, faults) {
 	await shows("#why .answer", hostile);
 	await submit("#backlinks input", "@");
 	await shows("#backlinks .bad", "not a URL");
+	await page.hover("circle[data-host='quiet.test']");
+	await page.waitForFunction(() => getComputedStyle(document.querySelector("circle[data-host='quiet.test'] + path")).display !== "none");
 	await page.click("circle[data-host='quiet.test']");
 	await shows("#backlinks .answer", hostile);
 	await page.fill("#hosts [name=q]", "QUIET");
