@@ -22,6 +22,7 @@ type Visit struct {
 	Detail    string     `json:"detail,omitempty"`
 	Seconds   float64    `json:"seconds,omitempty"`
 	Bytes     int64      `json:"bytes,omitempty"`
+	Truncated string     `json:"truncated,omitempty"` // length, time or disconnect
 	MediaType string     `json:"media_type,omitempty"`
 	Title     string     `json:"title,omitempty"`
 	Redirect  parser.URL `json:"redirect,omitempty"`
@@ -42,7 +43,7 @@ func visitOf(e journal.Entry) Visit {
 	visit := Visit{
 		Time: v.Start, Status: v.Status, Cause: v.Cause, Rule: v.Rule, Detail: v.Detail, Seconds: v.Took.Seconds(),
 		Bytes: v.Bytes, MediaType: v.MediaType, Title: v.Title, File: v.Stored.File, Offset: v.Stored.ResponseOffset,
-		Relevance: v.Relevance, Barren: v.IsBarren, Worker: v.Worker,
+		Relevance: v.Relevance, Barren: v.IsBarren, Truncated: v.Truncated, Worker: v.Worker,
 	}
 	if visit.Redirect, _ = v.Redirect(); v.Original != nil {
 		visit.SameAs, visit.Unchanged = v.Original.URL, v.Original.URL == v.URL
@@ -70,6 +71,12 @@ func (v Visit) String() string {
 	parts := []string{v.Outcome()}
 	if v.Status != 0 {
 		parts = append(parts, strings.TrimSpace(humanize.Bytes(uint64(v.Bytes))+" "+v.MediaType)+" in "+Span(v.Seconds))
+	}
+	if v.Truncated != "" {
+		parts = append(parts, "cut short ("+v.Truncated+")")
+	}
+	if v.Status != 0 && v.Detail != "" {
+		parts = append(parts, v.Detail)
 	}
 	if v.Unchanged {
 		parts = append(parts, "unchanged")

@@ -94,6 +94,23 @@ func TestWhy(t *testing.T) {
 	})
 }
 
+func TestWhyTellsWhatWasLeftOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := crawltest.New(t, "http://a.test/long", "http://a.test/garbled")
+		c.Config.Network.MaxBody = 4096
+		c.Add("a.test", crawltest.Site{
+			"/long":    crawltest.Text(strings.Repeat("long ", 1000)),
+			"/garbled": crawltest.WithHeader(crawltest.Text("\x1f\x8bgarbled text"), "Content-Encoding", "gzip"),
+		})
+		c.Run()
+		for url, want := range map[string]string{"http://a.test/long": "cut short (length)", "http://a.test/garbled": "gzip"} {
+			if why, err := api.NewClient(c.Dir()).Why(t.Context(), url); err != nil || !strings.Contains(fmt.Sprint(why.Visits), want) {
+				t.Errorf("%s: %v, %v", url, why.Visits, err)
+			}
+		}
+	})
+}
+
 // Hosts answer at different speeds, so pages are met out of order and their hops fall.
 func TestChainsAreShortest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
