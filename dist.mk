@@ -18,7 +18,7 @@ archive-%:
 	mkdir -p dist/$(name)
 	$(go) build -trimpath -ldflags '-s -w' -o dist/$(name)/ ./cmd/sidecrawl
 	cp -R LICENSE README.md docs dist/$(name)/
-	$(go) list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/sidecrawl | sort -u | \
+	{ echo "Go $$(go env GOROOT)"; $(go) list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/sidecrawl; } | sort -u | \
 		while read -r module dir; do \
 			printf '\n==== %s ====\n\n' "$$module"; \
 			find "$$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cat {} +; \

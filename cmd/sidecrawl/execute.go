@@ -42,6 +42,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
+	if !started && strings.Contains(err.Error(), "arg(s)") { // cobra's words
+		err = fmt.Errorf("wrong number of arguments: %d", command.Flags().NArg())
+	}
 	for line := range strings.Lines("sidecrawl: " + err.Error()) {
 		fmt.Fprintln(stderr, listing.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
 	}
