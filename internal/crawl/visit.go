@@ -140,7 +140,7 @@ func (k *kit) readText(job *ledger.Job, page *parser.Page, response parser.Respo
 	k.text.Read(page.Text)
 	v.Text = k.text.Hash | 1
 	if job.IsFirst && v.Truncated != wire.CutByDisconnect { // which will be tried again, and must not meet itself
-		v.Sketch, v.IsBarren = k.text.Judge(k.phrases, v.URL)
+		v.Sketch, v.IsBarren = k.text.Judge(k.phrases, v.URL, page.Links...)
 	}
 	if job.Topic != nil {
 		v.Relevance, v.Cues = new(job.Topic.Relevance(page)), job.Topic.Cues(page)
