@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"crypto/sha1"
 	"encoding/base32"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -118,19 +117,21 @@ func (c *Composer) referTo(v *journal.Visit) {
 
 // outcome is the block of a visit's metadata record.
 func outcome(v *journal.Visit) []byte {
-	block := fmt.Appendf(nil, "fetchTimeMs: %.3f\r\npurpose: %s\r\n", float64(v.Took)/float64(time.Millisecond), v.Purpose)
+	block := strconv.AppendFloat(append(make([]byte, 0, 64), "fetchTimeMs: "...), float64(v.Took)/float64(time.Millisecond), 'f', 3, 64)
+	add := func(name, value string) { block = append(block, "\r\n"+name+": "+value...) }
+	add("purpose", v.Purpose.String())
 	if v.Purpose == journal.Robots {
-		block = fmt.Appendf(block, "robotsFor: %s\r\n", v.For)
+		add("robotsFor", v.For)
 	} else if v.Purpose != journal.Asset {
-		block = fmt.Appendf(block, "hop: %d\r\n", v.Hop)
+		add("hop", strconv.Itoa(int(v.Hop)))
 	}
 	if v.Original != nil {
-		block = fmt.Appendf(block, "bytesReceived: %d\r\n", v.Bytes)
+		add("bytesReceived", strconv.FormatInt(v.Bytes, 10))
 	}
 	if v.Cause != "" {
-		block = fmt.Appendf(block, "error: %s: %s\r\n", v.Cause, oneLine(v.Detail))
+		add("error", v.Cause+": "+oneLine(v.Detail))
 	}
-	return block
+	return append(block, "\r\n"...)
 }
 
 func (c *Composer) begin(kind, id, date string) {
