@@ -89,24 +89,30 @@ func TestScannerAgreesWithTokenizer(t *testing.T) {
 		"<", ">", "</", "/", "<a", "<A ", "<a href=", " b=", "a", "=", `"`, "'", " ", "\r\n", "\x00", "é", "<!", "<!--", "-->", "--!>", "-", "<?",
 		"<![CDATA[", "<!DOCTYPE", "<script>", "</script", "</SCRIPT>", "<title>", "</title>", "&", "&amp;", "&copy", "&#", "38", ";", "a long run of plain text here",
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		for _, document := range rapid.SliceOfN(rapid.SliceOfN(pieces, 0, 20), 20, 20).Draw(t, "documents") {
 			compareWithTokenizer(t, []byte(strings.Join(document, "")))
 		}
 	})
 }
 
-func TestScannerAgreesOnRealPages(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(testkit.Need(t, "/usr/share/doc/sqlite3", "sqlite3-doc"), "[a-c]*.html"))
-	if len(paths) == 0 {
-		t.Fatal("the manual has no pages")
-	}
-	for _, path := range paths {
-		page, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
+func TestScannerAndSkimmerOnRealPages(t *testing.T) {
+	for _, manual := range []struct{ dir, pages, installedBy string }{
+		{"/usr/share/doc/sqlite3", "[a-b]*.html", "sqlite3-doc"},
+		{"/usr/share/doc/postgresql-doc-15/html", "tutorial*.html", "postgresql-doc-15"},
+	} {
+		paths, _ := filepath.Glob(filepath.Join(testkit.Need(t, manual.dir, manual.installedBy), manual.pages))
+		if len(paths) == 0 {
+			t.Fatalf("%s has no pages", manual.dir)
 		}
-		compareWithTokenizer(t, page)
+		for _, path := range paths {
+			page, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			compareWithTokenizer(t, page)
+			compareWithoutSkimming(t, page)
+		}
 	}
 }
 

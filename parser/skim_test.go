@@ -2,8 +2,6 @@ package parser
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,20 +33,6 @@ func TestSkimmingChangesNothing(t *testing.T) {
 			compareWithoutSkimming(t, []byte(strings.Join(document, "")+strings.Repeat("z", len(document))))
 		}
 	})
-}
-
-func TestSkimmingChangesNothingOnRealPages(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(testkit.Need(t, "/usr/share/doc/postgresql-doc-15/html", "postgresql-doc-15"), "tutorial*.html"))
-	if len(paths) == 0 {
-		t.Fatal("the manual has no pages")
-	}
-	for _, path := range paths {
-		page, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		compareWithoutSkimming(t, page)
-	}
 }
 
 func TestSkimmerStopsOnlyAtWhatMayRefer(t *testing.T) {
