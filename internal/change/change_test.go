@@ -74,6 +74,13 @@ func TestFitLendsOnePageWhatTheOthersShow(t *testing.T) {
 	}
 }
 
+func TestNoPageIsGivenUpForGood(t *testing.T) {
+	mix, restless, usual := Fit(nil), History{Changes: 9, Changed: 9 * time.Second}, History{Changes: 5, Changed: 5 * day, Steady: 15 * day}
+	if rival := mix.Gain(&usual, 3*day); mix.Gain(&restless, 3*day) > rival || mix.Gain(&restless, 90*day) < rival {
+		t.Errorf("gains of %.0f and then %.0f, against %.0f", mix.Gain(&restless, 3*day), mix.Gain(&restless, 90*day), rival)
+	}
+}
+
 func TestFreshnessIsTheMeanOverPages(t *testing.T) {
 	type page struct {
 		rate    float64

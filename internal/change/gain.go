@@ -73,7 +73,10 @@ func (m *Mix) given(likelihoods *Mix) (chances Mix) {
 // that the page may have. It is small for a page that rarely changes, and small again for one
 // that changes too fast to keep up with.
 func (m *Mix) Gain(h *History, age time.Duration) (gain float64) {
+	const habit = 365 * 24 * time.Hour // how long a page keeps its rate; so none is given up for good
+	doubt := age.Seconds() / (age.Seconds() + habit.Seconds())
 	for class, chance := range m.given(new(h.likelihoods())) {
+		chance += doubt * (m[class] - chance)
 		rate := classRate(class)
 		x := rate * age.Seconds()
 		stale := -math.Expm1(-x)

@@ -73,13 +73,13 @@ func TestAPassReportsWhatItFound(t *testing.T) {
 		wantHosts("dropped kept orphan")
 
 		c.Options.Refresh = &crawl.Refresh{All: true}
-		wantPass(t, c.Run().Quality.Refresh, ledger.PassReport{Number: 1, New: 1, Changed: 2, Unchanged: 2, Gone: 1, Disallowed: 1, Failed: 1})
+		wantPass(t, c.Run().Refresh, ledger.PassReport{Number: 1, New: 1, Changed: 2, Unchanged: 2, Gone: 1, Disallowed: 1, Failed: 1})
 		wantHosts("added kept")
 		if revisits := c.Records("revisit"); len(revisits) != 1 || len(revisits[refreshed+"/same"]) != 1 {
 			t.Errorf("%d URLs have revisit records, want the one whose bytes are the same", len(revisits))
 		}
 
-		wantPass(t, c.Run().Quality.Refresh, ledger.PassReport{Number: 2, Unchanged: 6, Failed: 1})
+		wantPass(t, c.Run().Refresh, ledger.PassReport{Number: 2, Unchanged: 6, Failed: 1})
 		if asked := slices.DeleteFunc(c.Requested(), func(u string) bool { return u != refreshed+"/closed" }); len(asked) != 1 {
 			t.Errorf("the disallowed page was asked for %d times", len(asked))
 		}
@@ -112,7 +112,7 @@ func TestNotModifiedNamesTheOriginal(t *testing.T) {
 			c.Options.Refresh = &crawl.Refresh{All: true}
 			for pass := range 2 {
 				time.Sleep(7 * 24 * time.Hour)
-				wantPass(t, c.Run().Quality.Refresh, ledger.PassReport{Number: pass + 1, Unchanged: 1})
+				wantPass(t, c.Run().Refresh, ledger.PassReport{Number: pass + 1, Unchanged: 1})
 			}
 
 			original, revisits := c.Records("response")[refreshed+"/"][0].Header, c.Records("revisit")[refreshed+"/"]
@@ -235,7 +235,7 @@ func TestAPassSurvivesAPowerCut(t *testing.T) {
 		if asked := len(c.Requested()); asked < 25 || asked > 35 {
 			t.Fatalf("the cut came after %d requests, not midway", asked)
 		}
-		wantPass(t, c.Run().Quality.Refresh, ledger.PassReport{Number: 1, Unchanged: 20})
+		wantPass(t, c.Run().Refresh, ledger.PassReport{Number: 1, Unchanged: 20})
 		c.WantRequested(slices.Repeat(c.Requested()[:20], 2)...)
 	})
 }

@@ -71,7 +71,7 @@ func edited(page string, i int) string {
 
 // judgeCopies crawls pages and then, in a second run, edited copies of every other one,
 // half of them on another site. It returns how well the copies were told from the rest.
-func judgeCopies(t *testing.T, c *crawltest.Crawl, pages []string, original, edit editFunc) (precision, recall float64) {
+func judgeCopies(c *crawltest.Crawl, pages []string, original, edit editFunc) (precision, recall float64) {
 	page := func(r *http.Request) string {
 		kind, id, _ := strings.Cut(r.URL.Path[1:], "/")
 		if kind == "copy" {
@@ -111,7 +111,7 @@ func TestNearDuplicates(t *testing.T) {
 	check := func(name string, pages func(*testing.T) []string, original, edit editFunc) {
 		simulate(t, name, func(t *testing.T, c *crawltest.Crawl) {
 			all := pages(t)
-			precision, recall := judgeCopies(t, c, all, original, edit)
+			precision, recall := judgeCopies(c, all, original, edit)
 			if add("%s\t%d\t%.3f\t%.3f", name, len(all), precision, recall); precision < 0.95 || recall < 0.95 {
 				t.Errorf("precision %.3f and recall %.3f; want 0.95 of each", precision, recall)
 			}
