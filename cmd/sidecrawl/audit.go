@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/api"
@@ -60,7 +61,7 @@ func auditCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case report.BreachCount > 0:
-			return fmt.Errorf("the archive shows %s", api.Count(report.BreachCount, "breach"))
+			return fmt.Errorf("the archive shows %s", english.Plural(int(report.BreachCount), "breach", "breaches"))
 		case len(report.Unread) > 0:
 			return fmt.Errorf("the audit is incomplete: %s", report.Unread[0])
 		}

@@ -98,7 +98,7 @@ func (r *rig) expect(count int, moment time.Time, part string) {
 
 func TestControl(t *testing.T) {
 	const warm = 7 * time.Second // robots.txt, the home page, /0 and /1
-	onRig(t, "pause lasts until resume, across a restart", func(t *testing.T, r *rig) {
+	onRig(t, "pause lasts until resume, across a restart", func(_ *testing.T, r *rig) {
 		r.start(warm)
 		paused := time.Now()
 		r.control(ledger.Pause, 0)

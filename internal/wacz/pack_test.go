@@ -81,7 +81,7 @@ func site(w http.ResponseWriter, r *http.Request) {
 // leaf's paths sort one way under pywb's keys and another under Webrecorder's.
 func leaf(i int) string { return fmt.Sprintf([]string{"/Leaf/%%7C%d/", "/Leaf/%d?b=1&a=2"}[i%2], i) }
 
-func crawlSites(t *testing.T, hops int, more func(*crawltest.Crawl)) folder.Dir {
+func crawlSites(t *testing.T, hops int) folder.Dir {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "out")
 	synctest.Test(t, func(t *testing.T) {
@@ -92,9 +92,7 @@ func crawlSites(t *testing.T, hops int, more func(*crawltest.Crawl)) folder.Dir 
 		c.Config.Output, c.Config.Scope.Assets, c.Config.Scope.MaxHops, c.Config.Traps.Enabled = dir, true, hops, false
 		c.Run()
 		c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, "https://www.b.example/")
-		if c.Run(); more != nil {
-			more(c)
-		}
+		c.Run()
 	})
 	return folder.Dir(dir)
 }
@@ -160,7 +158,7 @@ func checkPackage(t *testing.T, path string) (captures int64) {
 }
 
 func TestPackageIsValid(t *testing.T) {
-	dir := crawlSites(t, 1, nil)
+	dir := crawlSites(t, 1)
 	s := pack(t, dir)
 	want := int64(bytes.Count(must(os.ReadFile(dir.Index())), []byte("\n")))
 	if got := checkPackage(t, s.Path); got != want || s.Captures != want || s.Files != 2 || s.Revisits < 5 {
@@ -169,7 +167,7 @@ func TestPackageIsValid(t *testing.T) {
 }
 
 func TestOpenFileIsPackedToItsLastWholeVisit(t *testing.T) {
-	dir := crawlSites(t, 1, nil)
+	dir := crawlSites(t, 1)
 	whole, last := pack(t, dir), filepath.Join(dir.WARC(), must(archive.Files(dir.WARC()))[1])
 	must(0, os.Truncate(last, must(os.Stat(last)).Size()-3))
 	if _, err := Pack(t.Context(), dir, whole.Path, Options{}); err == nil || !strings.Contains(err.Error(), filepath.Base(last)) {
@@ -186,7 +184,7 @@ func TestOpenFileIsPackedToItsLastWholeVisit(t *testing.T) {
 }
 
 func TestRevisitsWithoutTheirOriginalsAreRefused(t *testing.T) {
-	dir, path := crawlSites(t, 1, nil), filepath.Join(t.TempDir(), "crawl.wacz")
+	dir, path := crawlSites(t, 1), filepath.Join(t.TempDir(), "crawl.wacz")
 	must(0, os.Remove(filepath.Join(dir.WARC(), must(archive.Files(dir.WARC()))[0])))
 	if _, err := Pack(t.Context(), dir, path, Options{}); err == nil || !strings.Contains(err.Error(), "a revisit of https://www.b.example/") {
 		t.Errorf("got %v", err)
