@@ -34,10 +34,6 @@ func (g *Graph) Rank(ctx context.Context, accuracy Accuracy) (r *Ranks, err erro
 // harmonic centrality, which is rounded to 32 bits. Of equal values the lower id is first.
 func (r *Ranks) WriteTable(w io.Writer) error {
 	withHosts := len(r.graph.hosts) > 0 && r.graph.hosts[0] > 0
-	return r.writeTable(w, withHosts)
-}
-
-func (r *Ranks) writeTable(w io.Writer, withHosts bool) error {
 	if _, err := io.WriteString(w, release.RankHeader(withHosts)); err != nil {
 		return err
 	}

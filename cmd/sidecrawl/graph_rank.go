@@ -59,7 +59,7 @@ func graphRankCommand() *cobra.Command {
 		return nil
 	}
 	runOnGraph(command, true, func(source *graphfile.Graph) error {
-		g, err := graph.Load(command.Context(), source)
+		g, err := source.Load(command.Context())
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 func (c *comparison) joinHosts(ctx context.Context) (err error) {
-	if c.graph, err = graph.Load(ctx, c.held); err != nil {
+	if c.graph, err = c.held.Load(ctx); err != nil {
 		return err
 	}
 	c.byName, c.matches = make(map[string]int32, c.graph.Len()), map[int64]int32{}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sidecrawl/sidecrawl/graph"
 	"github.com/sidecrawl/sidecrawl/internal/release"
 )
 
@@ -86,7 +85,7 @@ func (c *comparison) readPlaces(ctx context.Context, s *side, places []place) er
 func (c *comparison) findPlaces(ctx context.Context, s *side, places []place) (err error) {
 	g := c.graph
 	if s == c.streamed {
-		if g, err = graph.Load(ctx, s); err != nil {
+		if g, err = s.Load(ctx); err != nil {
 			return err
 		}
 	}

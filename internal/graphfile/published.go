@@ -95,7 +95,7 @@ func (g *Graph) Stats(ctx context.Context) (Stats, error) {
 	if !g.HasEdges() {
 		return Stats{}, g.files.edges
 	}
-	loaded, err := graph.Load(ctx, g)
+	loaded, err := g.Load(ctx)
 	if err != nil {
 		return Stats{}, err
 	}

@@ -75,6 +75,10 @@ func Build(ctx context.Context, dir folder.Dir, names []string, options Options)
 	}
 	defer func() { err = errors.Join(err, b.close()) }()
 
+	// So little is live that the collector would run every hundred pages. This raises its
+	// floor and, being untouched, takes no memory itself.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
+
 	unread, size := b.unread(inputs)
 	b.bar = progress.Bytes(meter, "Reading", size)
 	refusals, err := b.each(ctx, unread, (*worker).read)

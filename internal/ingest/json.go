@@ -14,6 +14,7 @@ const maxDepth = 64
 type cursor struct {
 	in         string
 	pos, depth int
+	plain      int  // there is no backslash from pos up to here
 	broken     bool // the JSON is malformed; the cursor is then at its end
 }
 
@@ -119,7 +120,11 @@ func (c *cursor) text() string {
 
 func (c *cursor) quoted() string {
 	rest := c.in[c.pos+1:]
-	if end := strings.IndexByte(rest, '"'); end >= 0 && strings.IndexByte(rest[:end], '\\') < 0 {
+	if c.plain <= c.pos {
+		before, _, _ := strings.Cut(rest, `\`)
+		c.plain = c.pos + 1 + len(before)
+	}
+	if end := strings.IndexByte(rest, '"'); end >= 0 && c.pos+1+end < c.plain {
 		c.pos += end + len(`""`)
 		return rest[:end]
 	}
