@@ -6,11 +6,15 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 )
 
@@ -149,4 +153,30 @@ func TestDiscoveryOrdersWithinAHost(t *testing.T) {
 	if first, again := crawl("random", 1), crawl("random", 1); first != again || first == crawl("random", 2) && first == crawl("random", 3) {
 		t.Errorf("one seed gave %s and %s, or others gave the same", first, again)
 	}
+}
+
+func TestPageRankOrderStartsFromTheRelease(t *testing.T) {
+	simulate(t, "", func(t *testing.T, c *crawltest.Crawl) {
+		model, mirror := c.Web.Generate(simweb.Spec{Seed: 3, Hosts: 40, PagesPerHost: 4}), filepath.Join(t.TempDir(), "mirror")
+		if err := os.CopyFS(mirror, model.Release()); err != nil {
+			t.Fatal(err)
+		}
+		c.Config.Seeds.CommonCrawl = config.DefaultCommonCrawl() // which lists the seeds by another rank
+		c.Config.Seeds.CommonCrawl.Mirror, c.Config.Discovery.Order = mirror, "pagerank"
+		c.Config.Scope.MaxHops, c.Config.Scope.MaxPages, c.Config.Network.Connections = 0, 12, 1
+		c.Run()
+		least, mostLeft := 1.0, 0.0
+		c.Inspect(func(l *ledger.Ledger) {
+			for seed := range l.Seeds() {
+				if _, ok := l.Page(seed.URL); ok {
+					least = min(least, seed.PageRank)
+				} else {
+					mostLeft = max(mostLeft, seed.PageRank)
+				}
+			}
+		})
+		if mostLeft == 0 || mostLeft > 1.25*least { // a band spans a sixth
+			t.Errorf("a seed of rank %.4f was fetched, and one of %.4f left", least, mostLeft)
+		}
+	})
 }

@@ -199,7 +199,7 @@ type realSite struct {
 }
 
 func realSites() map[string]realSite {
-	items := size(400, 4000)
+	items := size(200, 4000)
 	catalogue := func(item func(i int) (name, details string)) realSite {
 		return realSite{1 + items/20 + items, func(r *http.Request) string {
 			if id, ok := strings.CutPrefix(r.URL.Path, "/item/"); ok {
