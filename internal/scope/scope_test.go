@@ -18,6 +18,7 @@ func TestTargets(t *testing.T) {
 		{"http://intranet", ".intranet", "http://intranet/", "http://intranet.example/"},
 		{"http://zip/", "http://zip", "http://a.zip/", "http://a.example/a.zip"},
 		{"::ffff:192.0.2.1", "192.0.2.1", "http://192.0.2.1/", "http://192.0.2.2/"},
+		{"http://192.0.2.7:81/", "192.0.2.7", "https://192.0.2.7/", "http://192.0.2.70/"},
 		{"*.EDU", ".edu", "http://uni.edu/", "http://edu.example/"},
 		{"https://a.example/", "a.example", "http://b.a.example/x", "http://example/"},
 		{"https://a.example/~me/*", "a.example/~me/", "http://a.example/%7eme/x", "http://b.a.example/~me/"},
@@ -44,7 +45,7 @@ func TestTargets(t *testing.T) {
 }
 
 func TestTargetsThatWouldBeMisread(t *testing.T) {
-	for _, typed := range []string{"", "*", "7", "/café/", "192.0.2", "192.0.2.*", "10.0.0.0/33", "*.pdf", "calendar", "wp-login.php", "me@a.example", "*cal*", "a.example/*/edit", "||a.example^", "0.0.0.0 a.example", "a.example,b.example", "/(a"} {
+	for _, typed := range []string{"", "*", "7", "/café/", "192.0.2", "10#0", "192.0.2.*", "10.0.0.0/33", "*.pdf", "calendar", "wp-login.php", "me@a.example", "*cal*", "a.example/*/edit", "||a.example^", "0.0.0.0 a.example", "a.example,b.example", "/(a"} {
 		if spelt, err := ParseTarget(typed); err == nil {
 			t.Errorf("%q was taken for %q", typed, spelt)
 		}

@@ -58,7 +58,7 @@ func parseTarget(typed string) (t target, err error) {
 	case typed == "" || strings.ContainsAny(typed, " \t"):
 		return t, fmt.Errorf("%.100q is not one host, URL, address or pattern", typed)
 	case strings.Trim(typed, "0123456789.*/") == "" && !strings.HasPrefix(typed, "/"): // the URL parser would take 192.0.2 for 192.0.0.2
-		return t, fmt.Errorf("%.100q is not an address; a network is written as 192.0.2.0/24", typed)
+		return t, notAnAddress(typed)
 	case strings.ContainsAny(typed[:1], "/?(") || strings.ContainsAny(plain, `*^$\[|`):
 		t.pattern, err = compilePattern(typed)
 		return t, err
@@ -73,7 +73,7 @@ func parsePlace(typed, plain string) (target, error) {
 		raw = "http://" + plain
 	}
 	u, err := parser.ParseURL(raw)
-	if err == nil {
+	if err == nil && !release.IsAddress(u.Host()) {
 		_, err = release.ParseName(u.Host())
 	}
 	// The URL parser would take an e-mail address for a login, and so for all of its domain.
@@ -81,9 +81,14 @@ func parsePlace(typed, plain string) (target, error) {
 	if err != nil || strings.Contains(authority, "@") {
 		return target{}, fmt.Errorf("%.100q is not a host, URL, address or pattern", typed)
 	}
+	network, isAddress := parseNetwork(u.Host())
 	switch host := u.Host(); {
+	case isAddress && !strings.Contains(strings.ToLower(typed), host):
+		return target{}, notAnAddress(typed)
 	case u.Target() != "/":
 		return target{host: host, prefix: spelling(u)}, nil
+	case isAddress:
+		return target{network: network}, nil
 	case hasScheme:
 	case isFileName(host):
 		return target{}, fmt.Errorf(`%q could be a domain or a file; write http://%s for the one or %s$ for the other`, typed, host, regexp.QuoteMeta(strings.Trim(typed, "*")))
@@ -91,6 +96,10 @@ func parsePlace(typed, plain string) (target, error) {
 		return target{}, fmt.Errorf("%q could be a top-level domain or part of a URL; write .%s for the one or /%[2]s for the other", typed, host)
 	}
 	return target{host: u.Host()}, nil
+}
+
+func notAnAddress(typed string) error {
+	return fmt.Errorf("%.100q is not an address; write one as 192.0.2.7, and a network as 192.0.2.0/24", typed)
 }
 
 func isOneWord(host string) bool { return !strings.Contains(host, ".") && host != "localhost" }
