@@ -41,12 +41,14 @@ func slotOf(name uint64) uint64 { return name * 0x9e3779b97f4a7c15 >> (64 - 9) }
 func (s *skimmer) skim(in []byte, i int, text []byte) (int, []byte) {
 	for i+16 < len(in) {
 		word := wordAt(in, i)
-		n := bits.TrailingZeros64(matches(word, '<')|matches(word, '&')) / 8
-		text = binary.LittleEndian.AppendUint64(text, word)[:len(text)+n]
-		if i += n; n == 8 {
+		text = binary.LittleEndian.AppendUint64(text, word)
+		found := matches(word, '<') | matches(word, '&')
+		if found == 0 {
+			i += 8
 			continue
 		}
-		if in[i] == '&' {
+		n := bits.TrailingZeros64(found) / 8
+		if i, text = i+n, text[:len(text)-8+n]; in[i] == '&' {
 			text, n = appendEntity(text, in[i:])
 			i += n
 			continue
