@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/sidecrawl/sidecrawl/fetcher"
+	"github.com/sidecrawl/sidecrawl/internal/bench"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -45,19 +46,21 @@ func serveCanned(b *testing.B) string {
 
 // BenchmarkRequest sets one kept-alive request beside net/http's. Both include the server's share.
 func BenchmarkRequest(b *testing.B) {
-	address := serveCanned(b)
+	address, requests := serveCanned(b), bench.Pick(100, 20_000, 200_000)
 	ours, theirs := fetcher.New(fetcher.Options{UserAgent: "bench", AllowPrivate: true}), &http.Client{Transport: new(http.Transport)}
 	defer ours.Close()
 	defer theirs.CloseIdleConnections()
 	run := func(name string, get func() error) {
 		b.Run(name, func(b *testing.B) {
-			start := cpuTime()
+			start := bench.CPUTime()
 			for b.Loop() {
-				if err := get(); err != nil {
-					b.Fatal(err)
+				for range requests {
+					if err := get(); err != nil {
+						b.Fatal(err)
+					}
 				}
 			}
-			b.ReportMetric(float64((cpuTime()-start).Microseconds())/float64(b.N), "cpu-µs/op")
+			b.ReportMetric(float64((bench.CPUTime()-start).Microseconds())/float64(b.N*requests), "cpu-µs/request")
 		})
 	}
 	run("sidecrawl", func() error {

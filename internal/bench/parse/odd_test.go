@@ -44,11 +44,11 @@ func BenchmarkOddPages(b *testing.B) {
 			if strings.HasPrefix(c.name, "xml") {
 				extract = new(parser.Extractor).ExtractListing
 			}
-			start := cpuTime()
+			start := bench.CPUTime()
 			for b.Loop() {
 				extract(page)
 			}
-			b.ReportMetric((cpuTime()-start).Seconds()/float64(b.N), "cpu-s")
+			b.ReportMetric((bench.CPUTime()-start).Seconds()/float64(b.N), "cpu-s")
 		})
 	}
 }

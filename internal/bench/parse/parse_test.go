@@ -1,6 +1,5 @@
 //go:build linux
 
-// Package parse measures the reading of responses: requests, links and text.
 package parse
 
 import (
@@ -10,13 +9,12 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/net/html"
 
+	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/bench"
 	"github.com/sidecrawl/sidecrawl/internal/testkit"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -51,24 +49,18 @@ func manuals(b *testing.B) (pages []parser.Response, size int) {
 	return pages, size
 }
 
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only on bad arguments
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
 // BenchmarkExtract sets Extract beside two yardsticks: compressing the same pages,
 // which a crawl also must do, and merely tokenizing them with x/net/html.
 func BenchmarkExtract(b *testing.B) {
 	pages, size := manuals(b)
 	var extractor parser.Extractor
-	packer, _ := gzip.NewWriterLevel(io.Discard, 4)
+	packer, _ := gzip.NewWriterLevel(io.Discard, archive.Compression)
 	for _, c := range []struct {
 		name string
 		read func(parser.Response)
 	}{
 		{"sidecrawl", func(r parser.Response) { extractor.Extract(r) }},
-		{"gzip-4", func(r parser.Response) {
+		{"gzip", func(r parser.Response) {
 			packer.Reset(io.Discard)
 			_, _ = packer.Write(r.Body)
 			_ = packer.Close()
@@ -79,13 +71,13 @@ func BenchmarkExtract(b *testing.B) {
 		}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			start := cpuTime()
+			start := bench.CPUTime()
 			for b.Loop() {
 				for _, page := range pages {
 					c.read(page)
 				}
 			}
-			seconds := (cpuTime() - start).Seconds() / float64(b.N)
+			seconds := (bench.CPUTime() - start).Seconds() / float64(b.N)
 			b.ReportMetric(float64(size)/1e6/seconds, "MB/cpu-s")
 			b.ReportMetric(float64(len(pages))/seconds, "pages/cpu-s")
 		})

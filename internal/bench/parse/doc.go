@@ -1,0 +1,2 @@
+// Package parse measures the reading of responses: requests, links and text.
+package parse
