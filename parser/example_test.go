@@ -54,3 +54,36 @@ func ExampleEquivalence() {
 	fmt.Println(same.Key("https://www.uni.example/?b=2&a=1") == same.Key("https://uni.example/?a=1&b=2"))
 	// Output: true
 }
+
+func ExampleURL() {
+	u, _ := parser.ParseURL("https://lab.uni.example:8443/papers?year=2024#top")
+	fmt.Println(u.Origin(), u.Authority(), u.Host())
+	fmt.Println(u.Target(), u.Path(), u.Query())
+	fmt.Println(u.IsWeb(), u.IsSecure())
+	// Output:
+	// https://lab.uni.example:8443 lab.uni.example:8443 lab.uni.example
+	// /papers?year=2024 /papers year=2024
+	// true true
+}
+
+func ExampleResponse_MediaType() {
+	fmt.Println(parser.Response{Header: http.Header{"Content-Type": {"Text/CSS; charset=utf-8"}}}.MediaType())
+	fmt.Println(parser.Response{Body: []byte("<!DOCTYPE html>")}.MediaType())
+	// Output:
+	// text/css
+	// text/html
+}
+
+func ExampleExtractor_ExtractElements() {
+	var extractor parser.Extractor
+	page := extractor.ExtractElements(parser.Response{URL: "https://example.org/news/", Status: 200}, []parser.Element{
+		{Tag: "a", Attribute: "href", Value: "today", Text: "Today", Rel: "nofollow"},
+		{Tag: "img", Attribute: "src", Value: "/logo.png"},
+	})
+	for _, link := range page.Links {
+		fmt.Println(link.Kind, link.URL, link.Nofollow)
+	}
+	// Output:
+	// anchor https://example.org/news/today true
+	// embed https://example.org/logo.png false
+}

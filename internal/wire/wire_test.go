@@ -146,6 +146,16 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+func TestDecodingTakesNoMoreMemoryThanItsLimit(t *testing.T) {
+	const limit = 300_000
+	var out bytes.Buffer
+	var d Decoder
+	bomb := &Response{Header: http.Header{"Content-Encoding": {"gzip"}}, Payload: []byte(pack(gzip.NewWriter(&out), &out, strings.Repeat(" ", 4*limit)))}
+	if got, err := d.Decode(bomb, limit); !errors.Is(err, ErrDecodedLimit) || len(got) != limit || cap(got) > limit+1 {
+		t.Errorf("%d bytes in a buffer of %d, %v", len(got), cap(got), err)
+	}
+}
+
 // FuzzRead holds that how the bytes arrive changes nothing, and that an archived
 // response reads as the live one did.
 func FuzzRead(f *testing.F) {
