@@ -200,7 +200,7 @@ func (lp *loop) exhaustion(now time.Time) string {
 		return ""
 	case lp.ledger.IsOver(now):
 		return lp.ledger.Spent(now)
-	case !addr.IsZero() || lp.ledger.Totals().Steering.Paused:
+	case !addr.IsZero() || lp.ledger.HasWoken() || lp.ledger.Totals().Steering.Paused:
 		return ""
 	case host.IsZero():
 		return api.Finished

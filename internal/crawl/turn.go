@@ -37,6 +37,9 @@ func (lp *loop) dispatch() (wake time.Time) {
 		}
 		turn, ok := lp.gate.Next(now)
 		if !ok {
+			if lp.ledger.HasWoken() {
+				return now
+			}
 			host, addr := lp.gate.Wakes()
 			if host.IsZero() || !addr.IsZero() && addr.Before(host) {
 				return addr
@@ -51,7 +54,9 @@ func (lp *loop) dispatch() (wake time.Time) {
 		}
 		t := &task{turn: turn, job: job}
 		lp.begin(t)
-		lp.workers.start(t)
+		if lp.workers.start(t); lp.ledger.HasWoken() {
+			return now // admitting more hosts takes long, so others are heard first
+		}
 	}
 	return time.Time{}
 }

@@ -133,15 +133,11 @@ func (l *Ledger) noteContact(v *journal.Visit, attempts uint8) {
 }
 
 // wake notes that a host has new or more urgent work.
-func (l *Ledger) wake(host string) {
-	if !l.woken[host] {
-		l.woken[host] = true
-		l.wakeOrder = append(l.wakeOrder, host)
-	}
-}
+func (l *Ledger) wake(host string) { l.woken = append(l.woken, host) }
 
 // WakeAll wakes every host that has anything queued.
 func (l *Ledger) WakeAll() {
+	l.woken = nil
 	for name := range l.frontier.Hosts() {
 		if _, ok := l.frontier.FirstBand(name); ok {
 			l.wake(name)
@@ -149,14 +145,20 @@ func (l *Ledger) WakeAll() {
 	}
 }
 
-// Woken returns, once, the hosts whose place at the gate should be looked at again.
-func (l *Ledger) Woken() []string {
-	hosts := l.wakeOrder
-	if len(hosts) > 0 {
-		l.woken, l.wakeOrder = map[string]bool{}, nil
+// Woken returns, once, some of the hosts whose place at the gate should be looked at
+// again. A million are handed out in parts, so that the first need not wait for the last.
+func (l *Ledger) Woken() (hosts []string) {
+	const atOnce = 10_000
+	if len(l.woken) > atOnce {
+		hosts, l.woken = l.woken[:atOnce], l.woken[atOnce:]
+	} else {
+		hosts, l.woken = l.woken, nil
 	}
 	return hosts
 }
+
+// HasWoken reports whether [Ledger.Woken] has more.
+func (l *Ledger) HasWoken() bool { return len(l.woken) > 0 }
 
 // Band returns how urgent a host's work is, and whether it has any.
 func (l *Ledger) Band(name string) (uint8, bool) {

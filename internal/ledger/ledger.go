@@ -37,14 +37,14 @@ type Ledger struct {
 	pages     store.Table[Page]
 	originals store.Table[int64] // by payload digest: the entry of the visit that stored it
 	sites     *store.Cache[site]
+	seedSites *store.Set
 	traps     *store.Cache[Trap]
 	mirrors   *store.Cache[Mirror]
 	lessons   *store.Cache[lessons]
 	sketches  *shingle.Index
 	robots    *simplelru.LRU[int64, *parser.Robots]
 
-	woken              map[string]bool
-	wakeOrder          []string
+	woken              []string                   // a host may be there twice
 	held               map[string]map[string]bool // by site: the hosts that its budget holds back
 	lastHost, lastSite string
 	affected           int64 // URLs, by the command being applied
@@ -94,12 +94,12 @@ func open(dir folder.Dir, file *journal.File, readOnly bool) (*Ledger, error) {
 		pages:     store.NewTable[Page](db, "pages"),
 		originals: store.NewTable[int64](db, "originals"),
 		sites:     store.NewCache[site](db, "sites", activeHosts),
+		seedSites: store.NewSet(db, "seed-sites"),
 		traps:     store.NewCache[Trap](db, "traps", 1000),
 		mirrors:   store.NewCache[Mirror](db, "mirrors", 1000),
 		lessons:   store.NewCache[lessons](db, "lessons", 1),
 		sketches:  shingle.NewIndex(db),
 		held:      map[string]map[string]bool{},
-		woken:     map[string]bool{},
 
 		errandsSent: map[string]bool{},
 	}

@@ -3,6 +3,8 @@ package ledger
 import (
 	"net/netip"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/sidecrawl/sidecrawl/internal/focus"
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
@@ -108,8 +110,8 @@ func (l *Ledger) admit(item frontier.Item, old frontier.Label, o *offer) bool {
 	}
 
 	host := o.URL.Host()
-	if label.Hop == 0 && o.Purpose == journal.Page && !l.sites.Get(l.siteOf(host)).IsSeed {
-		l.sites.Edit(l.siteOf(host)).IsSeed = true
+	if label.Hop == 0 && o.Purpose == journal.Page {
+		l.seedSites.Add(xxh3.HashString(l.siteOf(host)))
 		l.release(l.siteOf(host))
 	} else if s.isSuspect && l.isNewHost(host) {
 		l.sites.Edit(l.siteOf(host)).Sprouts++

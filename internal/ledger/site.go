@@ -24,7 +24,6 @@ type site struct {
 	Pages int64 `cbor:"1,keyasint,omitempty"` // and sitemaps and feeds
 	// Support has a bit set, chosen by hash, for each other site that links here.
 	Support [4]uint64  `cbor:"2,keyasint,omitzero"`
-	IsSeed  bool       `cbor:"3,keyasint,omitempty"`
 	Yield   trap.Yield `cbor:"4,keyasint,omitempty"`
 	// Sprouts counts the new hosts that barren pages have led to since a suspect was fertile.
 	Sprouts int `cbor:"5,keyasint,omitempty"`
@@ -60,14 +59,14 @@ func (l *Ledger) release(name string) {
 // budget is how many pages a site may have. Text that is always new defeats the yield
 // guard, but a farm of it cannot make the rest of the web link to it. The budget grows
 // as the square root of the sites that do, so farms gain little by linking to each other.
-func (l *Ledger) budget(s *site) int64 {
+func (l *Ledger) budget(name string, s *site) int64 {
 	const all = 256
 	unset := all
 	for _, word := range s.Support {
 		unset -= bits.OnesCount64(word)
 	}
 	supporters := math.Round(all * math.Log(all/max(float64(unset), 0.5))) // linear counting
-	if s.IsSeed {
+	if l.seedSites.Has(xxh3.HashString(name)) {
 		supporters += seedSupport
 	}
 	return int64(float64(l.rules.Traps.SiteBudget) * math.Sqrt(max(supporters, 1)))
@@ -78,8 +77,9 @@ func (l *Ledger) isOverBudget(u parser.URL) bool {
 	if !l.rules.Traps.Enabled || limit == 0 {
 		return false
 	}
-	s := l.sites.Get(l.siteOf(u.Host()))
-	return s.Pages >= limit && s.Pages >= l.budget(s) && !l.isAllowed(u, []string{trap.WholeSite})
+	name := l.siteOf(u.Host())
+	s := l.sites.Get(name)
+	return s.Pages >= limit && s.Pages >= l.budget(name, s) && !l.isAllowed(u, []string{trap.WholeSite})
 }
 
 // holds reports whether its site's budget holds a URL back. It stays queued, since the budget may grow.

@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -50,13 +51,18 @@ func Open(path string, readOnly bool) (*DB, error) {
 			return nil, fmt.Errorf("creating %s: %w", path, err)
 		}
 	}
-	bolt, err := bbolt.Open(path, 0o666, &bbolt.Options{Timeout: 5 * time.Second, ReadOnly: readOnly, FreelistType: bbolt.FreelistMapType})
+	options := &bbolt.Options{Timeout: 5 * time.Second, ReadOnly: readOnly, FreelistType: bbolt.FreelistMapType}
+	if !readOnly && runtime.GOOS != "windows" { // where the file would grow to the size of its map
+		options.InitialMmapSize = 1 << 30 // each new map copies the whole commit, and stops all reads
+	}
+	bolt, err := bbolt.Open(path, 0o666, options)
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		err = ErrLocked
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
+	bolt.AllocSize = 0 // the file grows by what a commit needs
 	return &DB{bolt: bolt, filling: batch{}}, nil
 }
 
