@@ -6,7 +6,7 @@ RACE ?=
 SIZE ?= usual
 ONLY ?= .
 
-.PHONY: build demo test lint bench clean
+.PHONY: build demo test lint bench docs clean
 
 build:
 	CGO_ENABLED=0 go build -o "$(BINARY)" ./cmd/sidecrawl
@@ -24,6 +24,9 @@ lint:
 bench: build
 	SIDECRAWL_BINARY="$(BINARY)" SIDECRAWL_BENCH=$(SIZE) go test -p 1 -run '^$$' -bench '$(ONLY)' -benchtime 1x -timeout 3h -v ./internal/bench/...
 	SIDECRAWL_BENCH=$(SIZE) go test -count 1 -run '$(ONLY)' -timeout 1h -v ./internal/quality | awk '!/^ *(=== |--- PASS)/; /^FAIL/ { failed = 1 } END { exit failed }'
+
+docs:
+	go test ./cmd/sidecrawl -run Reference -update
 
 clean:
 	rm -rf bin dist sidecrawl-demo

@@ -147,6 +147,8 @@ func (p *problems) patterns(key string, patterns []string) {
 		if _, err := regexp.Compile(pattern); err != nil {
 			p.add(key, fmt.Sprintf(`%q is not a regular expression (write ".*" for any text): %v`, pattern, err))
 		}
+		p.require(!strings.ContainsFunc(pattern, func(c rune) bool { return c == ' ' || c > '~' }), key,
+			fmt.Sprintf("%q can match no URL: write a space as %%20, é as %%C3%%A9, and a host in punycode", pattern))
 		p.require(pattern != "", key, "holds an empty pattern, which would match every URL")
 	}
 }
