@@ -24,6 +24,7 @@ type monitor struct {
 	freeSpace int64
 	diskIsLow bool
 	printed   time.Time
+	line      string // the last that was logged
 
 	output sync.Mutex
 	drawn  bool // a progress line stands on the terminal
@@ -51,7 +52,8 @@ func (lp *loop) observe(now time.Time) {
 		line := api.StatusOf(lp.ledger, lp.live(), now).Line(isTerminal)
 		if m.printed = now; isTerminal {
 			lp.show(line, true)
-		} else {
+		} else if line != m.line {
+			m.line = line
 			lp.notify("%s", line)
 		}
 	}

@@ -96,7 +96,7 @@ func (t *Totals) count(v *journal.Visit) {
 		t.Archived += v.Stored.Length
 		t.FileLength = v.Stored.Offset + v.Stored.Length
 	}
-	if v.Original != nil && v.Status != 304 {
+	if v.Original != nil && v.Status != 304 && v.Original.URL != v.URL {
 		t.Duplicates++
 	}
 	t.Bytes += v.Bytes

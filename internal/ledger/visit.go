@@ -87,6 +87,7 @@ func (l *Ledger) assess(v *journal.Visit, offset int64, page *Page, label fronti
 		l.watchYield(v, label)
 		l.findTwin(v, offset, page)
 		l.learn(v)
+		l.circulate(v, label)
 	}
 }
 
