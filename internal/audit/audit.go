@@ -24,6 +24,7 @@ type auditor struct {
 	byHost, byAddr *timelines
 	blind          []position // in order: where records could not be read
 	promises       promises
+	delivered      []*request // by other workers of a cluster
 }
 
 // Run audits a crawl folder, which it does not change. A crawl may be running in it.
@@ -40,6 +41,12 @@ func Run(ctx context.Context, dir folder.Dir, q Query, log io.Writer) (report Re
 	// Read last, the promises cover every request that a running crawl made meanwhile.
 	if a.promises, err = readPromises(dir); err != nil {
 		return report, err
+	}
+	for _, r := range a.delivered {
+		r.UserAgent = a.promises.at(r.Start).latest().userAgent
+		if err := a.byHost.add(hostOf(r.Robots.For), r); err != nil {
+			return report, err
+		}
 	}
 	a.replayHosts()
 	a.replayAddresses()

@@ -61,12 +61,20 @@ func (a *auditor) expect(topics []locator.Topic) (map[string]*expected, error) {
 		return files, nil
 	}
 	var opened time.Time
+	var worker string
+	a.delivered = nil
 	for e, err := range locator.Search(a.dir, topics...) {
 		if err != nil {
 			return nil, err
 		}
+		if e.Joined != nil {
+			worker = e.Joined.Worker
+		}
 		if e.Opened != "" {
 			opened = e.Time
+		}
+		if d := e.Delivery; d != nil && d.Visit.Worker != worker {
+			a.delivered = append(a.delivered, deliveredRequest(d.Visit))
 		}
 		v := e.Visit
 		if v == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/nlnwa/gowarc/v3"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/wire"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -98,6 +99,14 @@ func readRequest(x *archive.Exchange) (r *request, err error) {
 		r.Robots.read(r.URL, response, x.Response.Header.Get(gowarc.WarcTruncated))
 	}
 	return r, nil
+}
+
+// deliveredRequest stands for a step in the search for a robots.txt that another worker of a
+// cluster took. Its records are in that worker's folder, so here the journal's word is taken.
+func deliveredRequest(v *journal.Visit) *request {
+	_, isRedirect := v.Redirect()
+	answer := &robotsAnswer{For: v.For, IsRedirect: isRedirect, Failed: v.Cause != "" || v.IsTransient(), Body: v.Robots}
+	return &request{URL: v.URL, Start: v.Start, Took: v.Took, Status: v.Status, Robots: answer, IsContext: true}
 }
 
 // read follows RFC 9309 §2.3.1, except that 408 and 429 are "not now" and 501 is "never".

@@ -80,9 +80,7 @@ type Delivery struct {
 func (v *Visit) Abridged(worker string) *Visit {
 	short := *v
 	short.Worker, short.Stored, short.Original, short.Title = worker, Stored{File: v.Stored.File}, nil, ""
-	if short.Links = slices.Clone(v.Links); v.IsExample {
-		short.Terms = nil // which go to all, in a notice
-	}
+	short.Links, short.Terms = slices.Clone(v.Links), nil // terms go to all, in a notice
 	for i := range short.Links {
 		short.Links[i].Text = ""
 	}

@@ -22,11 +22,11 @@ type Entry struct {
 	Reconsider int `cbor:"9,keyasint,omitempty"`
 
 	// In a cluster:
-	Notice   *Notice        `cbor:"10,keyasint,omitempty"`
-	Joined   *Membership    `cbor:"11,keyasint,omitempty"`
-	Delivery *Delivery      `cbor:"12,keyasint,omitempty"`
-	Example  map[string]int `cbor:"13,keyasint,omitempty"` // the words of a page that is an example of the topic
-	Ending   *Ending        `cbor:"14,keyasint,omitempty"`
+	Notice   *Notice     `cbor:"10,keyasint,omitempty"`
+	Joined   *Membership `cbor:"11,keyasint,omitempty"`
+	Delivery *Delivery   `cbor:"12,keyasint,omitempty"`
+	Lesson   *Visit      `cbor:"13,keyasint,omitempty"` // as much of one as the topic's glossary takes
+	Ending   *Ending     `cbor:"14,keyasint,omitempty"`
 }
 
 // Start begins a run. Entries are applied under the config of the last Start, not

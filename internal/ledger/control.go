@@ -128,10 +128,13 @@ func (l *Ledger) applyControl(c *journal.Control, offset int64, now time.Time) {
 		for _, item := range l.waitingUnder(c.Targets) {
 			if label := l.frontier.Label(item.Key); label.State == frontier.Queued {
 				l.frontier.Relabel(item, frontier.Label{State: frontier.Excluded, Hop: label.Hop, Score: label.Score}, 0)
-				increment(&l.totals.Skipped, "block")
 				l.totals.VotesWaiting -= int64(scoreOf(label).inDegree)
+				l.frontier.Peek(item.URL.Host(), frontier.Queued) // or the crawl would wait out the host's delay to find it has nothing
 				l.wake(item.URL.Host())
-				l.affected++
+				if l.serves(item.URL.Host()) {
+					increment(&l.totals.Skipped, "block")
+					l.affected++
+				}
 			}
 		}
 	case Unblock:

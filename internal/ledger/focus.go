@@ -48,16 +48,20 @@ func (l *Ledger) learn(v *journal.Visit) {
 	if v.Relevance == nil {
 		return
 	}
-	learnt, wasBlind := l.lessons.Edit(lessonsKey), l.isBlind()
 	if l.totals.Scored++; *v.Relevance >= focus.OnTopic {
 		l.totals.OnTopic++
 	}
-	if !wasBlind {
-		learnt.Model.Learn(v.URL, focus.Cue(v.Cue), *v.Relevance)
+	if !l.isBlind() {
+		l.lessons.Edit(lessonsKey).Model.Learn(v.URL, focus.Cue(v.Cue), *v.Relevance)
 	}
-	if v.Terms == nil {
-		return
+	if v.Terms != nil {
+		l.learnWords(v)
 	}
+}
+
+// learnWords adds a page to the glossary, whichever worker of a cluster has fetched it.
+func (l *Ledger) learnWords(v *journal.Visit) {
+	learnt, wasBlind := l.lessons.Edit(lessonsKey), l.isBlind()
 	if l.rules.topic = nil; v.IsExample {
 		learnt.Glossary.AddExample(v.Terms)
 	} else {

@@ -80,7 +80,7 @@ func parcelFor(mail *map[shard.ID]*journal.Parcel, id shard.ID) *journal.Parcel 
 	return (*mail)[id]
 }
 
-// share keeps a visit that has just been stored for the cluster's log.
+// share keeps a visit that has just been stored for the cluster's log, and tells all what it has taught.
 func (l *Ledger) share(v *journal.Visit, now time.Time) error {
 	s := l.shardRow(v.URL.Host())
 	if s == nil {
@@ -89,10 +89,10 @@ func (l *Ledger) share(v *journal.Visit, now time.Time) error {
 	if s.isHeld && !isVoid(v) {
 		s.unlogged, l.unsent = append(s.unlogged, v), l.unsent+20+len(v.Links)
 	}
-	if v.IsExample && v.Terms != nil {
-		return l.Announce(&journal.Entry{Time: now, Example: v.Terms})
+	if v.Terms == nil || !l.wantsTerms(v) {
+		return nil
 	}
-	return nil
+	return l.Announce(&journal.Entry{Time: now, Lesson: &journal.Visit{URL: v.URL, Links: v.Links, Cue: v.Cue, IsExample: v.IsExample, Relevance: v.Relevance, Terms: v.Terms}})
 }
 
 // IsBackedUp reports whether so much waits for the cluster's log that fetching should pause.

@@ -52,8 +52,7 @@ func (l *Ledger) applyNotice(e *journal.Entry, offset int64) {
 		c.Untold = slices.DeleteFunc(c.Untold, func(untold int64) bool { return untold == n.Entry })
 	case e.Control != nil:
 		c.Overheard = offset
-	case e.Example != nil:
-		l.lessons.Edit(lessonsKey).Glossary.AddExample(e.Example)
-		l.rules.topic = nil
+	case e.Lesson != nil:
+		l.learnWords(e.Lesson)
 	}
 }

@@ -9,6 +9,7 @@ import (
 )
 
 // Search yields, in the journal's order, every start, command and new WARC file; the
+// robots.txt files that other workers of a cluster fetched on its behalf; the
 // last visit of each file, which says how long the file should be; and the visits with
 // records that are about any of the topics. A few other visits come too, so the caller
 // must check each.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 const (
@@ -39,7 +40,10 @@ func (r row) words() int { return len(r.filter) / wordSize }
 func (r row) word(i int) uint64 { return ^binary.LittleEndian.Uint64(r.filter[i*wordSize:]) }
 
 func hasRow(e *journal.Entry) bool {
-	return e.Visit != nil && e.Visit.Stored.File != "" || e.Start != nil || e.Control != nil || e.Opened != ""
+	if d := e.Delivery; d != nil { // what another worker found at the end of a robots.txt's redirect
+		return d.Visit != nil && d.Visit.For != "" && d.Visit.Status != 0 && d.Visit.URL.Host() != parser.URL(d.Visit.For).Host()
+	}
+	return e.Visit != nil && e.Visit.Stored.File != "" || e.Joined != nil || e.Start != nil || e.Control != nil || e.Opened != ""
 }
 
 func (t table) appendRow(b []byte, e *journal.Entry, offset int64) []byte {
