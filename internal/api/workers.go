@@ -11,7 +11,7 @@ import (
 type Worker struct {
 	Name     string    `json:"name"`
 	Region   string    `json:"region,omitempty"`
-	Working  bool      `json:"working"`
+	Working  bool      `json:"working"` // false for all in a folder at rest, which cannot know
 	Reported time.Time `json:"reported"`
 	Shards   int       `json:"shards"`
 	Pages    int64     `json:"pages"` // in its folder
@@ -19,11 +19,8 @@ type Worker struct {
 }
 
 func workersOf(reports []ledger.Report, isRunning bool) (workers []Worker) {
-	for i, r := range reports {
-		w := Worker{Name: r.Worker, Region: r.Region, Working: r.IsAlive, Reported: r.Time, Pages: r.Totals.Pages, Archived: r.Totals.Archived}
-		if i == 0 {
-			w.Working = isRunning
-		}
+	for _, r := range reports {
+		w := Worker{Name: r.Worker, Region: r.Region, Working: r.IsAlive && isRunning, Reported: r.Time, Pages: r.Totals.Pages, Archived: r.Totals.Archived}
 		for _, s := range r.Shards {
 			if s.IsHeld && w.Working {
 				w.Shards++

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/natstest"
@@ -92,6 +93,22 @@ func TestAClusterMakesWhatOneMachineDoes(t *testing.T) {
 			f.run("control", workers[1].Config.Output, "requeue", name)
 			f.wantEnd(api.Finished, workers[1:]...)
 			f.wantWhole(workers[1:]...)
+		},
+		"an outage of all NATS": func(t *testing.T) {
+			servers := natstest.Start(t, 1, "")
+			f, workers := begin(t, servers, 2)
+			pid := servers.Nodes[0].PID()
+			if err := syscall.Kill(pid, syscall.SIGSTOP); err != nil {
+				t.Fatal(err)
+			}
+			leasesEnd := time.Now().Add(f.Config.Cluster.Lease.Duration)
+			time.Sleep(time.Until(leasesEnd) + time.Second)
+			requests := f.Web.Requests()
+			if err := syscall.Kill(pid, syscall.SIGCONT); err != nil || requests[len(requests)-1].Start.After(leasesEnd) {
+				t.Errorf("a request came without a lease, or NATS is gone: %v", err)
+			}
+			f.wantEnd(api.Finished, workers...)
+			f.wantWhole(workers...)
 		},
 		"the loss of a NATS node": func(t *testing.T) {
 			servers := natstest.Start(t, 3, "")

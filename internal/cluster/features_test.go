@@ -65,6 +65,8 @@ func TestAClusterActsAsOne(t *testing.T) {
 		"robots.txt is followed across shards":                     robotsAcrossShards,
 		"hosts at one address share its delay":                     sharedAddress,
 		"the page budget is exact":                                 pageBudget,
+		"the byte budget counts every worker":                      byteBudget,
+		"the time budget binds a late joiner":                      timeBudget,
 		"commands reach every worker":                              commands,
 		"regions keep to their suffixes while they have a worker":  regions,
 		"a refresh revisits each page once":                        refresh,
@@ -167,6 +169,33 @@ func pageBudget(f *fleet) {
 	f.Config.Politeness.HostDelay.Duration, f.Config.Scope.MaxPages = 0, 250
 	if status := f.wantEnd("max_pages", f.start(3)...); status.Pages != 250 || len(f.Requested()) != 250 {
 		f.t.Errorf("%d pages, from %d requests", status.Pages, len(f.Requested()))
+	}
+}
+
+func byteBudget(f *fleet) {
+	f.addLists(30, 200, "test", netip.Addr{})
+	f.Config.Politeness.HostDelay.Duration, f.Config.Scope.MaxBytes = time.Second, 400_000
+	status := f.wantEnd("max_bytes", f.start(3)...)
+	if status.Bytes < 400_000 || slices.ContainsFunc(f.workers, func(w *worker) bool { return bytesOf(w) >= 400_000 }) {
+		f.t.Errorf("it ended at %d bytes, of which the first worker has %d", status.Bytes, bytesOf(f.workers[0]))
+	}
+}
+
+func bytesOf(w *worker) (bytes int64) {
+	for _, v := range w.Visits() {
+		bytes += v.Bytes
+	}
+	return bytes
+}
+
+func timeBudget(f *fleet) {
+	f.addLists(4, 2000, "test", netip.Addr{})
+	f.Config.Scope.MaxDuration.Duration = 5 * time.Second
+	f.wantEnd("max_duration", f.start(1)...)
+	requests := len(f.Web.Requests())
+	f.Config.Network.Retries++ // so that the ending does not stand
+	if f.wantEnd("max_duration", f.start(1)...); len(f.Web.Requests()) > requests {
+		f.t.Errorf("a new worker made %d more requests", len(f.Web.Requests())-requests)
 	}
 }
 

@@ -192,10 +192,12 @@ func (f *fleet) wantWhole(workers ...*worker) {
 	alone := ct.New(f.t)
 	model := generate(alone)
 	alone.Config.Politeness = config.Politeness{MaxWait: f.Config.Politeness.MaxWait}
-	alone.Config.Scope.MaxHops = f.Config.Scope.MaxHops
 	alone.Run()
 
 	want := slices.Sorted(maps.Keys(model.Distances(alone.Config.Seeds.URLs, alone.Config.Scope.MaxHops)))
+	if len(want) == len(model.Distances(alone.Config.Seeds.URLs, 100)) {
+		f.t.Error("the hop limit keeps nothing out, so hops are not being tested")
+	}
 	if diff := cmp.Diff(want, slices.Sorted(maps.Keys(archived(workers...)))); diff != "" {
 		f.t.Errorf("archived pages (-want +got):\n%s", diff)
 	}

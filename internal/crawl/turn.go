@@ -169,12 +169,13 @@ func (lp *loop) finish(t *task) {
 // failLocally handles a failure that says nothing about the host, and so stays out of the journal.
 func (lp *loop) failLocally(t *task, now time.Time) {
 	v := &t.job.Visit
-	if v.Cause == string(fetcher.Exhausted) {
+	switch {
+	case v.Cause == string(fetcher.Exhausted):
 		lp.connections = max(1, min(lp.connections, lp.inFlight))
 		lp.client.Close()
-	} else if lp.proxyDown.IsZero() {
+	case lp.proxyDown.IsZero():
 		lp.proxyDown = now
-	} else if now.Sub(lp.proxyDown) > proxyPatience {
+	case now.Sub(lp.proxyDown) > proxyPatience:
 		lp.fail(fmt.Errorf("the proxy does not work: %s", v.Detail))
 	}
 	if band, ok := lp.ledger.Band(t.turn.Host); ok {

@@ -42,7 +42,10 @@ func (db *DB) Scan(bucket, prefix string) iter.Seq2[string, []byte] {
 				}
 			}
 		}
-		for len(keys) > 0 && yieldRecent() {
+		for len(keys) > 0 {
+			if !yieldRecent() {
+				return
+			}
 		}
 	}
 }
