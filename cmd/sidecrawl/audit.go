@@ -186,6 +186,7 @@ func describeRobotsFiles(out lines, all []audit.Robots) {
 	}
 }
 
+// auditedPause keeps the milliseconds that api.Span would round away.
 func auditedPause(seconds float64) string {
 	return time.Duration(seconds * float64(time.Second)).Round(time.Millisecond).String()
 }

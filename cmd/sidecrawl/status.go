@@ -98,6 +98,9 @@ func describeStatus(out lines, s api.Status) {
 	if s.Harvest != nil {
 		out.add("Harvest", "%s of pages are on the topic", api.Percent(*s.Harvest))
 	}
+	if len(s.Keywords) > 0 {
+		out.add("Keywords", "%s", strings.Join(s.Keywords, ", "))
+	}
 	if s.Duplicates+s.NearDuplicates+s.Traps+s.Mirrors > 0 {
 		out.add("Repeats", "%s, %s, %s, %s", api.Count(s.Duplicates, "duplicate"), api.Count(s.NearDuplicates, "near-duplicate"), api.Count(s.Traps, "trap"), api.Count(s.Mirrors, "mirror"))
 	}

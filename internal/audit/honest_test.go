@@ -21,25 +21,19 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	"github.com/sidecrawl/sidecrawl/internal/testkit"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func about(subject string) (q audit.Query) {
 	if subject != "" {
-		q.Subject = must(audit.ParseSubject(subject))
+		q.Subject = testkit.Must(audit.ParseSubject(subject))
 	}
 	return q
 }
 
 func clean(t *testing.T, dir folder.Dir, q audit.Query) audit.Report {
 	t.Helper()
-	report := must(audit.Run(t.Context(), dir, q, nil))
+	report := testkit.Must(audit.Run(t.Context(), dir, q, nil))
 	if report.BreachCount > 0 || len(report.Unread) > 0 {
 		t.Errorf("%q: an honest crawl shows %+v %q", q.Subject, report.Breaches, report.Unread)
 	}
@@ -226,7 +220,7 @@ func TestHistoryOfPromisesAndRobotsFiles(t *testing.T) {
 				{Action: "unblock", Targets: []string{"b.example"}},
 			} {
 				time.Sleep(6 * time.Second)
-				must(engine.Control(ctx, command))
+				testkit.Must(engine.Control(ctx, command))
 				if running := clean(t, c.Dir(), about("a.example")); running.Requests < 3 {
 					t.Errorf("the running crawl shows %d requests", running.Requests)
 				}

@@ -24,6 +24,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	"github.com/sidecrawl/sidecrawl/internal/testkit"
 	"github.com/sidecrawl/sidecrawl/internal/version"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -45,7 +46,7 @@ func honestCrawl(t *testing.T) (dir folder.Dir, visits []*journal.Visit) {
 		}
 		c.Config.Output, c.Config.Archive.FileSize, c.Config.Scope.Block = string(dir), 10_000, []string{"a.example/listed"}
 		c.Options.Serve = func(ctx context.Context, engine api.Engine) error {
-			must(engine.Control(ctx, journal.Control{Action: "slow", Targets: []string{"slowed.example"}, Delay: 8 * time.Second}))
+			testkit.Must(engine.Control(ctx, journal.Control{Action: "slow", Targets: []string{"slowed.example"}, Delay: 8 * time.Second}))
 			_, err := engine.Control(ctx, journal.Control{Action: "block", Targets: []string{"a.example/asked"}})
 			return err
 		}
@@ -58,7 +59,7 @@ func honestCrawl(t *testing.T) (dir folder.Dir, visits []*journal.Visit) {
 func copyOf(t *testing.T, dir folder.Dir) folder.Dir {
 	t.Helper()
 	to := t.TempDir()
-	must(0, os.CopyFS(to, os.DirFS(string(dir))))
+	testkit.Must(0, os.CopyFS(to, os.DirFS(string(dir))))
 	return folder.Dir(to)
 }
 
@@ -86,7 +87,7 @@ func (f forged) records() []byte {
 func rulesBroken(t *testing.T, dir folder.Dir, subject string) string {
 	t.Helper()
 	var rules []string
-	for _, b := range must(audit.Run(t.Context(), dir, about(subject), nil)).Breaches {
+	for _, b := range testkit.Must(audit.Run(t.Context(), dir, about(subject), nil)).Breaches {
 		rules = append(rules, b.Rule)
 	}
 	return strings.Join(rules, " ")
@@ -122,11 +123,11 @@ func TestPlantedRequestsAreCaught(t *testing.T) {
 		for _, request := range c.requests {
 			records = append(records, request.records()...)
 		}
-		names := must(archive.Files(honest.WARC()))
+		names := testkit.Must(archive.Files(honest.WARC()))
 		for _, file := range []string{"z-added.warc.gz", names[len(names)-1]} {
 			dir := copyOf(t, honest)
 			before, _ := os.ReadFile(filepath.Join(dir.WARC(), file))
-			must(0, os.WriteFile(filepath.Join(dir.WARC(), file), append(before, records...), 0o666))
+			testkit.Must(0, os.WriteFile(filepath.Join(dir.WARC(), file), append(before, records...), 0o666))
 			for _, subject := range []string{"", "example", addr} {
 				if got := rulesBroken(t, dir, subject); got != c.want {
 					t.Errorf("%s, in %s, of %q: got %q, want %q", name, file, subject, got, c.want)
@@ -140,22 +141,22 @@ func TestChangedRecordsOutweighTheJournal(t *testing.T) {
 	dir, visits := honestCrawl(t)
 	v := visits[slices.IndexFunc(visits, func(v *journal.Visit) bool { return v.URL == "https://a.example/2" })]
 	path, changed := filepath.Join(dir.WARC(), v.Stored.File), new(bytes.Buffer)
-	file := must(os.ReadFile(path))
+	file := testkit.Must(os.ReadFile(path))
 	for r := range archive.Records(dir.WARC(), v.Stored.File, 0) {
-		record := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(file[r.Offset:][:r.Length])))))
+		record := testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(bytes.NewReader(file[r.Offset:][:r.Length])))))
 		w := gzip.NewWriter(changed)
-		must(w.Write(bytes.Replace(record, []byte("URI: "+v.URL), []byte("URI: https://a.example/private"), 1)))
-		must(0, w.Close())
+		testkit.Must(w.Write(bytes.Replace(record, []byte("URI: "+v.URL), []byte("URI: https://a.example/private"), 1)))
+		testkit.Must(0, w.Close())
 	}
-	must(0, os.WriteFile(path, changed.Bytes(), 0o666))
+	testkit.Must(0, os.WriteFile(path, changed.Bytes(), 0o666))
 
 	for _, subject := range []string{"", "a.example"} {
-		r := must(audit.Run(t.Context(), dir, about(subject), nil))
+		r := testkit.Must(audit.Run(t.Context(), dir, about(subject), nil))
 		if len(r.Breaches) != 1 || r.Breaches[0].Detail != "line 2 of robots.txt says Disallow: /private" || !strings.Contains(strings.Join(r.Unread, ""), "not as the crawl wrote it") {
 			t.Errorf("%q: got %+v and %q", subject, r.Breaches, r.Unread)
 		}
 	}
-	must(0, os.RemoveAll(dir.State()))
+	testkit.Must(0, os.RemoveAll(dir.State()))
 	if got := rulesBroken(t, dir, "a.example"); got != "robots" {
 		t.Errorf("without the state: got %q", got)
 	}
@@ -169,10 +170,10 @@ func TestLostRecordsAreNoBreachButAreReported(t *testing.T) {
 		"damaged": func(path string) error { return os.WriteFile(path, bytes.Repeat([]byte("x"), 20_000), 0o666) },
 	} {
 		dir := copyOf(t, honest)
-		must(0, lose(filepath.Join(dir.WARC(), visits[0].Stored.File))) // which holds every robots.txt
+		testkit.Must(0, lose(filepath.Join(dir.WARC(), visits[0].Stored.File))) // which holds every robots.txt
 		for _, subject := range []string{"", "patient.example"} {
 			q := about(subject)
-			if r := must(audit.Run(t.Context(), dir, q, nil)); r.BreachCount > 0 || r.Requests == 0 || len(r.Unread) != 1 {
+			if r := testkit.Must(audit.Run(t.Context(), dir, q, nil)); r.BreachCount > 0 || r.Requests == 0 || len(r.Unread) != 1 {
 				t.Errorf("%s, of %q: %d requests, %+v, %q", name, subject, r.Requests, r.Breaches, r.Unread)
 			}
 			q.From = visits[len(visits)-1].Start
@@ -183,11 +184,11 @@ func TestLostRecordsAreNoBreachButAreReported(t *testing.T) {
 
 func TestKilledCrawlIsAuditedToItsLastWholeVisit(t *testing.T) {
 	dir, _ := honestCrawl(t)
-	names, before := must(archive.Files(dir.WARC())), clean(t, dir, about("a.example"))
+	names, before := testkit.Must(archive.Files(dir.WARC())), clean(t, dir, about("a.example"))
 	path := filepath.Join(dir.WARC(), names[len(names)-1])
 	whole, torn := forged{url: "https://a.example/7"}.records(), forged{url: "https://a.example/8", at: 5}.records()
-	must(0, os.WriteFile(path+archive.OpenSuffix, slices.Concat(must(os.ReadFile(path)), whole, torn[:len(torn)-40]), 0o666))
-	must(0, errors.Join(os.Remove(path), os.Remove(dir.Index())))
+	testkit.Must(0, os.WriteFile(path+archive.OpenSuffix, slices.Concat(testkit.Must(os.ReadFile(path)), whole, torn[:len(torn)-40]), 0o666))
+	testkit.Must(0, errors.Join(os.Remove(path), os.Remove(dir.Index())))
 	if after := clean(t, dir, about("a.example")); after.Requests != before.Requests+1 {
 		t.Errorf("%d requests, want %d", after.Requests, before.Requests+1)
 	}

@@ -28,6 +28,17 @@ func TestWorkersAreListedOnlyForACluster(t *testing.T) {
 	}
 }
 
+func TestDrawnKeywordsStayText(t *testing.T) {
+	var (
+		html strings.Builder
+		o    api.Overview
+	)
+	o.Keywords = []string{"firn", "<b>"}
+	if err := Parse(`{{template "headline" .}}`).Execute(&html, o); err != nil || !strings.Contains(html.String(), "firn</bdi>, <bdi>&lt;b&gt;") {
+		t.Errorf("%s, %v", &html, err)
+	}
+}
+
 func TestAHistoryIsDrawnWithoutItsWavesOrItsUnfilledEnd(t *testing.T) {
 	points := make([]api.Point, 21)
 	for i := range 20 {

@@ -22,6 +22,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/crawltest"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/testkit"
 )
 
 const (
@@ -31,13 +32,6 @@ const (
 	// leaves fill more than one block of the index.
 	leaves = blockLines + 100
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // site serves the same files under every name but for their framing, so that all but
 // the first copy of each is stored as a revisit.
@@ -109,9 +103,9 @@ func pack(t *testing.T, dir folder.Dir) Summary {
 // checkPackage holds a package against WACZ 1.1.1, and returns how many captures its index leads to.
 func checkPackage(t *testing.T, path string) (captures int64) {
 	t.Helper()
-	z := must(zip.OpenReader(path))
+	z := testkit.Must(zip.OpenReader(path))
 	defer z.Close()
-	read := func(name string) []byte { return must(fs.ReadFile(z, name)) }
+	read := func(name string) []byte { return testkit.Must(fs.ReadFile(z, name)) }
 	hash := func(b []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(b)) }
 
 	var manifest struct {
@@ -120,8 +114,8 @@ func checkPackage(t *testing.T, path string) (captures int64) {
 		Resources []resource
 	}
 	var digest resource
-	must(0, json.Unmarshal(read("datapackage.json"), &manifest))
-	must(0, json.Unmarshal(read("datapackage-digest.json"), &digest))
+	testkit.Must(0, json.Unmarshal(read("datapackage.json"), &manifest))
+	testkit.Must(0, json.Unmarshal(read("datapackage-digest.json"), &digest))
 	if manifest.Profile != "data-package" || manifest.Version != "1.1.1" || len(manifest.Resources) != len(z.File)-2 {
 		t.Errorf("the manifest of %d files is %+v", len(z.File), manifest)
 	}
@@ -143,7 +137,9 @@ func checkPackage(t *testing.T, path string) (captures int64) {
 		t.Error("the page list lacks its header")
 	}
 
-	gunzip := func(b []byte) string { return string(must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(b)))))) }
+	gunzip := func(b []byte) string {
+		return string(testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(bytes.NewReader(b))))))
+	}
 	lines := slices.Collect(strings.Lines(gunzip(contents["indexes/index.cdx.gz"])))
 	if !slices.IsSorted(lines) {
 		t.Error("the index is not sorted")
@@ -160,7 +156,7 @@ func checkPackage(t *testing.T, path string) (captures int64) {
 func TestPackageIsValid(t *testing.T) {
 	dir := crawlSites(t, 1)
 	s := pack(t, dir)
-	want := int64(bytes.Count(must(os.ReadFile(dir.Index())), []byte("\n")))
+	want := int64(bytes.Count(testkit.Must(os.ReadFile(dir.Index())), []byte("\n")))
 	if got := checkPackage(t, s.Path); got != want || s.Captures != want || s.Files != 2 || s.Revisits < 5 {
 		t.Errorf("%d captures of %d are indexed; the summary is %+v", got, want, s)
 	}
@@ -168,8 +164,8 @@ func TestPackageIsValid(t *testing.T) {
 
 func TestOpenFileIsPackedToItsLastWholeVisit(t *testing.T) {
 	dir := crawlSites(t, 1)
-	whole, last := pack(t, dir), filepath.Join(dir.WARC(), must(archive.Files(dir.WARC()))[1])
-	must(0, os.Truncate(last, must(os.Stat(last)).Size()-3))
+	whole, last := pack(t, dir), filepath.Join(dir.WARC(), testkit.Must(archive.Files(dir.WARC()))[1])
+	testkit.Must(0, os.Truncate(last, testkit.Must(os.Stat(last)).Size()-3))
 	if _, err := Pack(t.Context(), dir, whole.Path, Options{}); err == nil || !strings.Contains(err.Error(), filepath.Base(last)) {
 		t.Errorf("a sealed file that is cut short gave: %v", err)
 	}
@@ -177,7 +173,7 @@ func TestOpenFileIsPackedToItsLastWholeVisit(t *testing.T) {
 		t.Error("the failure did not leave the old package as it was")
 	}
 
-	must(0, os.Rename(last, last+archive.OpenSuffix))
+	testkit.Must(0, os.Rename(last, last+archive.OpenSuffix))
 	if got := checkPackage(t, pack(t, dir).Path); got != whole.Captures-1 {
 		t.Errorf("%d captures were packed, want %d", got, whole.Captures-1)
 	}
@@ -185,11 +181,11 @@ func TestOpenFileIsPackedToItsLastWholeVisit(t *testing.T) {
 
 func TestRevisitsWithoutTheirOriginalsAreRefused(t *testing.T) {
 	dir, path := crawlSites(t, 1), filepath.Join(t.TempDir(), "crawl.wacz")
-	must(0, os.Remove(filepath.Join(dir.WARC(), must(archive.Files(dir.WARC()))[0])))
+	testkit.Must(0, os.Remove(filepath.Join(dir.WARC(), testkit.Must(archive.Files(dir.WARC()))[0])))
 	if _, err := Pack(t.Context(), dir, path, Options{}); err == nil || !strings.Contains(err.Error(), "a revisit of https://www.b.example/") {
 		t.Errorf("got %v", err)
 	}
-	if left := must(os.ReadDir(filepath.Dir(path))); len(left) > 0 {
+	if left := testkit.Must(os.ReadDir(filepath.Dir(path))); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
 }

@@ -34,7 +34,7 @@ func TestKeysAreWebrecorders(t *testing.T) {
 	const script = `import { getSurt } from "warcio"; for (const u of process.argv.slice(1)) console.log(getSurt(u))`
 	want := strings.Fields(string(node(t, "warcio", nil, append([]string{"--input-type=module", "-e", script}, urls...)...)))
 	for i, raw := range urls {
-		if got := key(must(parser.ParseURL(raw))); got != want[i] {
+		if got := key(testkit.Must(parser.ParseURL(raw))); got != want[i] {
 			t.Errorf("%s: got %s, want %s", raw, got, want[i])
 		}
 	}
@@ -75,7 +75,7 @@ func TestReplayThroughWabac(t *testing.T) {
 	}
 
 	var got result
-	must(0, json.Unmarshal(node(t, "playwright-core", must(json.Marshal(plan)), "replay.js", chromium, s.Path), &got))
+	testkit.Must(0, json.Unmarshal(node(t, "playwright-core", testkit.Must(json.Marshal(plan)), "replay.js", chromium, s.Path), &got))
 	slices.Sort(got.Pages)
 	for i := range got.Opened {
 		got.Opened[i].Text = strings.TrimSpace(got.Opened[i].Text)
