@@ -120,7 +120,7 @@ func (m *Member) serve(run context.Context) (reason string, err error) {
 		} else {
 			t.stand(working)
 		}
-		if since := time.Since(lastRound); !isLeaving && since < m.period() && (!isEager && !p.isStarved || since < m.period()/6) {
+		if !isLeaving && time.Since(lastRound) < m.period(isEager || p.isStarved) {
 			continue
 		}
 		lastRound = time.Now()
@@ -133,10 +133,15 @@ func (m *Member) serve(run context.Context) (reason string, err error) {
 	}
 }
 
-// period is the time between a busy worker's rounds. It grows with the cluster, so that
-// no shard gets more than about four messages a second.
-func (m *Member) period() time.Duration {
-	return max(time.Duration(m.workers)*time.Second/4, time.Second)
+// period is the time between a worker's rounds. A round costs NATS a message or two for
+// each shard, however little they hold, so a busy worker's are far apart; and they are
+// further in a large cluster, so that no shard gets more than four messages a second.
+func (m *Member) period(isEager bool) time.Duration {
+	crowd := time.Duration(m.workers) * time.Second / 4
+	if isEager {
+		return crowd / 6
+	}
+	return max(m.lease/10, time.Second, crowd)
 }
 
 // pulse is a quick look at the loop.
