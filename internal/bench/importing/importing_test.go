@@ -35,12 +35,15 @@ func importPages(b *testing.B, binary string, pages int) (dir, inputs string, co
 	return dir, inputs, cost, result
 }
 
+// BenchmarkWATImport also has gzip merely inflate the same files, as a yardstick for the machine.
 func BenchmarkWATImport(b *testing.B) {
 	binary, pages := testkit.Binary(b), bench.Pick(1000, 100_000, 1_000_000)
 	dir, inputs, reading, _ := importPages(b, binary, pages)
+	inflating, _ := run(b, testkit.Program(b, "gzip", "gzip"), "-t", "-r", inputs)
 	writing, _ := run(b, binary, "graph", "build", "--out", dir, inputs)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(pages)/reading.CPU.Seconds(), "pages/CPU-s")
+	b.ReportMetric(reading.CPU.Seconds()/inflating.CPU.Seconds(), "x-gzip-cpu")
 	b.ReportMetric(float64(reading.PeakMemory)/1e6, "MB")
 	b.ReportMetric(float64(pages)/(reading.CPU+writing.CPU).Seconds(), "pages/CPU-s-with-graphs")
 	b.ReportMetric(float64(max(reading.PeakMemory, writing.PeakMemory))/1e6, "MB-with-graphs")
