@@ -17,13 +17,9 @@ import (
 	"github.com/sidecrawl/sidecrawl/graph"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/testkit"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
 
 func check(err error) {
 	if err != nil {
@@ -46,11 +42,11 @@ func with(v *journal.Visit, change func(*journal.Visit)) *journal.Visit {
 
 func crawlOf(t *testing.T, visits ...*journal.Visit) string {
 	dir := folder.Dir(t.TempDir())
-	must(dir.Lock())()
-	file := must(journal.OpenAppend(dir.Journal()))
+	testkit.Must(dir.Lock())()
+	file := testkit.Must(journal.OpenAppend(dir.Journal()))
 	defer file.Close()
 	for _, v := range visits {
-		must(file.Append(&journal.Entry{Visit: v}))
+		testkit.Must(file.Append(&journal.Entry{Visit: v}))
 	}
 	return string(dir)
 }
@@ -103,7 +99,7 @@ func TestBuild(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(test.want, describe(t, must(graph.Build(t.Context(), crawlOf(t, test.visits...), test.options)))); diff != "" {
+			if diff := cmp.Diff(test.want, describe(t, testkit.Must(graph.Build(t.Context(), crawlOf(t, test.visits...), test.options)))); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -113,8 +109,8 @@ func TestBuild(t *testing.T) {
 func TestBuildWhileAVisitIsBeingWritten(t *testing.T) {
 	dir := crawlOf(t, visit("http://a/", 1, 200), visit("http://b/", 1, 200))
 	path := folder.Dir(dir).Journal()
-	check(os.Truncate(path, must(os.Stat(path)).Size()-3))
-	if got := describe(t, must(graph.Build(t.Context(), dir, graph.Options{}))); !slices.Equal(got, []string{"a crawled"}) {
+	check(os.Truncate(path, testkit.Must(os.Stat(path)).Size()-3))
+	if got := describe(t, testkit.Must(graph.Build(t.Context(), dir, graph.Options{}))); !slices.Equal(got, []string{"a crawled"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -134,9 +130,9 @@ func TestBuildPastItsMemory(t *testing.T) {
 	if _, err := graph.Build(t.Context(), dir, graph.Options{Level: graph.Page, TempDir: filepath.Join(dir, "absent")}); !errors.Is(err, os.ErrNotExist) {
 		t.Fatalf("with nowhere to spill: got %v", err)
 	}
-	built := must(graph.Build(t.Context(), dir, graph.Options{Level: graph.Page, TempDir: dir}))
+	built := testkit.Must(graph.Build(t.Context(), dir, graph.Options{Level: graph.Page, TempDir: dir}))
 	defer built.Close()
-	if s := must(graph.Load(t.Context(), built)).Stats(); s.Nodes != pages+1 || s.Arcs != pages*links || s.LargestComponent != pages {
+	if s := testkit.Must(graph.Load(t.Context(), built)).Stats(); s.Nodes != pages+1 || s.Arcs != pages*links || s.LargestComponent != pages {
 		t.Errorf("got %+v", s)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -64,8 +65,8 @@ func distance(a, b []float64) (sum float64) {
 func TestAgainstPlainAlgorithms(t *testing.T) {
 	for seed := range uint64(30) {
 		a := randomGraph(seed, 1+int(seed)*7, 1+int(seed)%4)
-		g := must(graph.Load(t.Context(), a))
-		r := must(g.Rank(t.Context(), 0))
+		g := testkit.Must(graph.Load(t.Context(), a))
+		r := testkit.Must(g.Rank(t.Context(), 0))
 		if d := distance(r.PageRank, simweb.PageRank(a)); d > 1e-6 {
 			t.Errorf("seed %d: PageRank is off by %g", seed, d)
 		}
@@ -98,11 +99,11 @@ func TestAgainstPlainAlgorithms(t *testing.T) {
 
 func TestLargeGraphOnAnyNumberOfCores(t *testing.T) {
 	a := randomGraph(1, 34_000, 16)
-	g := must(graph.Load(t.Context(), a))
+	g := testkit.Must(graph.Load(t.Context(), a))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	one := must(g.Rank(t.Context(), 64))
+	one := testkit.Must(g.Rank(t.Context(), 64))
 	runtime.GOMAXPROCS(5)
-	five := must(g.Rank(t.Context(), 64))
+	five := testkit.Must(g.Rank(t.Context(), 64))
 	if !slices.Equal(one.PageRank, five.PageRank) || !slices.Equal(one.Harmonic, five.Harmonic) {
 		t.Error("the ranks depend on the number of cores")
 	}
@@ -120,7 +121,7 @@ func TestHyperBallIsWithinItsStatedError(t *testing.T) {
 		chain[node] = []int{node + 1}
 	}
 	for name, a := range map[string]adjacency{"sparse": randomGraph(1, nodes, 3), "dense": randomGraph(2, nodes, 12), "chain": chain} {
-		exact := must(must(graph.Load(t.Context(), a)).Rank(t.Context(), graph.Exact)).Harmonic
+		exact := testkit.Must(testkit.Must(graph.Load(t.Context(), a)).Rank(t.Context(), graph.Exact)).Harmonic
 		var bias, squares float64
 		for draw := range draws {
 			shift := draw * len(a)
@@ -130,7 +131,7 @@ func TestHyperBallIsWithinItsStatedError(t *testing.T) {
 					shifted[shift+from] = append(shifted[shift+from], shift+to)
 				}
 			}
-			estimate, stdErr, err := must(graph.Load(t.Context(), shifted)).Harmonic(t.Context(), 256)
+			estimate, stdErr, err := testkit.Must(graph.Load(t.Context(), shifted)).Harmonic(t.Context(), 256)
 			if check(err); stdErr != 0.065 {
 				t.Fatalf("the error is stated as %g", stdErr)
 			}
@@ -149,7 +150,7 @@ func TestHyperBallIsWithinItsStatedError(t *testing.T) {
 
 func TestTiesGoByID(t *testing.T) {
 	var table strings.Builder
-	check(must(must(graph.Load(t.Context(), adjacency{{1}, {2}, {3}, {0}})).Rank(t.Context(), 0)).WriteTable(&table))
+	check(testkit.Must(testkit.Must(graph.Load(t.Context(), adjacency{{1}, {2}, {3}, {0}})).Rank(t.Context(), 0)).WriteTable(&table))
 	for i, row := range strings.Split(table.String(), "\n")[1:5] {
 		if want := fmt.Sprintf("%d\t1.8333334\t%[1]d\t0.25\torg.site%d", i+1, i); row != want {
 			t.Errorf("got %q, want %q", row, want)
@@ -168,16 +169,20 @@ func TestEdgeToNoNode(t *testing.T) {
 }
 
 func TestUK1996(t *testing.T) {
-	for _, level := range []string{"host", "domain"} {
+	levels := []string{"domain", "host"}
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		levels = levels[:1] // the race detector makes the searches ten times as slow, and the smaller graph shows it as much
+	}
+	for _, level := range levels {
 		prefix := testkit.Shared(t, "derived/uk-1996") + "/uk-1996-" + level
-		source := must(graphfile.Open(t.Context(), prefix, graphfile.Options{Servers: release.Servers{Client: download.New(nil)}}))
-		r := must(must(graph.Load(t.Context(), source)).Rank(t.Context(), 0))
-		rows := strings.Split(strings.TrimSpace(must(textfile.Read(prefix+"-expected.tsv.gz"))), "\n")[1:]
+		source := testkit.Must(graphfile.Open(t.Context(), prefix, graphfile.Options{Servers: release.Servers{Client: download.New(nil)}}))
+		r := testkit.Must(testkit.Must(graph.Load(t.Context(), source)).Rank(t.Context(), 0))
+		rows := strings.Split(strings.TrimSpace(testkit.Must(textfile.Read(prefix+"-expected.tsv.gz"))), "\n")[1:]
 		var off float64
 		for _, row := range rows {
 			var id int
 			var harmonic, pageRank float64
-			must(fmt.Sscan(row, &id, &harmonic, &pageRank))
+			testkit.Must(fmt.Sscan(row, &id, &harmonic, &pageRank))
 			if off += math.Abs(r.PageRank[id] - pageRank); math.Abs(r.Harmonic[id]-harmonic) > 1e-9 {
 				t.Fatalf("%s %d: harmonic centrality is %v, want %v", level, id, r.Harmonic[id], harmonic)
 			}

@@ -124,3 +124,19 @@ func typedHosts(typed []string) (names []string, err error) {
 	}
 	return names, nil
 }
+
+// nodesCommand returns a command that lists what scan gives of every node.
+func nodesCommand[Row any](use, short string, scan func(context.Context, *release.Release, release.Level, func(Row) error) error) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	flags, limit := newHostFlags(command), rowLimitFlag(command, 0)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		source, err := flags.open(command.Context())
+		if err != nil {
+			return err
+		}
+		return printScan(command, *flags.format, *limit, nil, func(add func(Row) error) error {
+			return scan(command.Context(), source.Release, source.Level, add)
+		})
+	}
+	return command
+}

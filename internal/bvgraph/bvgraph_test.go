@@ -18,13 +18,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/testkit"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func decode(graph io.Reader, properties string) (lists [][]int64, err error) {
 	p, err := ParseProperties(properties)
 	if err != nil {
@@ -43,7 +36,7 @@ func encode(lists [][]int64) (graph, offsets []byte, properties string) {
 	for _, list := range lists {
 		w.Add(list)
 	}
-	properties = must(w.Finish())
+	properties = testkit.Must(w.Finish())
 	return g.Bytes(), o.Bytes(), properties
 }
 
@@ -140,8 +133,8 @@ func TestDamage(t *testing.T) {
 
 func TestCNR2000(t *testing.T) {
 	prefix := testkit.Shared(t, "bvgraph/cnr-2000") + "/cnr-2000"
-	original := must(os.ReadFile(prefix + ".graph"))
-	lists := must(decode(bytes.NewReader(original), string(must(os.ReadFile(prefix+".properties")))))
+	original := testkit.Must(os.ReadFile(prefix + ".graph"))
+	lists := testkit.Must(decode(bytes.NewReader(original), string(testkit.Must(os.ReadFile(prefix+".properties")))))
 	sum := sha256.New()
 	var lines []byte
 	for from, list := range lists {
@@ -160,16 +153,16 @@ func TestCNR2000(t *testing.T) {
 	if len(graph) > len(original)*105/100 {
 		t.Error("that is over 5% more")
 	}
-	if !same(must(decode(bytes.NewReader(graph), properties)), lists) {
+	if !same(testkit.Must(decode(bytes.NewReader(graph), properties)), lists) {
 		t.Error("our encoding decodes to other arcs")
 	}
 }
 
 func TestWritesWhatWebGraphWrites(t *testing.T) {
 	prefix := testkit.Shared(t, "derived/uk-1996") + "/uk-1996-host"
-	original := must(os.ReadFile(prefix + ".graph"))
-	graph, offsets, _ := encode(must(decode(bytes.NewReader(original), string(must(os.ReadFile(prefix+".properties"))))))
-	if !bytes.Equal(graph, original) || !bytes.Equal(offsets, must(os.ReadFile(prefix+".offsets"))) {
+	original := testkit.Must(os.ReadFile(prefix + ".graph"))
+	graph, offsets, _ := encode(testkit.Must(decode(bytes.NewReader(original), string(testkit.Must(os.ReadFile(prefix+".properties"))))))
+	if !bytes.Equal(graph, original) || !bytes.Equal(offsets, testkit.Must(os.ReadFile(prefix+".offsets"))) {
 		t.Errorf("got %d bytes of graph and %d of offsets, which differ from WebGraph's", len(graph), len(offsets))
 	}
 }

@@ -24,15 +24,11 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/listing"
 	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/testkit"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 const oldRelease, newRelease = "cc-main-2025-oct-nov-dec", "cc-main-2026-jan-feb-mar"
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
 
 func check(err error) {
 	if err != nil {
@@ -45,22 +41,22 @@ type links map[string][]string
 
 func (l links) crawl(t *testing.T) string {
 	dir := folder.Dir(t.TempDir())
-	must(dir.Lock())()
-	file := must(journal.OpenAppend(dir.Journal()))
+	testkit.Must(dir.Lock())()
+	file := testkit.Must(journal.OpenAppend(dir.Journal()))
 	defer file.Close()
 	for host, targets := range l {
 		v := &journal.Visit{URL: parser.URL("http://" + host + "/page"), Status: 200}
 		for _, target := range targets {
 			v.Links = append(v.Links, parser.Link{URL: parser.URL("http://" + target + "/")})
 		}
-		must(file.Append(&journal.Entry{Visit: v}))
+		testkit.Must(file.Append(&journal.Entry{Visit: v}))
 	}
 	return string(dir)
 }
 
 func (l links) files(t *testing.T, id string, format graphfile.Format) string {
 	prefix := filepath.Join(t.TempDir(), id+"-host")
-	must(open(t, l.crawl(t), false).Convert(t.Context(), format, prefix))
+	testkit.Must(open(t, l.crawl(t), false).Convert(t.Context(), format, prefix))
 	return prefix
 }
 
@@ -80,16 +76,16 @@ func (l links) sets() (hosts, edges map[string]bool) {
 func open(t *testing.T, spec string, quick bool) *graphfile.Graph {
 	client := download.New(nil)
 	client.CacheDir = t.TempDir()
-	g := must(graphfile.Open(t.Context(), spec, graphfile.Options{Servers: release.Servers{Client: client, Mirror: t.TempDir()}, SkipEdges: quick}))
+	g := testkit.Must(graphfile.Open(t.Context(), spec, graphfile.Options{Servers: release.Servers{Client: client, Mirror: t.TempDir()}, SkipEdges: quick}))
 	t.Cleanup(func() { check(g.Close()) })
 	return g
 }
 
 func run(t *testing.T, ours, theirs string, o Options) (result Result, rows func(name string) []string) {
 	o.Out, o.Format = t.TempDir(), listing.CSV
-	result = must(Run(t.Context(), open(t, ours, o.Quick), open(t, theirs, o.Quick), o))
+	result = testkit.Must(Run(t.Context(), open(t, ours, o.Quick), open(t, theirs, o.Quick), o))
 	return result, func(name string) []string {
-		lines := strings.Fields(string(must(os.ReadFile(filepath.Join(o.Out, name)))))
+		lines := strings.Fields(string(testkit.Must(os.ReadFile(filepath.Join(o.Out, name)))))
 		if strings.HasSuffix(name, ".csv") {
 			lines = lines[1:]
 		}
@@ -212,7 +208,7 @@ func TestNamesStayText(t *testing.T) {
 func TestDownloads(t *testing.T) {
 	theirs := randomLinks(rand.New(rand.NewPCG(1, 1)), 100)
 	prefix := theirs.files(t, newRelease, graphfile.BVGraph)
-	must(open(t, prefix, false).Convert(t.Context(), graphfile.CommonCrawl, prefix))
+	testkit.Must(open(t, prefix, false).Convert(t.Context(), graphfile.CommonCrawl, prefix))
 	writeRanks(prefix+"-ranks.txt.gz", "h1.org", "h2.org")
 	for quick, want := range map[bool][]string{
 		false: {"-ranks.txt.gz", "-vertices.txt.gz", ".graph", ".properties"},

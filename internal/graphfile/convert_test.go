@@ -20,28 +20,21 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/textfile"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func convert(t *testing.T, spec string, o Options, format Format) (prefix string) {
 	o.Servers, prefix = release.Servers{Client: download.New(nil), Mirror: t.TempDir()}, filepath.Join(t.TempDir(), "g")
-	g := must(Open(t.Context(), spec, o))
+	g := testkit.Must(Open(t.Context(), spec, o))
 	defer g.Close()
-	must(g.Convert(t.Context(), format, prefix))
+	testkit.Must(g.Convert(t.Context(), format, prefix))
 	return prefix
 }
 
 func crawlOf(t *testing.T, visits ...*journal.Visit) string {
 	dir := folder.Dir(t.TempDir())
-	must(dir.Lock())()
-	file := must(journal.OpenAppend(dir.Journal()))
+	testkit.Must(dir.Lock())()
+	file := testkit.Must(journal.OpenAppend(dir.Journal()))
 	defer file.Close()
 	for _, v := range visits {
-		must(file.Append(&journal.Entry{Visit: v}))
+		testkit.Must(file.Append(&journal.Entry{Visit: v}))
 	}
 	return string(dir)
 }
@@ -61,10 +54,10 @@ func TestClueWeb(t *testing.T) {
 		".graph-txt":   "6\n\n2 3 4 5 \n\n1 \n\n\n",
 		"-url-ids.txt": "http://d.org/ 1\nhttp://www.d.org/ 2\nhttp://b.org/ 3\nhttp://c.org/ 4\nhttp://a.org/ 5\n",
 	} {
-		if got := string(must(os.ReadFile(prefix + suffix))); got != want {
+		if got := string(testkit.Must(os.ReadFile(prefix + suffix))); got != want {
 			t.Errorf("%s is %q, want %q", suffix, got, want)
 		}
-		if got := string(must(os.ReadFile(prefix + suffix + ".md5"))); got != fmt.Sprintf("%x  g%s\n", md5.Sum([]byte(want)), suffix) {
+		if got := string(testkit.Must(os.ReadFile(prefix + suffix + ".md5"))); got != fmt.Sprintf("%x  g%s\n", md5.Sum([]byte(want)), suffix) {
 			t.Errorf("the checksum of %s is %q", suffix, got)
 		}
 	}
@@ -91,10 +84,10 @@ func TestRenumbering(t *testing.T) {
 func TestParquet(t *testing.T) {
 	prefix := convert(t, smallCrawl(t), Options{Level: release.Domain}, Parquet)
 	if diff := cmp.Diff([]vertexRow{{0, "a.org", "linked", 1}, {1, "b.org", "crawled", 1}, {2, "c.org", "failed", 1}, {3, "d.org", "crawled", 2}},
-		must(parquet.ReadFile[vertexRow](prefix+"-vertices.parquet"))); diff != "" {
+		testkit.Must(parquet.ReadFile[vertexRow](prefix+"-vertices.parquet"))); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff([]edgeRow{{1, 3}, {3, 0}, {3, 1}, {3, 2}}, must(parquet.ReadFile[edgeRow](prefix+"-edges.parquet"))); diff != "" {
+	if diff := cmp.Diff([]edgeRow{{1, 3}, {3, 0}, {3, 1}, {3, 2}}, testkit.Must(parquet.ReadFile[edgeRow](prefix+"-edges.parquet"))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -102,7 +95,7 @@ func TestParquet(t *testing.T) {
 func sameText(t *testing.T, got, want string, suffixes ...string) {
 	t.Helper()
 	for _, suffix := range suffixes {
-		if must(textfile.Read(got+suffix)) != must(textfile.Read(want+suffix)) {
+		if testkit.Must(textfile.Read(got+suffix)) != testkit.Must(textfile.Read(want+suffix)) {
 			t.Errorf("%s differs from %s", got+suffix, want+suffix)
 		}
 	}
@@ -118,14 +111,14 @@ func TestAnyRouteToDomains(t *testing.T) {
 
 func TestUK1996Domains(t *testing.T) {
 	dir := testkit.Shared(t, "derived/uk-1996")
-	o := Options{Level: release.Domain, DomainOf: must(release.ReadSuffixList(dir + "/psl-icann-20230209.txt"))}
+	o := Options{Level: release.Domain, DomainOf: testkit.Must(release.ReadSuffixList(dir + "/psl-icann-20230209.txt"))}
 	sameText(t, convert(t, dir+"/uk-1996-host", o, CommonCrawl), dir+"/uk-1996-domain", "-vertices.txt.gz", "-edges.txt.gz")
 }
 
 func TestCNR2000Stats(t *testing.T) {
-	g := must(Open(t.Context(), testkit.Shared(t, "bvgraph/cnr-2000"), Options{Servers: release.Servers{Client: download.New(nil)}}))
+	g := testkit.Must(Open(t.Context(), testkit.Shared(t, "bvgraph/cnr-2000"), Options{Servers: release.Servers{Client: download.New(nil)}}))
 	defer g.Close()
-	got, want := must(g.Stats(t.Context())), must(g.files.publishedStats(t.Context()))
+	got, want := testkit.Must(g.Stats(t.Context())), testkit.Must(g.files.publishedStats(t.Context()))
 	if got.Stats != want.Stats || got.Published != "" || got.Components != 100_977 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/testkit"
 	"github.com/sidecrawl/sidecrawl/internal/textfile"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -49,10 +50,10 @@ func TestExport(t *testing.T) {
 		"domain-ranks":    "#harmonicc_pos\t#harmonicc_val\t#pr_pos\t#pr_val\t#host_rev\t#n_hosts\n1\t1.0\t1\t0.3701",
 	} {
 		path := filepath.Join("graph", name+".txt.gz")
-		if got := must(textfile.Read(filepath.Join(dir, path))); got != want && (!strings.HasSuffix(name, "ranks") || !strings.HasPrefix(got, want)) {
+		if got := testkit.Must(textfile.Read(filepath.Join(dir, path))); got != want && (!strings.HasSuffix(name, "ranks") || !strings.HasPrefix(got, want)) {
 			t.Errorf("%s is %q, want %q", name, got, want)
 		}
-		if !bytes.Equal(must(os.ReadFile(filepath.Join(dir, path))), must(os.ReadFile(filepath.Join(other, path)))) {
+		if !bytes.Equal(testkit.Must(os.ReadFile(filepath.Join(dir, path))), testkit.Must(os.ReadFile(filepath.Join(other, path)))) {
 			t.Errorf("%s depends on the order of the visits", name)
 		}
 	}
@@ -60,7 +61,7 @@ func TestExport(t *testing.T) {
 
 func TestExportOfNothing(t *testing.T) {
 	dir := exported(t)
-	if got := must(textfile.Read(filepath.Join(dir, "graph", "domain-ranks.txt.gz"))); !strings.HasSuffix(got, "#n_hosts\n") {
+	if got := testkit.Must(textfile.Read(filepath.Join(dir, "graph", "domain-ranks.txt.gz"))); !strings.HasSuffix(got, "#n_hosts\n") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -69,12 +70,12 @@ func TestARunningCrawlIsAReleaseAsFarAsItHasCome(t *testing.T) {
 	var log strings.Builder
 	dir, servers := crawlOf(t, page("http://a.org/", "http://b.org/")), release.Servers{Client: &download.Client{CacheDir: t.TempDir(), Progress: &log}}
 	hosts := func() int {
-		return len(must(must(OpenRelease(t.Context(), servers, dir)).Top(t.Context(), release.Query{Level: release.Host, N: 9})))
+		return len(testkit.Must(testkit.Must(OpenRelease(t.Context(), servers, dir)).Top(t.Context(), release.Query{Level: release.Host, N: 9})))
 	}
 	first, again := hosts(), hosts()
-	file := must(journal.OpenAppend(folder.Dir(dir).Journal()))
+	file := testkit.Must(journal.OpenAppend(folder.Dir(dir).Journal()))
 	defer file.Close()
-	must(file.Append(&journal.Entry{Visit: page("http://c.org/")}))
+	testkit.Must(file.Append(&journal.Entry{Visit: page("http://c.org/")}))
 	if grown := hosts(); first != 2 || again != 2 || grown != 3 || strings.Count(log.String(), "making them") != 2 {
 		t.Errorf("%d, %d and %d hosts:\n%s", first, again, grown, &log)
 	}

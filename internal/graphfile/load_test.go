@@ -9,6 +9,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/download"
 	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/testkit"
 )
 
 func TestAGraphThatCannotFitIsRefusedUnread(t *testing.T) {
@@ -18,9 +19,9 @@ func TestAGraphThatCannotFitIsRefusedUnread(t *testing.T) {
 		"nodes=5000000\narcs=50000000":     "<nil>",
 	} {
 		prefix := filepath.Join(t.TempDir(), "many")
-		must(0, os.WriteFile(prefix+".graph", nil, 0o666))
-		must(0, os.WriteFile(prefix+".properties", []byte("graphclass=it.unimi.dsi.webgraph.BVGraph\n"+size), 0o666))
-		g := must(Open(t.Context(), prefix, Options{Servers: release.Servers{Client: download.New(nil)}}))
+		testkit.Must(0, os.WriteFile(prefix+".graph", nil, 0o666))
+		testkit.Must(0, os.WriteFile(prefix+".properties", []byte("graphclass=it.unimi.dsi.webgraph.BVGraph\n"+size), 0o666))
+		g := testkit.Must(Open(t.Context(), prefix, Options{Servers: release.Servers{Client: download.New(nil)}}))
 		if got := fmt.Sprint(g.fits(16e9)); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -109,6 +109,6 @@ func describe(v *journal.Visit, r parser.Response, page parser.Page) {
 	v.Status, v.MediaType = r.Status, r.MediaType()
 	v.Links, v.Title, v.Noindex = page.Links, page.Title, page.Noindex
 	if page.TooManyLinks {
-		v.Detail = cmp.Or(v.Detail, "links past the first 50,000 were left out")
+		v.Detail = cmp.Or(v.Detail, "the links past the first 50,000, or past the limit on size, were left out")
 	}
 }
