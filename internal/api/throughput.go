@@ -69,7 +69,7 @@ func History(ctx context.Context, dir folder.Dir) (Throughput, error) {
 		elapsed time.Duration
 		last    time.Time
 	)
-	for e, err := range file.From(0) {
+	for e, err := range file.Outlines() {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Throughput{}, err
 		}

@@ -53,7 +53,7 @@ func allExist(paths ...string) bool {
 func writeIndex(dir folder.Dir, file *journal.File) (err error) {
 	index := archive.NewIndex(dir.State())
 	defer func() { err = errors.Join(err, index.Close()) }()
-	for e, err := range file.From(0) {
+	for e, err := range file.Outlines() {
 		if err != nil {
 			return err
 		}

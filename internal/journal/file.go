@@ -94,19 +94,21 @@ func (f *File) At(offset int64) (Entry, error) {
 		return Entry{}, err
 	}
 	var buffer []byte
-	e, err := f.read(io.NewSectionReader(f.file, offset, info.Size()), offset, info.Size(), &buffer)
+	e, err := f.read(io.NewSectionReader(f.file, offset, info.Size()), offset, info.Size(), &buffer, f.codec.Decode)
 	return e.Entry, err
 }
 
 // From yields the entries from offset on. A last entry that is merely cut short ends
 // the sequence quietly; any other fault ends it with an error.
-func (f *File) From(offset int64) iter.Seq2[Framed, error] {
+func (f *File) From(offset int64) iter.Seq2[Framed, error] { return f.from(offset, f.codec.Decode) }
+
+func (f *File) from(offset int64, decode func([]byte) (Entry, error)) iter.Seq2[Framed, error] {
 	end := f.size
 	return func(yield func(Framed, error) bool) {
 		in := bufio.NewReaderSize(io.NewSectionReader(f.file, offset, end-offset), 256<<10)
 		var buffer []byte
 		for at := offset; at < end; {
-			e, err := f.read(in, at, end, &buffer)
+			e, err := f.read(in, at, end, &buffer, decode)
 			if errors.Is(err, io.ErrUnexpectedEOF) || !yield(e, err) || err != nil {
 				return
 			}
@@ -115,7 +117,7 @@ func (f *File) From(offset int64) iter.Seq2[Framed, error] {
 	}
 }
 
-func (f *File) read(in io.Reader, offset, end int64, buffer *[]byte) (e Framed, err error) {
+func (f *File) read(in io.Reader, offset, end int64, buffer *[]byte, decode func([]byte) (Entry, error)) (e Framed, err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("%s at offset %d: %w", f.file.Name(), offset, err)
@@ -140,6 +142,6 @@ func (f *File) read(in io.Reader, offset, end int64, buffer *[]byte) (e Framed, 
 	if length == 0 || Checksum(payload) != binary.LittleEndian.Uint32(header[4:]) {
 		return e, ErrTorn
 	}
-	e.Entry, err = f.codec.Decode(payload)
+	e.Entry, err = decode(payload)
 	return e, err
 }
