@@ -144,6 +144,7 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 		}
 		select {
 		case t := <-lp.workers.done:
+			lp.workers.gather()
 			lp.finish(t)
 		case host := <-lp.workers.sent:
 			lp.gate.Sent(host, lp.restsFrom(host, time.Now()))

@@ -80,6 +80,14 @@ func (w *workers) start(t *task) {
 	}
 }
 
+// gather lets the workers that are ready to run hand in their tasks too. A run of pages
+// finds the workers' code, and then the ledger's, still in the processor's caches.
+func (w *workers) gather() {
+	if len(w.done) == 0 {
+		runtime.Gosched()
+	}
+}
+
 func (w *workers) wait() {
 	close(w.idle)
 	w.running.Wait()
