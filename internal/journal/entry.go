@@ -62,9 +62,13 @@ type Control struct {
 	Delay   time.Duration `cbor:"3,keyasint,omitempty" json:"delay_ns,omitempty"`
 }
 
-// Brief returns the action and its first few targets.
+// Brief returns the command with no more than its first few targets.
 func (c *Control) Brief() string {
-	return strings.Join(append([]string{c.Action}, c.Targets[:min(len(c.Targets), 10)]...), " ")
+	words := append([]string{c.Action}, c.Targets[:min(len(c.Targets), 10)]...)
+	if c.Delay > 0 {
+		words = append(words, c.Delay.String())
+	}
+	return strings.Join(words, " ")
 }
 
 // Pass makes pages due for another visit, best first.
