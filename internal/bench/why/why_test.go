@@ -75,6 +75,7 @@ func generate(dir folder.Dir, hosts int) error {
 			return failure
 		}
 		v := &job.Visit
+		v.Stored.File = "moved-away.warc.gz"
 		if v.Start, v.Status, v.Digest = now, 200, strconv.Itoa(turn); v.Purpose == journal.Page {
 			v.Links = linksOf(turn%hosts, (turn+1)%hosts, v.URL)
 		}
