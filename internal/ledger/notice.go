@@ -28,8 +28,9 @@ func (l *Ledger) Untold() *journal.Entry {
 // only if it is a command that crossed another's, so that all end with the stream's order.
 func (l *Ledger) Hear(e journal.Entry, seq uint64, now time.Time) error {
 	c, notice := l.totals.Cluster, *e.Notice
-	if notice.Worker == c.Worker && (e.Control == nil || c.Overheard < notice.Entry) {
-		e = journal.Entry{Ending: e.Ending}
+	isApplied := notice.Worker == c.Worker && slices.Contains(c.Untold, notice.Entry) // a power cut may have undone it
+	if isApplied && (e.Control == nil || c.Overheard < notice.Entry) {
+		e = journal.Entry{}
 	}
 	notice.Seq = seq
 	e.Time, e.Notice = now, &notice
