@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sidecrawl/sidecrawl/internal/shingle"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -32,7 +33,7 @@ type Terms map[string]int
 
 // CountTerms returns the terms of a text.
 func CountTerms(text []byte) Terms {
-	all, counts := words(text), Terms{}
+	all, counts := words(shingle.Head(text)), Terms{}
 	for _, word := range all {
 		if len(word) > 2 && len(word) < 40 && strings.Trim(word, "0123456789") != "" {
 			counts[word]++

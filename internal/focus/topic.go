@@ -58,7 +58,7 @@ func (t *terms) add(keyword string, weight float64) {
 // Relevance scores a page from 0 to 100. Links' text is left out: a page that only
 // points to the topic is not about it.
 func (t *Topic) Relevance(page *parser.Page) uint8 {
-	text, title, anchors := fold(page.Text), fold([]byte(page.Title)), fold(anchorText(page.Links))
+	text, title, anchors := fold(shingle.Head(page.Text)), fold([]byte(page.Title)), fold(anchorText(page.Links))
 	count := func(t terms) float64 { return max(t.count(text)+t.count(title)-t.count(anchors), 0) }
 	// The operator's words count in a long page too. Drawn ones are less sure, and count by their density.
 	length := max(1, float64(len(text))/shortPage)
@@ -69,7 +69,7 @@ func anchorText(links []parser.Link) (text []byte) {
 	for i := range links {
 		text = append(append(text, links[i].Text...), ' ')
 	}
-	return text
+	return shingle.Head(text)
 }
 
 // Cues returns, for each of a page's links, where the topic's terms stand around it.

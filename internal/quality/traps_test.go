@@ -1,6 +1,7 @@
 package quality
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -166,11 +167,13 @@ func TestTraps(t *testing.T) {
 		c.Config.Scope.MaxDuration.Duration = time.Hour // so that a failure ends too
 		status := c.Run()
 		c.Inspect(func(l *ledger.Ledger) {
+			var rules []string
 			for trap := range l.Traps() {
-				if rule = trap.Rule; len(trap.Samples) == 0 || trap.URLs == 0 {
+				if rules = append(rules, trap.Rule); len(trap.Samples) == 0 || trap.URLs == 0 {
 					t.Errorf("%+v is reported without evidence", trap)
 				}
 			}
+			rule = cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(rules))), ", "), rule)
 		})
 		cost := len(c.Web.Requests())
 		if add("%s\t%d\t%s", name, cost, rule); cost > limit || status.State != "finished" || rule == "" {

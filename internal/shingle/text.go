@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/zeebo/xxh3"
 )
 
 // Text is the words of one page. It keeps its memory from one page to the next.
@@ -47,6 +49,7 @@ const (
 	prime  = 0x9e3779b97f4a7c15
 	// longestWord is the length from which a word with a digit in it is taken for a random token.
 	longestWord = 16
+	maxText     = 2 << 20 // bytes
 	dateBits    = 10
 	pieceSize   = 512                // bytes of text whose words are found at a time
 	eachByte    = 0x0101010101010101 // of eight
@@ -78,11 +81,15 @@ func newText(dates *[1 << dateBits]uint64) *Text {
 	return t
 }
 
-// Read replaces the text.
+// Head returns as much of a page's text as is ever cut into words, each of which takes
+// many times its own size in memory.
+func Head(text []byte) []byte { return text[:min(len(text), maxText)] }
+
+// Read replaces the text. What lies past its [Head] counts only towards Hash.
 func (t *Text) Read(text []byte) {
 	t.Hash, t.words, t.numbers, t.phrases, t.open = 0, t.words[:0], t.numbers[:0], t.phrases[:0], 0
 	const ending = ".       " // closes the last clause, and lets any word be read eight bytes at a time
-	t.folded = append(appendFolded(t.folded[:0], text), ending...)
+	t.folded = append(appendFolded(t.folded[:0], Head(text)), ending...)
 	for rest := t.folded; len(rest) > 0; {
 		size := min(len(rest), pieceSize)
 		for t.inWord[rest[size-1]] != 0 {
@@ -90,6 +97,9 @@ func (t *Text) Read(text []byte) {
 		}
 		t.readWords(rest, t.findEdges(rest[:size]))
 		rest = rest[size:]
+	}
+	if len(text) > maxText {
+		t.Hash ^= xxh3.Hash(text[maxText:])
 	}
 }
 

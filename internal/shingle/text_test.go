@@ -45,3 +45,10 @@ func TestWordsAndNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestAHugeTextIsBoundedAndStillShowsAChange(t *testing.T) {
+	long := strings.Repeat("sixteen letters ", maxText/16+100)
+	if a, b := read(long+"a"), read(long+"b"); len(a.words) != maxText/8 || a.Hash == b.Hash {
+		t.Errorf("%d words, and hashes %x and %x", len(a.words), a.Hash, b.Hash)
+	}
+}

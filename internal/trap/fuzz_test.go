@@ -10,6 +10,8 @@ import (
 // FuzzWithoutSession checks that what is left of a URL can be requested, from the same server.
 func FuzzWithoutSession(f *testing.F) {
 	f.Add("https://a.example/b;jsessionid=1/2031/?PHPSESSID=2&c=d;sid=0123456789abcdef")
+	f.Add("http://;jsessionid=f/")
+	f.Add("http://a.example/b/..;jsessionid=f/c")
 	f.Fuzz(func(t *testing.T, raw string) {
 		u, err := parser.ParseURL(raw)
 		if err != nil {

@@ -55,7 +55,7 @@ func WithoutSession(u parser.URL) parser.URL {
 	for from := 0; ; {
 		n := strings.IndexByte(s[from:], '=')
 		if n < 0 {
-			return parser.URL(s)
+			return tidied(s, u)
 		}
 		equals := from + n
 		start, end := strings.LastIndexAny(s[from:equals], "?&;")+from, len(s)
@@ -71,6 +71,17 @@ func WithoutSession(u parser.URL) parser.URL {
 		}
 		s, from = s[:start]+s[end:], start-1
 	}
+}
+
+// tidied returns what is left of u as a URL. It may have gained a dot segment or, if
+// the id stood in the host, lost its server.
+func tidied(left string, u parser.URL) parser.URL {
+	if len(left) < len(u) {
+		if tidy, err := parser.ParseURL(left); err == nil && tidy.Origin() == u.Origin() {
+			return tidy
+		}
+	}
+	return u
 }
 
 func isSession(name, value string) bool {
