@@ -42,14 +42,14 @@ func (l *Ledger) Explain(u parser.URL, referrers []parser.URL, now time.Time) Ex
 	case frontier.Unknown:
 		return l.explainAbsence(u, referrers)
 	case frontier.Queued, frontier.Due:
-		e.Refusal = l.refuseAs(u, e.Label, e.purpose(), l.hosts.Get(u.Host()).Addr)
+		e.Refusal = l.refuse(u, e.Label, e.purpose(), l.hosts.Get(u.Host()).Addr)
 		if e.Refusal.Rule == "" && l.isCurrent(l.origins.Get(u.Origin()), now) {
 			e.Refusal = l.robotsRefusal(u)
 		}
 	case frontier.Done:
 		e.Refusal = l.checkScope(u, e.Label.Hop, page.Purpose, l.hosts.Get(u.Host()).Addr)
 	case frontier.Excluded:
-		e.Refusal = l.refuseAs(u, e.Label, e.purpose(), l.hosts.Get(u.Host()).Addr)
+		e.Refusal = l.refuse(u, e.Label, e.purpose(), l.hosts.Get(u.Host()).Addr)
 	}
 	if isOut := e.Label.State == frontier.Excluded || e.Label.State == frontier.Failed; isOut && e.Refusal.Rule == "" && len(page.Visits) > 0 {
 		last := l.Visit(page.Visits[len(page.Visits)-1])
@@ -181,7 +181,7 @@ func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explana
 		}
 	}
 	if best.from == nil {
-		e.Refusal = l.refuseAs(u, frontier.Label{Hop: uint8(min(1, l.rules.Scope.MaxHops))}, journal.Page, netip.Addr{})
+		e.Refusal = l.refuse(u, frontier.Label{Hop: uint8(min(1, l.rules.Scope.MaxHops))}, journal.Page, netip.Addr{})
 		return e
 	}
 	e = l.trace(best.from.URL) // whose hop may have fallen since its visit
@@ -189,7 +189,7 @@ func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explana
 	e.Label = frontier.Label{Hop: best.offer.Hop}
 	e.Chain = append(e.Chain, Step{URL: u, Hop: best.offer.Hop, Via: best.link.Kind.String(), Text: best.link.Text})
 	if e.Refusal = best.refusal; e.Refusal.Rule == "" {
-		e.Refusal = l.refuseAs(u, e.Label, best.offer.Purpose, netip.Addr{})
+		e.Refusal = l.refuse(u, e.Label, best.offer.Purpose, netip.Addr{})
 	}
 	return e
 }

@@ -138,14 +138,7 @@ func (l *Ledger) promote(item frontier.Item, old frontier.Label, o *offer) {
 }
 
 // refuse applies every rule but robots.txt to a URL. It changes nothing.
-func (l *Ledger) refuse(u parser.URL, hop uint8, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
-	label := l.frontier.Label(l.Key(u))
-	label.Hop = hop
-	return l.refuseAs(u, label, purpose, addr)
-}
-
-// refuseAs is refuse for a caller that has the label.
-func (l *Ledger) refuseAs(u parser.URL, label frontier.Label, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
+func (l *Ledger) refuse(u parser.URL, label frontier.Label, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
 	if refusal := l.checkScope(u, label.Hop, purpose, addr); refusal.Rule != "" {
 		return refusal
 	}

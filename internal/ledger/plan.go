@@ -65,7 +65,7 @@ func (l *Ledger) next(host string, addr netip.Addr, now time.Time) (*Job, scope.
 	if label.Hop == AssetHop {
 		job.Visit.Purpose = journal.Asset
 	}
-	if refusal := l.refuseAs(item.URL, label, n.Purpose, addr); refusal.Rule != "" {
+	if refusal := l.refuse(item.URL, label, n.Purpose, addr); refusal.Rule != "" {
 		return job, refusal
 	}
 
