@@ -203,6 +203,7 @@ func TestKeepAlive(t *testing.T) {
 		step("http://a.example/", "", 1)
 		step("http://b.example/", "", 2)
 		step("http://a.example/", "", 2)
+		time.Sleep(keptTime + 1)
 		step("http://c.example/", "", 3) // b makes room
 		step("http://b.example/", "", 4)
 		step("http://b.example:81/", "", 5)

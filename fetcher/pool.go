@@ -10,11 +10,15 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// maxIdleTime is how long a connection is trusted to have survived on the path.
-const maxIdleTime = time.Minute
+const (
+	// maxIdleTime is how long a connection is trusted to have survived on the path.
+	maxIdleTime = time.Minute
+	// keptTime is how long a connection keeps its place in a full pool.
+	keptTime = 15 * time.Second
+)
 
-// pool keeps at most one idle connection to each host, and closes the one idle
-// longest when it is full.
+// pool keeps at most one idle connection to each host. Hosts take turns, so the connection
+// idle longest is the next one wanted: a full pool that always closed it would reuse none.
 type pool struct {
 	mu     sync.Mutex
 	size   int
@@ -51,12 +55,17 @@ func (p *pool) put(u parser.URL, conn *connection) {
 	}
 	p.byHost.Add(u.Host(), conn)
 	for {
-		_, oldest, ok := p.byHost.GetOldest()
-		if !ok || p.byHost.Len() <= p.size && conn.idleFrom.Sub(oldest.idleFrom) <= maxIdleTime {
-			return
+		_, oldest, _ := p.byHost.GetOldest() // conn itself, if there is no other
+		idle := conn.idleFrom.Sub(oldest.idleFrom)
+		if idle <= keptTime || idle <= maxIdleTime && p.byHost.Len() <= p.size {
+			break
 		}
 		p.byHost.RemoveOldest()
 		oldest.close()
+	}
+	if p.byHost.Len() > p.size {
+		p.byHost.Remove(u.Host())
+		conn.close()
 	}
 }
 
