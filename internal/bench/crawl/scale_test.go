@@ -77,11 +77,16 @@ func BenchmarkManySeeds(b *testing.B) {
 }
 
 // BenchmarkHugeHost puts a host with a million queued URLs, whose answers take no time,
-// ahead of 200 small ones, and gives the share of their allowed rate that those reach.
-// It depends on wall time, so it needs a quiet machine.
+// ahead of 200 small ones, and gives the share of their allowed rate that those reach,
+// with it and without. It depends on wall time, so it needs a quiet machine.
 func BenchmarkHugeHost(b *testing.B) {
-	huge, hosts, pages := bench.Pick(1000, 1_000_000, 1_000_000), bench.Pick(5, 200, 200), bench.Pick(2, 20, 100)
-	const delay = 250 * time.Millisecond
+	b.Run("absent", func(b *testing.B) { besideHugeHost(b, 0) })
+	b.Run("present", func(b *testing.B) { besideHugeHost(b, bench.Pick(1000, 1_000_000, 1_000_000)) })
+}
+
+func besideHugeHost(b *testing.B, huge int) {
+	hosts, pages := bench.Pick(5, 200, 200), bench.Pick(2, 20, 60)
+	delay := bench.Pick(100*time.Millisecond, time.Second, time.Second)
 	var (
 		s, serve     = newServer(b, "http")
 		unasked      sync.WaitGroup
