@@ -117,7 +117,8 @@ func (m *gateMachine) mayGo(h *modelHost) (time.Time, bool) {
 }
 
 func (m *gateMachine) Turns(t *rapid.T) {
-	for m.turn(t) && rapid.Bool().Draw(t, "again") {
+	for again := true; again; {
+		again = m.turn(t) && rapid.Bool().Draw(t, "again")
 	}
 }
 

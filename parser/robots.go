@@ -147,7 +147,7 @@ func namesAgent(value, agent string) bool {
 // parseCrawlDelay reads seconds as people write them: "10", "0.5", "0,5", "10s".
 func parseCrawlDelay(value string) time.Duration {
 	const longest = 365 * 24 * time.Hour
-	number := strings.TrimRight(strings.ToLower(value), "seconds ")
+	number := strings.TrimRight(strings.ToLower(value), "second ")
 	seconds, _ := strconv.ParseFloat(strings.Replace(number, ",", ".", 1), 64) // 0 if malformed, +Inf if huge
 	if math.IsNaN(seconds) || seconds < 0 {
 		return 0

@@ -81,10 +81,11 @@ func read(dir, name string, at *int64, yield func(Record, error) bool) error {
 
 func next(reader *gowarc.WarcFileReader) (Record, error) {
 	stored, err := reader.Next()
-	defer stored.Close()
 	if err != nil {
+		_ = stored.Close() // an invalid record comes with its error
 		return Record{}, err
 	}
+	defer stored.Close()
 	raw, err := stored.WarcRecord.Block().RawBytes()
 	if err != nil {
 		return Record{}, err

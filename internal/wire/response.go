@@ -79,7 +79,10 @@ func (r *reader) fill() bool {
 
 // take consumes n bytes, or as many as come.
 func (r *reader) take(n int) []byte {
-	for len(r.buf)-r.pos < n && r.fill() {
+	for len(r.buf)-r.pos < n {
+		if !r.fill() {
+			break
+		}
 	}
 	start := r.pos
 	r.pos += min(n, len(r.buf)-start)

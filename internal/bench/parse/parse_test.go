@@ -66,7 +66,8 @@ func BenchmarkExtract(b *testing.B) {
 			_ = packer.Close()
 		}},
 		{"tokenizer", func(r parser.Response) {
-			for z := html.NewTokenizer(bytes.NewReader(r.Body)); z.Next() != html.ErrorToken; {
+			for z := html.NewTokenizer(bytes.NewReader(r.Body)); z.Err() == nil; {
+				z.Next()
 			}
 		}},
 	} {
