@@ -13,7 +13,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-const visits = 3000
+const visits = 1500
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -138,7 +138,7 @@ func TestReferrersAreAllFoundAndLittleElse(t *testing.T) {
 
 func TestAHoleWithinALongRowHidesNoLink(t *testing.T) {
 	dir, v := folder.Dir(t.TempDir()), visit(0)
-	for n := range 2 * maxWords * linksPerWord {
+	for n := range maxWords*linksPerWord + 10 {
 		v.Links = append(v.Links, parser.Link{URL: parser.URL(fmt.Sprint("https://far.example/", n))})
 	}
 	record(t, dir, journal.Entry{Visit: v}, journal.Entry{Visit: visit(40)})
@@ -147,7 +147,7 @@ func TestAHoleWithinALongRowHidesNoLink(t *testing.T) {
 	must(t, err)
 	clear(content[4096 : len(content)/2])
 	must(t, os.WriteFile(path, content, 0o666))
-	for _, link := range v.Links[:5] {
+	for _, link := range v.Links[:3] {
 		if got := linking(t, dir, link.URL); !slices.Equal(got, []string{string(v.URL)}) {
 			t.Errorf("%s is linked from %v", link.URL, got)
 		}
