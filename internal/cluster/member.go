@@ -102,15 +102,10 @@ func (m *Member) serve(run context.Context) (reason string, err error) {
 
 	var lastRound time.Time
 	for isEager := true; ; pause(t, tick) {
-		var p pulse
-		// The log's end is read before the notices, so that no mail read below is newer than they.
-		log, err := m.log.state(t)
-		if err == nil {
-			err = m.hear(t)
+		if err := m.hear(t); err != nil {
+			return "", err
 		}
-		if err == nil {
-			p, err = m.takePulse(t)
-		}
+		p, err := m.takePulse(t)
 		if err != nil {
 			return "", err
 		}
@@ -124,7 +119,7 @@ func (m *Member) serve(run context.Context) (reason string, err error) {
 			continue
 		}
 		lastRound = time.Now()
-		if isEager, err = m.round(t, log.LastSeq, isLeaving); err != nil {
+		if isEager, err = m.round(t, isLeaving); err != nil {
 			return "", err
 		}
 		if isLeaving && len(m.tenures) == 0 {

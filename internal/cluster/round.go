@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -12,12 +13,18 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/shard"
 )
 
-// round is one exchange with the cluster, whose log ends at logEnd. It reports whether
-// the next should come soon, because shards are on the move.
-func (m *Member) round(ctx context.Context, logEnd uint64, isLeaving bool) (isEager bool, err error) {
-	if err := m.leases.refresh(ctx); err != nil {
+// round is one exchange with the cluster. It reports whether the next should come soon,
+// because shards are on the move.
+func (m *Member) round(ctx context.Context, isLeaving bool) (isEager bool, err error) {
+	// The log's end is read before the notices, so that no mail read below is newer than they.
+	log, err := m.log.state(ctx)
+	if err == nil {
+		err = cmp.Or(m.hear(ctx), m.leases.refresh(ctx))
+	}
+	if err != nil {
 		return false, err
 	}
+	logEnd := log.LastSeq
 	isSettled, err := m.rebalance(ctx, isLeaving)
 	if err != nil {
 		return false, err

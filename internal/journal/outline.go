@@ -13,14 +13,15 @@ type outline struct {
 		Visit
 		Skipped skipped `cbor:"24,keyasint"`
 	} `cbor:"6,keyasint"`
+	Delivered skipped `cbor:"12,keyasint"`
 }
 
 type skipped struct{}
 
 func (*skipped) UnmarshalCBOR([]byte) error { return nil }
 
-// Outlines is [File.From] for the whole journal, but leaves out the links of each Visit,
-// whose unpacking is most of the cost.
+// Outlines is [File.From] for the whole journal, but leaves out each Delivery and the
+// links of each Visit, whose unpacking is most of the cost.
 func (f *File) Outlines() iter.Seq2[Framed, error] {
 	outlines := codec.New[outline]()
 	return f.from(0, func(payload []byte) (Entry, error) {
