@@ -92,9 +92,9 @@ type Exchange struct {
 // Release gives the exchange's memory back for reuse. Response and Payload must
 // not be used afterwards.
 func (x *Exchange) Release() {
-	if x.lease != nil {
-		x.lease.release()
+	if lease := x.lease; lease != nil {
 		x.lease = nil
+		lease.release()
 	}
 }
 
