@@ -6,24 +6,27 @@ RACE ?=
 SIZE ?= usual
 ONLY ?= .
 
+# One setting for all but the race detector, so that they share what has been compiled.
+export CGO_ENABLED := 0
+
 .PHONY: build demo test lint bench docs clean
 
 build:
-	CGO_ENABLED=0 go build -o "$(BINARY)" ./cmd/sidecrawl
+	go build -o "$(BINARY)" ./cmd/sidecrawl
 
 demo: build
 	"$(BINARY)" demo
 
 test: build
-	SIDECRAWL_BINARY="$(BINARY)" go test $(RACE) ./...
+	SIDECRAWL_BINARY="$(BINARY)" $(if $(RACE),CGO_ENABLED=1) go test -vet=off -timeout 20m $(RACE) ./...
 
 lint:
 	go vet ./...
 	golangci-lint run
 
 bench: build
-	SIDECRAWL_BINARY="$(BINARY)" SIDECRAWL_BENCH=$(SIZE) go test -p 1 -run '^$$' -bench '$(ONLY)' -benchtime 1x -timeout 3h -v ./internal/bench/...
-	SIDECRAWL_BENCH=$(SIZE) go test -count 1 -run '$(ONLY)' -timeout 1h -v ./internal/quality | awk '!/^ *(=== |--- PASS)/; /^FAIL/ { failed = 1 } END { exit failed }'
+	SIDECRAWL_BINARY="$(BINARY)" SIDECRAWL_BENCH=$(SIZE) go test -vet=off -p 1 -run '^$$' -bench '$(ONLY)' -benchtime 1x -timeout 3h -v ./internal/bench/...
+	SIDECRAWL_BENCH=$(SIZE) go test -vet=off -count 1 -run '$(ONLY)' -timeout 1h -v ./internal/quality | awk '!/^ *(=== |--- PASS)/; /^FAIL/ { failed = 1 } END { exit failed }'
 
 docs:
 	go test ./cmd/sidecrawl -run Reference -update

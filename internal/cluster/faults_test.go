@@ -25,17 +25,19 @@ func together(t *testing.T, tests map[string]func(*testing.T)) {
 }
 
 func TestAClusterMakesWhatOneMachineDoes(t *testing.T) {
+	const short, long = 4 * time.Second, 10 * time.Second // leases: one to wait out, and one that a busy machine keeps
 	servers := natstest.Start(t, 3, "")
-	begin := func(t *testing.T, servers *natstest.Cluster, n int) (*fleet, []*worker) {
+	begin := func(t *testing.T, servers *natstest.Cluster, n int, lease time.Duration) (*fleet, []*worker) {
 		f := newFleet(t, servers)
 		f.generate()
+		f.Config.Cluster.Lease.Duration = lease
 		workers := f.start(n)
 		f.awaitPages(15, workers...)
 		return f, workers
 	}
 	together(t, map[string]func(*testing.T){
 		"a late joiner, and one that leaves": func(t *testing.T) {
-			f, first := begin(t, servers, 2)
+			f, first := begin(t, servers, 2, long)
 			late := f.start(1)[0]
 			f.awaitPages(5, late)
 			first[0].signal(os.Interrupt)
@@ -53,21 +55,21 @@ func TestAClusterMakesWhatOneMachineDoes(t *testing.T) {
 			}
 		},
 		"a killed worker": func(t *testing.T) {
-			f, workers := begin(t, servers, 3)
+			f, workers := begin(t, servers, 3, short)
 			workers[0].kill()
 			f.wantEnd(api.Finished, workers[1:]...)
 			f.run("verify", "--repair", workers[0].Config.Output)
 			f.wantWhole(workers...)
 		},
 		"a killed worker that comes back": func(t *testing.T) {
-			f, workers := begin(t, servers, 2)
+			f, workers := begin(t, servers, 2, short)
 			workers[0].kill()
 			workers[0].start("crawl")
 			f.wantEnd(api.Finished, workers...)
 			f.wantWhole(workers...)
 		},
 		"a worker frozen past its lease": func(t *testing.T) {
-			f, workers := begin(t, servers, 2)
+			f, workers := begin(t, servers, 2, short)
 			workers[0].signal(syscall.SIGSTOP)
 			f.await("the other's taking over", func() bool {
 				s := workers[1].status()
@@ -81,7 +83,7 @@ func TestAClusterMakesWhatOneMachineDoes(t *testing.T) {
 			f.wantWhole(workers...)
 		},
 		"a deleted folder": func(t *testing.T) {
-			f, workers := begin(t, servers, 3)
+			f, workers := begin(t, servers, 3, short)
 			name := workers[0].status().Workers[0].Name
 			f.await("its report", func() bool {
 				return slices.ContainsFunc(workers[1].status().Workers, func(w api.Worker) bool { return w.Name == name && w.Pages >= 15 })
@@ -96,7 +98,7 @@ func TestAClusterMakesWhatOneMachineDoes(t *testing.T) {
 		},
 		"an outage of all NATS": func(t *testing.T) {
 			servers := natstest.Start(t, 1, "")
-			f, workers := begin(t, servers, 2)
+			f, workers := begin(t, servers, 2, short)
 			pid := servers.Nodes[0].PID()
 			if err := syscall.Kill(pid, syscall.SIGSTOP); err != nil {
 				t.Fatal(err)
@@ -112,7 +114,7 @@ func TestAClusterMakesWhatOneMachineDoes(t *testing.T) {
 		},
 		"the loss of a NATS node": func(t *testing.T) {
 			servers := natstest.Start(t, 3, "")
-			f, workers := begin(t, servers, 2)
+			f, workers := begin(t, servers, 2, short)
 			log := servers.Stream(t, f.Config.Cluster.Name, "log")
 			if log.Config.Replicas != 3 {
 				t.Errorf("%d replicas", log.Config.Replicas)

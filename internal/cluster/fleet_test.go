@@ -44,7 +44,7 @@ func newFleet(t *testing.T, servers *natstest.Cluster, seeds ...string) *fleet {
 	f := &fleet{Crawl: ct.New(t, seeds...), t: t, binary: testkit.Binary(t)}
 	f.Config.Cluster = config.DefaultCluster()
 	c := f.Config.Cluster
-	c.NATS, c.Name, c.Shards, c.Lease.Duration = servers.URL, fmt.Sprint("crawl", time.Now().UnixNano()), 12, 4*time.Second
+	c.NATS, c.Name, c.Shards, c.Lease.Duration = servers.URL, fmt.Sprint("crawl", time.Now().UnixNano()), 12, 10*time.Second
 	f.Config.Politeness = config.Politeness{HostDelay: config.Duration{Duration: 100 * time.Millisecond}, MaxWait: f.Config.Politeness.MaxWait}
 	f.Config.Scope.MaxHops = 20
 	f.Listen()

@@ -29,6 +29,7 @@ import (
 func TestWhatDoesNotFitIsRefused(t *testing.T) {
 	servers := natstest.Start(t, 1, "")
 	f := newFleet(t, servers)
+	f.Config.Cluster.Lease.Duration = 4 * time.Second
 	f.hold()
 	first := f.start(1)[0]
 	f.await("its start", func() bool { return len(f.Web.Requests()) > 0 })

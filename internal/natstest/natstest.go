@@ -33,7 +33,9 @@ type Node struct {
 // they accept connections; they may not have a leader yet.
 func Start(tb testing.TB, servers int, more string) *Cluster {
 	tb.Helper()
-	program, err := exec.CommandContext(tb.Context(), "go", "tool", "-n", "nats-server").Output()
+	build := exec.CommandContext(tb.Context(), "go", "tool", "-n", "nats-server")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as the binary is built, with which it shares packages
+	program, err := build.Output()
 	if err != nil {
 		tb.Fatalf("building nats-server: %v", err)
 	}
