@@ -221,7 +221,7 @@ func commands(f *fleet) {
 	f.await("the added seeds", func() bool { return len(f.Requested()) >= before+len(added) })
 	f.await("a status of the whole", func() bool {
 		s := workers[0].status()
-		return s.Queued == 1 && s.Seeds == 16+9 && s.Pages == int64(len(f.Requested()))
+		return s.Queued == 1 && s.Skipped["block"] > 0 && s.Skipped["block"]+s.Pages+s.Queued == s.Discovered && s.Seeds == 16+9 && s.Pages == int64(len(f.Requested()))
 	})
 	f.run("control", a, "stop")
 	f.wantEnd(api.Stopped, workers...)

@@ -131,10 +131,8 @@ func (l *Ledger) applyControl(c *journal.Control, offset int64, now time.Time) {
 				l.totals.VotesWaiting -= int64(scoreOf(label).inDegree)
 				l.frontier.Peek(item.URL.Host(), frontier.Queued) // or the crawl would wait out the host's delay to find it has nothing
 				l.wake(item.URL.Host())
-				if l.serves(item.URL.Host()) {
-					increment(&l.totals.Skipped, "block")
-					l.affected++
-				}
+				increment(&l.totals.Skipped, "block")
+				l.affected++
 			}
 		}
 	case Unblock:

@@ -194,13 +194,18 @@ func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explana
 	return e
 }
 
-// Waiting returns how many of a host's URLs are queued or due.
-func (l *Ledger) Waiting(host string) int64 { return l.frontier.Waiting(host) }
+// Waiting returns how many of a host's URLs are queued or due for this process to fetch.
+func (l *Ledger) Waiting(host string) int64 {
+	if !l.serves(host) {
+		return 0
+	}
+	return l.frontier.Waiting(host)
+}
 
 // Turns returns how many of those its own budgets leave room for, and the key of the
 // budget that holds back the rest. Revisits are outside the budgets.
 func (l *Ledger) Turns(host string) (turns int64, budget string) {
-	turns, limit := l.frontier.Waiting(host), l.rules.Scope.MaxPagesPerHost
+	turns, limit := l.Waiting(host), l.rules.Scope.MaxPagesPerHost
 	if turns == 0 {
 		return 0, ""
 	}

@@ -47,7 +47,7 @@ func (l *Ledger) Host(name string) *Host { return l.hosts.Get(name) }
 func (l *Ledger) Hosts() iter.Seq2[string, int64] {
 	return func(yield func(string, int64) bool) {
 		for name := range l.frontier.Hosts() {
-			if !yield(name, l.frontier.Waiting(name)) {
+			if !yield(name, l.Waiting(name)) {
 				return
 			}
 		}
