@@ -234,6 +234,7 @@ func (lp *loop) checkpointIfFull() error {
 }
 
 func (lp *loop) checkpoint() {
+	tightenCollector()
 	commit, committed := lp.ledger.Checkpoint(), make(chan error, 1)
 	lp.committed, lp.checkpointedAt, lp.checkpointed = committed, time.Now(), lp.ledger.Totals().Applied
 	savesPhrases := lp.phrases != nil && lp.checkpointedAt.Sub(lp.phrasesSavedAt) > savePhrasesEvery

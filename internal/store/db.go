@@ -106,7 +106,7 @@ func (db *DB) Fail(err error) {
 // Put sets a value, which the caller must not change afterwards. A nil value
 // deletes the key.
 func (db *DB) Put(bucket, key string, value []byte) {
-	const overhead = 100 // of a map entry, and of the page that the commit will touch
+	const overhead = 800 // of a map entry, and its share of the pages that the commit will hold
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	if db.filling[bucket] == nil {
