@@ -131,8 +131,10 @@ func (l *Ledger) applyControl(c *journal.Control, offset int64, now time.Time) {
 				l.totals.VotesWaiting -= int64(scoreOf(label).inDegree)
 				l.frontier.Peek(item.URL.Host(), frontier.Queued) // or the crawl would wait out the host's delay to find it has nothing
 				l.wake(item.URL.Host())
-				increment(&l.totals.Skipped, "block")
-				l.affected++
+				if l.serves(item.URL.Host()) { // or every worker would count it
+					increment(&l.totals.Skipped, "block")
+					l.affected++
+				}
 			}
 		}
 	case Unblock:
@@ -191,12 +193,12 @@ func (l *Ledger) isSlowed(s *slowdown, host string) bool {
 	})
 }
 
-// waitingUnder returns the waiting URLs that the targets cover.
+// waitingUnder returns the waiting URLs that the targets cover, in shards that may yet come here too.
 func (l *Ledger) waitingUnder(names []string) (items []frontier.Item) {
 	var targets scope.Targets
 	l.db.Fail(targets.Add(names...))
-	for host, waiting := range l.Hosts() {
-		if waiting == 0 {
+	for host := range l.frontier.Hosts() {
+		if l.frontier.Waiting(host) == 0 {
 			continue
 		}
 		var addr netip.Addr
