@@ -326,7 +326,9 @@ func snapshots(f *fleet, servers *natstest.Cluster) {
 	f.hold()
 	first, name := f.start(1)[0], f.Config.Cluster.Name
 	f.await("the pages", func() bool { return len(f.Requested()) == sites*(1+pages) })
-	f.await("a snapshot in place of the log", func() bool { return servers.Stream(f.t, name, "log").State.FirstSeq > 2 })
+	f.await("a snapshot in place of the log", func() bool {
+		return servers.Stream(f.t, name, "snapshots").State.Msgs > 0 && servers.Stream(f.t, name, "log").State.FirstSeq > 2
+	})
 	f.run("control", first.Config.Output, "block", "hold.test")
 	f.wantEnd(api.Finished, first)
 

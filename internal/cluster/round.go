@@ -109,13 +109,15 @@ func (m *Member) send(ctx context.Context, h *harvest) error {
 		if h.rules != 0 {
 			s.mark.Mailed, s.mark.Rules = s.readTo, h.rules
 		}
-		if err := m.writeVisits(ctx, s, h.Visits[id]); err != nil {
+		if s.phase == open { // now, while all that the shard's tail counts lies within what has been read
+			if err := m.tendSnapshot(ctx, s); err != nil {
+				return err
+			}
+		}
+		if err := m.writeVisits(ctx, s, h.Visits[id]); err != nil || !slices.Contains(h.drained, id) {
 			return err
 		}
-		if slices.Contains(h.drained, id) {
-			return m.release(ctx, s)
-		}
-		return m.tendSnapshot(ctx, s)
+		return m.release(ctx, s)
 	})
 	maps.DeleteFunc(m.tenures, func(id shard.ID, _ *tenure) bool { return slices.Contains(h.drained, id) })
 	return err
