@@ -1,10 +1,13 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+	"math/bits"
+)
 
 // readCSS notes the targets of url(…) and @import "…" in a style sheet.
 func (e *Extractor) readCSS(css []byte, kind Kind) {
-	for i := 0; i < len(css); i++ {
+	for i := nextOfNote(css, 0); i < len(css); i = nextOfNote(css, i+1) {
 		var ref []byte
 		switch {
 		case css[i] == '/' && bytes.HasPrefix(css[i:], []byte("/*")):
@@ -16,10 +19,21 @@ func (e *Extractor) readCSS(css []byte, kind Kind) {
 			ref = cssValue(css[i+len("@import"):], false)
 		}
 		if len(ref) > 0 {
-			refer(e, ref, kind, false)
+			e.refer(ref, kind, false)
 			i += len(ref)
 		}
 	}
+}
+
+// nextOfNote passes over bytes that start no comment, function or rule.
+func nextOfNote(css []byte, i int) int {
+	for ; i+8 <= len(css); i += 8 {
+		word := wordAt(css, i)
+		if found := matches(word, '/') | matches(word, '(') | matches(word, '@'); found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	return i
 }
 
 // cssValue returns the quoted string that css starts with or, inside

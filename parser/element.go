@@ -46,7 +46,7 @@ func (e *Extractor) list(ref string, kind Kind, nofollow bool, text string) {
 		return
 	}
 	ref, _, _ = strings.Cut(ref, "#")
-	e.refs = append(e.refs, reference{referenceKey: referenceKey{escapeText(ref), kind, nofollow}, text: text})
+	e.refs = append(e.refs, reference{ref: escapeText(ref), kind: kind, nofollow: nofollow, text: text})
 }
 
 // escapeText escapes what is not ASCII, as the full URL parser would at ten

@@ -10,7 +10,7 @@ func (e *Extractor) readHeader(r Response) {
 	switch r.Status {
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
 		if location := r.Header.Get("Location"); location != "" {
-			refer(e, escapeNonASCII(location), Redirect, false)
+			e.refer([]byte(escapeNonASCII(location)), Redirect, false)
 		}
 	}
 	for _, value := range r.Header["X-Robots-Tag"] {
@@ -23,7 +23,7 @@ func (e *Extractor) readHeader(r Response) {
 		e.readLinkHeader(value)
 	}
 	for _, value := range r.Header["Content-Location"] {
-		refer(e, value, Meta, false)
+		e.refer([]byte(value), Meta, false)
 	}
 	for _, value := range r.Header["Refresh"] {
 		e.readRefresh(value)
@@ -80,7 +80,7 @@ func (e *Extractor) readLinkHeader(value string) {
 				mediaType = value
 			}
 		}
-		refer(e, ref, relationKind(rel, mediaType), hasNofollow(rel))
+		e.refer([]byte(ref), relationKind(rel, mediaType), hasNofollow(rel))
 	}
 }
 
@@ -100,6 +100,6 @@ func (e *Extractor) readRefresh(value string) {
 		rest, _, _ = strings.Cut(rest[1:], rest[:1])
 	}
 	if rest != "" {
-		refer(e, rest, Refresh, false)
+		e.refer([]byte(rest), Refresh, false)
 	}
 }

@@ -31,7 +31,7 @@ func (e *Extractor) readHTML(r Response) resolver {
 	d := &e.document
 	*d = document{scanner: scanner{in: body, attrs: d.attrs, lowered: d.lowered}, anchor: -1, isXML: r.MediaType() != "text/html"}
 	for more := true; more; {
-		d.pos, e.page.Text = e.skimmer.skim(body, d.pos, e.page.Text)
+		e.skim()
 		if more = d.next(); len(d.text) > 0 {
 			e.page.Text = appendText(e.page.Text, d.text)
 		}
@@ -67,6 +67,31 @@ func (e *Extractor) readHTML(r Response) resolver {
 	return base
 }
 
+// skim reads on for as long as the scanner is not needed.
+func (e *Extractor) skim() {
+	for d := &e.document; d.pos < len(d.in); {
+		var anchorEnd int
+		if d.pos, anchorEnd, e.page.Text = e.skimmer.skim(d.in, d.pos, e.page.Text); anchorEnd == 0 {
+			if d.pos == len(d.in) || d.in[d.pos] != '&' {
+				return
+			}
+			var length int
+			e.page.Text, length = appendEntity(e.page.Text, d.in[d.pos:])
+			d.pos += length
+			continue
+		}
+		at := e.skimmer.href
+		href, ok := decodeSimple(d.in[at.start:at.end])
+		if !ok {
+			return
+		}
+		e.closeAnchor()
+		if d.pos, e.page.Text = anchorEnd, append(e.page.Text, '\n'); at != (span{}) {
+			e.openAnchor(e.refer(href, Anchor, false))
+		}
+	}
+}
+
 // decodeHTML returns the body in UTF-8, and the charset in which the page's
 // queries are sent if that is another. As in a browser, a page that declares none and
 // starts with a kilobyte of ASCII is windows-1252.
@@ -87,7 +112,7 @@ func (e *Extractor) readElement() {
 	d := &e.document
 	switch string(d.name) {
 	case "a":
-		d.anchor, d.anchorStart, d.anchorAlt = e.referAnchor(), len(e.page.Text), nil
+		e.openAnchor(e.referAnchor())
 	case "area":
 		if i := e.referAnchor(); i >= 0 && e.refs[i].text == "" {
 			alt, _ := d.attr("alt")
@@ -122,7 +147,7 @@ func (e *Extractor) readElement() {
 	case "link":
 		if href, ok := d.attr("href"); ok {
 			rel, mediaType := e.attrString("rel"), e.attrString("type")
-			refer(e, href, relationKind(rel, mediaType), hasNofollow(rel))
+			e.refer(href, relationKind(rel, mediaType), hasNofollow(rel))
 		}
 	case "meta":
 		e.readMeta(e.attrString("content"), e.attrString("name"), e.attrString("property"), e.attrString("http-equiv"))
@@ -146,7 +171,7 @@ func (e *Extractor) readGlobalAttributes() {
 			e.referBy(Mention, "data-href", "data-uri")
 		case equalLower(a.name, "onclick"):
 			if ref := scriptTarget(e.attrString("onclick")); ref != "" {
-				refer(e, ref, Mention, false)
+				e.refer([]byte(ref), Mention, false)
 			}
 		case equalLower(a.name, "style") && bytes.IndexByte(a.value, '(') >= 0:
 			style, _ := d.attr("style")
@@ -207,7 +232,7 @@ func (e *Extractor) attrString(name string) string {
 func (e *Extractor) referBy(kind Kind, attrs ...string) {
 	for _, name := range attrs {
 		if value, _ := e.document.attr(name); len(value) > 0 {
-			refer(e, value, kind, false)
+			e.refer(value, kind, false)
 		}
 	}
 }
@@ -218,7 +243,11 @@ func (e *Extractor) referAnchor() int {
 		return -1
 	}
 	rel, _ := e.document.attr("rel")
-	return refer(e, href, Anchor, len(rel) > 0 && hasNofollow(string(rel)))
+	return e.refer(href, Anchor, len(rel) > 0 && hasNofollow(string(rel)))
+}
+
+func (e *Extractor) openAnchor(ref int) {
+	e.document.anchor, e.document.anchorStart, e.document.anchorAlt = ref, len(e.page.Text), nil
 }
 
 // closeAnchor gives the open anchor its text or, if it has none, its image's.
@@ -244,7 +273,7 @@ func (e *Extractor) readSrcset() {
 		if end := strings.IndexAny(rest, " \t\r\n\f"); end >= 0 {
 			ref = rest[:end]
 		}
-		refer(e, strings.TrimRight(ref, ","), Variant, false)
+		e.refer([]byte(strings.TrimRight(ref, ",")), Variant, false)
 		if rest = rest[len(ref):]; !strings.HasSuffix(ref, ",") {
 			_, rest, _ = strings.Cut(rest, ",") // past the width or density
 		}

@@ -13,7 +13,7 @@ func (e *Extractor) readMeta(content, name, property, equivalent string) {
 	case strings.EqualFold(equivalent, "x-robots-tag"):
 		e.readRobotsTag(content)
 	case isAbsolute(content), isURLProperty(name), isURLProperty(property):
-		refer(e, content, Meta, false)
+		e.refer([]byte(content), Meta, false)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 )
 
 // The most taken from one document. A short reference under a long base makes a long
@@ -54,9 +56,9 @@ type Extractor struct {
 
 	page     Page
 	refs     []reference
-	byRef    map[referenceKey]int
-	byURL    map[referenceKey]int
-	resolved int // bytes of URL made for this page
+	byRef    map[uint64]int // places in refs, by [identity]
+	byURL    map[uint64]int // and in the page's links
+	resolved int            // bytes of URL made for this page
 	document document
 	skimmer  *skimmer
 }
@@ -64,15 +66,19 @@ type Extractor struct {
 // reference is a link as it was written, before it is resolved. Pages repeat
 // their references many times over, so they are made distinct first.
 type reference struct {
-	referenceKey
-	text   string
-	offset int
-}
-
-type referenceKey struct {
 	ref      string
 	kind     Kind
 	nofollow bool
+	text     string
+	offset   int
+}
+
+// identity tells links apart by a hash of their target, as the frontier does.
+func identity(target uint64, kind Kind, nofollow bool) uint64 {
+	if nofollow {
+		target = ^target
+	}
+	return target + uint64(kind)
 }
 
 // Extract returns the links in r's headers and, for a successful HTML or CSS
@@ -95,7 +101,7 @@ func (e *Extractor) Extract(r Response) Page {
 func (e *Extractor) begin(r Response) {
 	if e.byRef == nil || cap(e.refs) > 4096 || len(e.byURL) > 4096 { // clearing costs as much as the most that a map has held
 		e.refs = nil
-		e.byRef, e.byURL = map[referenceKey]int{}, map[referenceKey]int{}
+		e.byRef, e.byURL = map[uint64]int{}, map[uint64]int{}
 	}
 	e.page, e.resolved = Page{Text: e.page.Text[:0]}, 0
 	clear(e.byURL)
@@ -116,26 +122,20 @@ func (e *Extractor) finish() Page {
 }
 
 // refer notes a reference and returns its index in e.refs, or -1 if it is dropped.
-func refer[T string | []byte](e *Extractor, ref T, kind Kind, nofollow bool) int {
-	for i := range len(ref) {
-		if ref[i] == '#' {
-			ref = ref[:i]
-			break
-		}
-	}
-	if len(ref) > maxURLLength {
+func (e *Extractor) refer(ref []byte, kind Kind, nofollow bool) int {
+	if ref = ref[:find(ref, 0, '#')]; len(ref) > maxURLLength {
 		return -1
 	}
-	if i, ok := e.byRef[referenceKey{string(ref), kind, nofollow}]; ok {
+	key := identity(xxh3.Hash(ref), kind, nofollow)
+	if i, ok := e.byRef[key]; ok {
 		return i
 	}
 	if len(e.refs)+len(e.page.Links) >= maxLinks {
 		e.page.TooManyLinks = true
 		return -1
 	}
-	key := referenceKey{string(ref), kind, nofollow}
 	e.byRef[key] = len(e.refs)
-	e.refs = append(e.refs, reference{referenceKey: key, offset: len(e.page.Text)})
+	e.refs = append(e.refs, reference{ref: string(ref), kind: kind, nofollow: nofollow, offset: len(e.page.Text)})
 	return len(e.refs) - 1
 }
 
@@ -169,7 +169,7 @@ func (e *Extractor) afford(n int) bool {
 
 // addLink adds a link to the page or, if it is there, the text that it lacked.
 func (e *Extractor) addLink(link Link) {
-	key := referenceKey{string(link.URL), link.Kind, link.Nofollow}
+	key := identity(xxh3.HashString(string(link.URL)), link.Kind, link.Nofollow)
 	if i, seen := e.byURL[key]; !seen {
 		e.byURL[key] = len(e.page.Links)
 		e.page.Links = append(e.page.Links, link)
