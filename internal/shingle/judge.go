@@ -31,7 +31,6 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	t.address.Read([]byte(address))
 	site := xxh3.HashString(parser.Site(u.Host()))
 
-	m.mu.Lock()
 	m.begin()
 	m.prefetch(site, t.phrases)
 	pages := m.see(site)
@@ -39,11 +38,15 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	// template. More would mistake a new section's pages for each other; fewer, a
 	// page's copies for its template.
 	often := max(1, min(pages, max(2, (pages+1)/2), 5))
-	var newWords, inClause, start, clause int
+	var newWords, inClause int
+	var start, clause int32
 	for i := range t.phrases {
 		p := &t.phrases[i]
 		count := m.see(site ^ p.hash)
-		if p.isTemplate = count >= often; count == 0 && newWords < leastWords {
+		if p.isTemplate = count >= often; newWords >= leastWords {
+			continue
+		}
+		if count == 0 {
 			inClause += t.ownWords(t.words[start:p.end])
 		}
 		if start = p.end; p.endsClause {
@@ -57,7 +60,7 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	if newWords < leastWords {
 		newNumbers, newPictures = m.countNew(site, t.numbers, t.address.numbers), m.countNew(site, pictures(links), nil)
 	}
-	m.mu.Unlock()
+	m.end()
 	if newNumbers >= leastData && newNumbers > t.ownLength() {
 		return nil, false
 	}
@@ -66,10 +69,10 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 
 // ownLength counts the words outside the template, numbers aside.
 func (t *Text) ownLength() (words int) {
-	start := 0
+	var start int32
 	for _, p := range t.phrases {
 		for _, word := range t.words[start:p.end] {
-			if !p.isTemplate && word != number {
+			if !p.isTemplate && word&^endsPhrase != number {
 				words++
 			}
 		}
@@ -81,7 +84,7 @@ func (t *Text) ownLength() (words int) {
 // bag hashes words in any order.
 func bag(words []uint64) (sum uint64) {
 	for _, word := range words {
-		sum += word
+		sum += word &^ endsPhrase
 	}
 	return sum
 }
@@ -90,10 +93,10 @@ func bag(words []uint64) (sum uint64) {
 // URL, as error and filter pages do, is not.
 func (t *Text) ownWords(words []uint64) (count int) {
 	for _, word := range words {
-		if word == number {
+		if word&^endsPhrase == number {
 			continue
 		}
-		if slices.Contains(t.address.words, word) {
+		if slices.ContainsFunc(t.address.words, func(other uint64) bool { return other^word <= endsPhrase }) {
 			return 0
 		}
 		count++

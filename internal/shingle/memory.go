@@ -3,25 +3,28 @@ package shingle
 import (
 	"encoding/binary"
 	"errors"
+	"io"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/hugepage"
 )
 
-// A slot is 40 bits of a hash, 16 that tell which page last counted it, and a count.
-// A bucket is one cache line of them, and is chosen by the hash's top bits.
-type bucket [8]uint64
+// A bucket is chosen by a hash's top bits, and has its newest slot first. A slot is the 27 bits
+// that follow the hash's top eleven; a bit that says the present page has counted it; and a count.
+type bucket [4]uint32
 
 const (
-	tagMask   = ^uint64(1<<24 - 1)
-	pageMask  = uint64(0xffff) << 8
-	maxCount  = 15
-	firstBits = 10
-	growBits  = 3
-	lastBits  = firstBits + 3*growBits // 32 MiB
+	bucketSize = 16 // bytes
+	maxCount   = 1<<4 - 1
+	counted    = 1 << 4
+	tagMask    = ^uint32(counted | maxCount)
+	firstBits  = 11
+	growBits   = 3
+	lastBits   = firstBits + 3*growBits // 16 MiB
 )
 
 // Memory counts, in bounded space, the pages that held each phrase. When it is full
@@ -31,104 +34,124 @@ type Memory struct {
 	mu      sync.Mutex
 	buckets []bucket
 	bits    int
-	used    int
-	page    uint64
+	added   int       // slots, of which a full memory has dropped some again
+	touched []*bucket // by the present page
 }
 
 // LoadMemory reads a saved memory. If there is none, it is empty.
 func LoadMemory(path string) (*Memory, error) {
-	m := &Memory{buckets: make([]bucket, 1<<firstBits), bits: firstBits}
 	saved, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
 	}
-	for m.bits < lastBits && len(saved)/8 > 4*len(m.buckets) {
-		m.grow()
+	m := &Memory{bits: firstBits}
+	for m.bits < lastBits && len(saved) > bucketSize<<m.bits {
+		m.bits += growBits
 	}
-	for ; len(saved) >= 8; saved = saved[8:] {
-		m.insert(binary.LittleEndian.Uint64(saved) &^ pageMask)
+	m.buckets = newBuckets(m.bits)
+	for i := range min(len(saved)/4, len(m.buckets)*len(bucket{})) {
+		if slot := binary.LittleEndian.Uint32(saved[4*i:]) &^ counted; slot != 0 {
+			m.buckets[i/len(bucket{})][i%len(bucket{})], m.added = slot, m.added+1
+		}
 	}
 	return m, nil
 }
 
-// Save writes the slots in use to path, eight bytes each.
-func (m *Memory) Save(path string) error {
-	m.mu.Lock()
-	slots := make([]byte, 0, 8*m.used)
-	for i := range m.buckets {
-		for _, slot := range m.buckets[i] {
-			if slot != 0 {
-				slots = binary.LittleEndian.AppendUint64(slots, slot)
-			}
-		}
-	}
-	m.mu.Unlock()
-	return atomicfile.WriteBytes(path, slots)
+func newBuckets(bits int) []bucket {
+	buckets := make([]bucket, 1<<bits)
+	hugepage.Advise(buckets)
+	return buckets
 }
 
-// begin starts a page.
+// Save writes every slot to path, in order and little-endian. Pages may be judged meanwhile.
+func (m *Memory) Save(path string) error {
+	m.mu.Lock()
+	buckets := m.buckets
+	m.mu.Unlock()
+	return atomicfile.Write(path, func(w io.Writer) (err error) {
+		out := make([]byte, bucketSize<<firstBits)
+		for part := range slices.Chunk(buckets, 1<<firstBits) {
+			m.mu.Lock()
+			for i := range part {
+				b := (*[bucketSize]byte)(out[i*bucketSize:])
+				for j, slot := range &part[i] {
+					binary.LittleEndian.PutUint32(b[4*j:], slot)
+				}
+			}
+			m.mu.Unlock()
+			if _, err := w.Write(out); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// begin starts a page, and takes the memory for it.
 func (m *Memory) begin() {
-	if m.page = (m.page + 1<<8) & pageMask; m.page == 0 {
-		m.page = 1 << 8 // zero is that of loaded slots
-	}
-	if m.bits < lastBits && m.used > 4*len(m.buckets) {
+	m.mu.Lock()
+	if m.bits < lastBits && m.added > len(m.buckets) {
 		m.grow()
 	}
 }
 
-// prefetch brings the buckets of a page's phrases into the processor's cache. Its reads
+// end ends a page.
+func (m *Memory) end() {
+	for _, b := range m.touched {
+		*b = bucket{b[0] &^ counted, b[1] &^ counted, b[2] &^ counted, b[3] &^ counted}
+	}
+	m.touched = m.touched[:0]
+	m.mu.Unlock()
+}
+
+// prefetch brings the buckets of some phrases into the processor's cache. Its reads
 // depend on nothing, so they wait for memory together, where those of see wait in turn.
 func (m *Memory) prefetch(site uint64, phrases []phrase) {
-	var sum uint64
+	var sum uint32
+	buckets, shift := m.buckets, uint(64-m.bits)%64
 	for i := range phrases {
-		sum += m.buckets[mix(site^phrases[i].hash)>>(64-m.bits)][0]
+		sum += buckets[(site^phrases[i].hash)*prime>>shift][0]
 	}
 	runtime.KeepAlive(sum)
 }
 
 // see counts a hash for the present page, and returns how many earlier pages had it.
 func (m *Memory) see(hash uint64) int {
-	tag := mix(hash) & tagMask
-	b := &m.buckets[tag>>(64-m.bits)]
+	hash *= prime
+	b, tag := &m.buckets[hash>>(uint(64-m.bits)%64)], uint32(hash>>(32-firstBits))&tagMask
 	for i, slot := range b {
-		if slot&tagMask == tag {
-			count := slot & 0xff
-			if slot&pageMask == m.page {
-				return int(count) - 1
-			}
-			b[i] = tag | m.page | min(count+1, maxCount)
-			return int(count)
+		if slot&tagMask != tag {
+			continue
 		}
+		count := slot & maxCount
+		if slot&counted != 0 {
+			return int(count) - 1
+		}
+		b[i], m.touched = tag|counted|min(count+1, maxCount), append(m.touched, b)
+		return int(count)
 	}
-	m.insert(tag | m.page | 1)
+	b.push(tag | counted | 1)
+	m.added, m.touched = m.added+1, append(m.touched, b)
 	return 0
 }
 
-// insert takes an empty slot or one seen only once. Failing that it wears a slot
-// down, so that old templates fade.
-func (m *Memory) insert(slot uint64) {
-	b := &m.buckets[slot>>(64-m.bits)]
-	for i := range b {
-		if b[i] == 0 {
-			b[i], m.used = slot, m.used+1
-			return
-		}
+// push puts a slot in place of the oldest, if that was seen only once. Otherwise it wears
+// the oldest down and makes it the newest, so that old templates fade.
+func (b *bucket) push(slot uint32) {
+	if oldest := b[len(b)-1]; oldest&maxCount > 1 {
+		slot = oldest - 1
 	}
-	if victim := &b[slot>>24&7]; *victim&0xff > 1 {
-		*victim--
-	} else {
-		*victim = slot
-	}
+	*b = bucket{slot, b[0], b[1], b[2]}
 }
 
 func (m *Memory) grow() {
 	old := m.buckets
-	m.buckets, m.bits, m.used = make([]bucket, len(old)<<growBits), m.bits+growBits, 0
-	hugepage.Advise(m.buckets)
+	m.bits += growBits
+	m.buckets = newBuckets(m.bits)
 	for i := range old {
-		for _, slot := range old[i] {
+		for _, slot := range slices.Backward(old[i][:]) {
 			if slot != 0 {
-				m.insert(slot)
+				m.buckets[i<<growBits|int(slot>>(32+firstBits-m.bits))%(1<<growBits)].push(slot)
 			}
 		}
 	}

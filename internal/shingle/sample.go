@@ -20,7 +20,7 @@ type level uint16
 
 func levelOf(hash uint64) level {
 	const least = 1 << mantissa
-	return level(min((math.Float32bits(float32(int32(hash>>37)+least))-math.Float32bits(least))>>(23-mantissa), levels-1))
+	return level((math.Float64bits(float64(int64(hash>>37)+least)) - math.Float64bits(least)) >> (52 - mantissa))
 }
 
 // below returns the share of all hashes whose level is under l.
@@ -28,10 +28,21 @@ func (l level) below() float64 {
 	return min(math.Ldexp(1+float64(l%(1<<mantissa))/(1<<mantissa), int(l>>mantissa))-1, 1<<16) / (1 << 16)
 }
 
-// levelSet has a bit for each level.
-type levelSet [levels / 64]uint64
+// levelSet has a bit for each level, up to and including the value levels.
+type levelSet [levels/64 + 1]uint64
 
-func (s *levelSet) add(l level) { s[l%levels/64] |= 1 << (l % 64) }
+func (s *levelSet) add(l level) { s[l/64] |= 1 << (l % 64) }
+
+// addShingles adds each word together with the two before it. Shingles keep within
+// a phrase, so that each is of one set.
+func (s *levelSet) addShingles(words []uint64) {
+	var shingle uint64
+	for _, word := range words {
+		shingle = shingle<<22 + word>>1 // which shifts the fourth word out
+		s.add(levelOf(shingle * prime))
+		shingle &= word&endsPhrase - 1
+	}
+}
 
 // appendSample appends the set's sample.
 func (s *levelSet) appendSample(out []byte) []byte {

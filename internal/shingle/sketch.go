@@ -38,34 +38,36 @@ func (t *Text) sketch() Sketch {
 	if len(t.words) < leastText {
 		return nil
 	}
+	var own, template levelSet
+	var start int32
+	for i, p := range t.phrases { // in runs of one kind
+		if i+1 < len(t.phrases) && t.phrases[i+1].isTemplate == p.isTemplate {
+			continue
+		}
+		if p.isTemplate {
+			template.addShingles(t.words[start:p.end])
+		} else {
+			own.addShingles(t.words[start:p.end])
+		}
+		start = p.end
+	}
+	return t.appendKeys(template.appendSample(own.appendSample(make(Sketch, 0, sketchSize))))
+}
+
+func (t *Text) appendKeys(s Sketch) Sketch {
 	var (
-		own, template    levelSet
 		ownKeys, allKeys [keysPerKind]uint32
 		whole, previous  uint64
-		start            int
+		start            int32
 	)
 	for _, p := range t.phrases {
-		set := &own
-		if p.isTemplate {
-			set = &template
-		}
-		var before, last uint64 // shingles keep within a phrase, so that each is of one set
-		for _, word := range t.words[start:p.end] {
-			set.add(levelOf((before*3 + last*5 + word*7) * prime))
-			before, last = last, word
-		}
-		hash := p.hash
-		if p.end-start < leastKey {
-			hash += previous * 3
-		}
-		hash = mix(hash)
+		hash := mix(p.hash + previous*3*bit(p.end-start < leastKey))
 		i, key := hash%keysPerKind, uint32(hash>>32)
 		if allKeys[i] = max(allKeys[i], key); !p.isTemplate {
 			ownKeys[i] = max(ownKeys[i], key)
 		}
 		whole, previous, start = (whole+p.hash)*prime, p.hash, p.end
 	}
-	s := template.appendSample(own.appendSample(make(Sketch, 0, sketchSize)))
 	for i := range keysPerKind {
 		s = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(s, ownKeys[i]), allKeys[i])
 	}
