@@ -25,6 +25,9 @@ type Gate struct {
 	resting   heap.Heap[*gateAddr]
 	ready     heap.Heap[*gateAddr]
 	tickets   uint64
+	waiting   int // hosts in the addresses' heaps
+
+	crowd, runLength int
 }
 
 // Turn is a host's permission to make one request.
@@ -44,6 +47,7 @@ type gateHost struct {
 	addr      *gateAddr
 	expires   time.Time // of addr
 	ticket    uint64
+	run       int32 // turns taken on that ticket
 	band      uint8
 	hasTurn   bool
 	holdsAddr bool
@@ -70,6 +74,11 @@ func NewGate(addrDelay time.Duration) *Gate {
 		ready:     heap.New(func(a, b *gateAddr) bool { return goesFirst(a.hosts.Min(), b.hosts.Min()) }, addrMoved),
 	}
 }
+
+// AllowRuns lets a host keep its place in the line for so many turns, whenever at least crowd
+// others could go but have not. In such a line, its connection would not last until it came
+// round again. Every delay still holds, and so do the bands.
+func (g *Gate) AllowRuns(turns, crowd int) { g.runLength, g.crowd = turns, crowd }
 
 func hostMoved(h *gateHost, i int) { h.index = i }
 
@@ -106,6 +115,7 @@ func (g *Gate) withdraw(h *gateHost) {
 	case h.in == &g.sleeping:
 		g.sleeping.Remove(h.index).in = nil
 	default:
+		g.waiting--
 		g.update(h.addr, func() { h.in.Remove(h.index).in = nil })
 	}
 }
@@ -117,7 +127,7 @@ func (g *Gate) Next(now time.Time) (Turn, bool) {
 		if h.addr == nil || !now.Before(h.expires) {
 			h.addr, h.expires = g.address(netip.Addr{}), time.Time{}
 		}
-		h.in = &h.addr.hosts
+		h.in, g.waiting = &h.addr.hosts, g.waiting+1
 		g.update(h.addr, func() { h.in.Push(h) })
 	}
 	for g.resting.Len() > 0 && !g.resting.Min().notBefore.After(now) {
@@ -130,6 +140,7 @@ func (g *Gate) Next(now time.Time) (Turn, bool) {
 	}
 	a := g.ready.Min()
 	h := a.hosts.Min()
+	g.waiting--
 	h.in, h.hasTurn, h.holdsAddr = nil, true, g.addrDelay > 0 && a.addr.IsValid()
 	g.update(a, func() {
 		a.hosts.Remove(0)
@@ -148,12 +159,14 @@ func (g *Gate) Sent(host string, now time.Time) {
 }
 
 // Release ends a host's turn. If the turn was used to contact the host, the host
-// goes to the back of the line when it is next admitted.
+// goes to the back of the line when it is next admitted, unless it is on a run.
 func (g *Gate) Release(host string, now time.Time, contacted bool) {
 	h := g.hosts[host]
 	if h.hasTurn = false; contacted {
 		g.Sent(host, now)
-		h.ticket = 0
+		if h.run++; int(h.run) >= g.runLength || g.waiting < g.crowd {
+			h.ticket, h.run = 0, 0
+		}
 	} else if h.holdsAddr {
 		h.holdsAddr = false
 		g.update(h.addr, func() { h.addr.held = false })

@@ -19,6 +19,8 @@ type gateMachine struct {
 	hosts    map[string]*modelHost
 	lastSent map[netip.Addr]time.Time
 	tickets  int
+
+	runLength, crowd int
 }
 
 type modelHost struct {
@@ -26,7 +28,7 @@ type modelHost struct {
 	notBefore, expires               time.Time
 	addr                             netip.Addr
 	band                             uint8
-	ticket                           int
+	ticket, run                      int
 }
 
 func (m *gateMachine) draw(t *rapid.T, hasTurn bool) (string, *modelHost) {
@@ -97,7 +99,15 @@ func (m *gateMachine) Release(t *rapid.T) {
 	contacted := rapid.Bool().Draw(t, "contacted")
 	if m.gate.Release(name, m.now, contacted); contacted {
 		m.send(h)
-		h.ticket = 0
+		others := 0
+		for _, other := range m.hosts {
+			if other.admitted && other.awake {
+				others++
+			}
+		}
+		if h.run++; h.run >= m.runLength || others < m.crowd {
+			h.ticket, h.run = 0, 0
+		}
 	}
 	h.hasTurn, h.unsent = false, false
 	m.admit(t, name, h)
@@ -167,6 +177,8 @@ func TestGateMatchesModel(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
 		delay := rapid.SampledFrom([]time.Duration{2 * time.Second, time.Minute, 0}).Draw(t, "delay")
 		m := &gateMachine{gate: NewGate(delay), delay: delay, now: time.Unix(1e9, 0), hosts: map[string]*modelHost{}, lastSent: map[netip.Addr]time.Time{}}
+		m.runLength, m.crowd = rapid.IntRange(0, 3).Draw(t, "run"), rapid.IntRange(0, 3).Draw(t, "crowd")
+		m.gate.AllowRuns(m.runLength, m.crowd)
 		for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
 			m.hosts[name] = new(modelHost)
 			m.admit(t, name, m.hosts[name])
@@ -175,6 +187,25 @@ func TestGateMatchesModel(t *testing.T) {
 			t.Repeat(rapid.StateMachineActions(m))
 		}
 	})
+}
+
+func TestHostsTakeRunsOfTurnsOnlyInACrowd(t *testing.T) {
+	for crowd, want := range map[int]string{2: "aaabbbcccaaa", 3: "abcabcabcabc"} {
+		gate, now, got := NewGate(0), time.Unix(1e9, 0), ""
+		gate.AllowRuns(3, crowd)
+		for _, host := range []string{"a", "b", "c"} {
+			gate.Admit(host, now, 1)
+		}
+		for range len(want) {
+			turn, _ := gate.Next(now)
+			got += turn.Host
+			gate.Release(turn.Host, now, true)
+			gate.Admit(turn.Host, now, 1)
+		}
+		if got != want {
+			t.Errorf("where %d are a crowd, the turns are %s, want %s", crowd, got, want)
+		}
+	}
 }
 
 func TestLongQueueGetsNoMoreTurns(t *testing.T) {

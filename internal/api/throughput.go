@@ -36,7 +36,7 @@ type Point struct {
 func (c *Client) Throughput(ctx context.Context) (Throughput, error) {
 	q := recentQuestion{}
 	return reach[Throughput](ctx, c, q.path(), q, func([]byte) ([]byte, error) {
-		return remember(c, q.path(), func() (Throughput, error) { return History(ctx, c.dir) })
+		return remember(c, q.path(), func() (Throughput, error) { return readHistory(ctx, c.dir) })
 	})
 }
 
@@ -56,41 +56,57 @@ func (recentQuestion) answer(l *ledger.Ledger, live *Live, now time.Time) Throug
 	return t
 }
 
-// History reads a crawl's whole throughput from its journal.
-func History(ctx context.Context, dir folder.Dir) (Throughput, error) {
+func readHistory(ctx context.Context, dir folder.Dir) (Throughput, error) {
 	file, err := journal.Open(dir.Journal())
 	if err != nil {
 		return Throughput{}, err
 	}
 	defer file.Close()
-	var (
-		sums    [maxPoints]Point
-		step    = 50 * time.Millisecond
-		elapsed time.Duration
-		last    time.Time
-	)
+	var h History
 	for e, err := range file.Outlines() {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Throughput{}, err
 		}
-		if e.Start != nil {
-			last = e.Time
-		}
-		if e.Visit == nil || e.Visit.Stored.File == "" {
-			continue
-		}
-		for elapsed, last = elapsed+max(0, e.Time.Sub(last)), e.Time; elapsed >= step*maxPoints; step *= 2 {
-			for i := range maxPoints / 2 {
-				sums[i] = Point{0, sums[2*i].Requests + sums[2*i+1].Requests, sums[2*i].Bytes + sums[2*i+1].Bytes}
-			}
-			clear(sums[maxPoints/2:])
-		}
-		sums[elapsed/step].Requests++
-		sums[elapsed/step].Bytes += float64(e.Visit.Bytes)
+		h.Add(&e.Entry)
 	}
-	t := Throughput{Points: make([]Point, elapsed/step+1)}
+	return h.Throughput(), nil
+}
+
+// History sums up a crawl's whole throughput from its journal. The zero value is empty.
+type History struct {
+	sums     [maxPoints]Point
+	halvings int
+	elapsed  time.Duration
+	last     time.Time
+}
+
+// step is the time that a point spans.
+func (h *History) step() time.Duration { return 50 * time.Millisecond << h.halvings }
+
+// Add counts the journal's next entry.
+func (h *History) Add(e *journal.Entry) {
+	if e.Start != nil {
+		h.last = e.Time
+	}
+	if e.Visit == nil || e.Visit.Stored.File == "" {
+		return
+	}
+	sums := &h.sums
+	for h.elapsed, h.last = h.elapsed+max(0, e.Time.Sub(h.last)), e.Time; h.elapsed >= h.step()*maxPoints; h.halvings++ {
+		for i := range maxPoints / 2 {
+			sums[i] = Point{0, sums[2*i].Requests + sums[2*i+1].Requests, sums[2*i].Bytes + sums[2*i+1].Bytes}
+		}
+		clear(sums[maxPoints/2:])
+	}
+	sums[h.elapsed/h.step()].Requests++
+	sums[h.elapsed/h.step()].Bytes += float64(e.Visit.Bytes)
+}
+
+// Throughput returns the rates so far.
+func (h *History) Throughput() Throughput {
+	t, seconds := Throughput{Points: make([]Point, h.elapsed/h.step()+1)}, h.step().Seconds()
 	for i := range t.Points {
-		t.Points[i] = Point{float64(i+1) * step.Seconds(), sums[i].Requests / step.Seconds(), sums[i].Bytes / step.Seconds()}
+		t.Points[i] = Point{float64(i+1) * seconds, h.sums[i].Requests / seconds, h.sums[i].Bytes / seconds}
 	}
-	return t, nil
+	return t
 }

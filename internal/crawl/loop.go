@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/api"
@@ -66,7 +67,7 @@ type loop struct {
 func newLoop(l *ledger.Ledger, p *Prepared, options Options) *loop {
 	lp := &loop{
 		Prepared: p, options: options, ledger: l,
-		gate:     frontier.NewGate(p.Config.Politeness.IPDelay.Duration),
+		gate:     newGate(&p.Config),
 		window:   newWindow(&p.Config),
 		composer: archive.NewComposer(),
 		calls:    make(chan func()), ended: make(chan struct{}),
@@ -83,6 +84,16 @@ func newLoop(l *ledger.Ledger, p *Prepared, options Options) *loop {
 		lp.notBefore = time.Now().Add(p.Config.Politeness.IPDelay.Duration)
 	}
 	return lp
+}
+
+// newGate allows runs of turns unless the crawl has a budget, which they would spend on fewer hosts.
+func newGate(c *config.Config) *frontier.Gate {
+	const turns, crowd = 32, 1000
+	gate := frontier.NewGate(c.Politeness.IPDelay.Duration)
+	if c.Scope.MaxPages == 0 && c.Scope.MaxBytes == 0 && c.Scope.MaxDuration.Duration == 0 {
+		gate.AllowRuns(turns, crowd)
+	}
+	return gate
 }
 
 // shareSockets divides the open-file limit between tasks, each of which may need two
@@ -234,7 +245,6 @@ func (lp *loop) checkpointIfFull() error {
 }
 
 func (lp *loop) checkpoint() {
-	tightenCollector()
 	commit, committed := lp.ledger.Checkpoint(), make(chan error, 1)
 	lp.committed, lp.checkpointedAt, lp.checkpointed = committed, time.Now(), lp.ledger.Totals().Applied
 	savesPhrases := lp.phrases != nil && lp.checkpointedAt.Sub(lp.phrasesSavedAt) > savePhrasesEvery

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
@@ -29,13 +30,14 @@ func writeOutputs(dir folder.Dir, log io.Writer, always bool) error {
 		return nil
 	}
 	fmt.Fprintln(log, "Writing the index, the graphs and the report.")
-	if err := writeIndex(dir, file); err != nil {
+	var history api.History
+	if err := writeIndex(dir, file, &history); err != nil {
 		return err
 	}
 	if err := graphfile.Export(context.Background(), dir); err != nil {
 		return err
 	}
-	if err := report.Write(dir); err != nil {
+	if err := report.Write(dir, history.Throughput()); err != nil {
 		return err
 	}
 	return atomicfile.WriteBytes(dir.State("outputs"), []byte(stamp))
@@ -50,14 +52,15 @@ func allExist(paths ...string) bool {
 	return true
 }
 
-func writeIndex(dir folder.Dir, file *journal.File) (err error) {
+// writeIndex also fills history, which saves the report a pass over the journal.
+func writeIndex(dir folder.Dir, file *journal.File, history *api.History) (err error) {
 	index := archive.NewIndex(dir.State())
 	defer func() { err = errors.Join(err, index.Close()) }()
 	for e, err := range file.Outlines() {
 		if err != nil {
 			return err
 		}
-		if e.Visit != nil {
+		if history.Add(&e.Entry); e.Visit != nil {
 			index.AddVisit(e.Visit)
 		}
 	}

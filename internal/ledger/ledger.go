@@ -35,7 +35,7 @@ type Ledger struct {
 	hosts     *store.Cache[Host]
 	origins   *store.Cache[origin]
 	pages     store.Table[Page]
-	originals store.Table[int64] // by payload digest: the entry of the visit that stored it
+	originals *store.Map // by payload digest: the entry of the visit that stored it
 	sites     *store.Cache[site]
 	seedSites *store.Set
 	traps     *store.Cache[Trap]
@@ -92,7 +92,7 @@ func open(dir folder.Dir, file *journal.File, readOnly bool) (*Ledger, error) {
 		hosts:     store.NewCache[Host](db, "hosts", activeHosts),
 		origins:   store.NewCache[origin](db, "origins", activeHosts),
 		pages:     store.NewTable[Page](db, "pages"),
-		originals: store.NewTable[int64](db, "originals"),
+		originals: store.NewMap(db, "originals"),
 		sites:     store.NewCache[site](db, "sites", activeHosts),
 		seedSites: store.NewSet(db, "seed-sites"),
 		traps:     store.NewCache[Trap](db, "traps", 1000),

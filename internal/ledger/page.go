@@ -73,7 +73,7 @@ func hostPrefix(host string) string {
 
 // Original returns the stored response that has this payload, or nil. Any goroutine may call it.
 func (l *Ledger) Original(digest string) *journal.Original {
-	if offset, ok := l.originals.Get(digestKey(digest)); ok {
+	if offset, ok := l.originals.Get(xxh3.HashString(digest)); ok {
 		if original := originalOf(l.Visit(offset), offset); original.Digest == digest {
 			return original
 		}
@@ -87,8 +87,6 @@ func originalOf(v *journal.Visit, offset int64) *journal.Original {
 	}
 	return &journal.Original{URL: v.URL, Date: v.Start, ID: v.Stored.ResponseID, Digest: v.Digest, Entry: offset}
 }
-
-func digestKey(digest string) string { return store.Key(xxh3.HashString(digest)) }
 
 // MayShare reports whether a visit's payload may stand for an equal one, or be stood
 // for: it is whole, successful and not empty. Each robots.txt is stored in full, so

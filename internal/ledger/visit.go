@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
@@ -62,7 +64,7 @@ func (l *Ledger) notePage(v *journal.Visit, offset int64, page *Page, now time.T
 	page.URL, page.Purpose, page.Chain, page.Tried = v.URL, v.Purpose, v.Chain, now
 	page.Visits = append(page.Visits[max(0, len(page.Visits)+1-keptVisits):], offset)
 	if MayShare(v) && v.Original == nil && v.Stored.ResponseID != "" {
-		l.originals.Put(digestKey(v.Digest), &offset)
+		l.originals.Put(xxh3.HashString(v.Digest), offset)
 	}
 	if v.SetsLinks() || page.Answered == 0 {
 		page.Worker = v.Worker

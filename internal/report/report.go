@@ -48,11 +48,8 @@ type seedGroup struct {
 }
 
 // Write writes the report of a folder in which no crawl runs. The graph files must have been written.
-func Write(dir folder.Dir) (err error) {
-	c := contents{Style: template.CSS(panel.Style())}
-	if c.Throughput, err = api.History(context.Background(), dir); err != nil {
-		return err
-	}
+func Write(dir folder.Dir, throughput api.Throughput) (err error) {
+	c := contents{Style: template.CSS(panel.Style()), Throughput: throughput}
 	if c.Graph, err = api.GraphOf(context.Background(), dir); err != nil {
 		return err
 	}
