@@ -15,7 +15,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/focus"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/shingle"
 	"github.com/sidecrawl/sidecrawl/internal/wire"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -31,21 +30,6 @@ const (
 	maxRemembered     = 4096
 	longestRetryAfter = 365 * 24 * time.Hour
 )
-
-// kit is the reusable memory with which one processor reads and compresses responses.
-type kit struct {
-	config    *config.Config
-	decoder   wire.Decoder
-	extractor parser.Extractor
-	composer  *archive.Composer
-	text      *shingle.Text
-	phrases   *shingle.Memory
-	isBloated bool
-}
-
-func newKit(c *config.Config, phrases *shingle.Memory) *kit {
-	return &kit{config: c, extractor: parser.Extractor{Agent: c.Identity.Agent}, composer: archive.NewComposer(), text: shingle.NewText(), phrases: phrases}
-}
 
 func bodyLimit(purpose journal.Purpose, c *config.Config) int {
 	switch purpose {

@@ -43,7 +43,7 @@ func (t *task) release() {
 }
 
 // workers are goroutines that wait on the network, as many as there are turns. For
-// the work that needs a processor they share one kit for each.
+// the work that needs a processor they borrow a kit.
 type workers struct {
 	config *config.Config
 	client *fetcher.Client
@@ -54,21 +54,17 @@ type workers struct {
 
 	ended   <-chan struct{}
 	idle    chan *task
-	kits    chan *kit
+	kits    *kitShelf
 	buffers sync.Pool
 	running sync.WaitGroup
 }
 
 func newWorkers(lp *loop) *workers {
-	w := &workers{
+	return &workers{
 		config: &lp.Config, client: lp.client, ledger: lp.ledger, ended: lp.ended,
 		done: make(chan *task, 64), sent: make(chan string), idle: make(chan *task),
-		kits: make(chan *kit, runtime.GOMAXPROCS(0)),
+		kits: newKitShelf(&lp.Config, lp.phrases),
 	}
-	for range cap(w.kits) {
-		w.kits <- newKit(w.config, lp.phrases)
-	}
-	return w
 }
 
 // start gives a task to an idle worker, whose stack has already grown, or to a new one.
@@ -140,8 +136,8 @@ func (w *workers) fetch(t *task) {
 		return
 	}
 
-	k := <-w.kits
-	defer w.giveBack(k)
+	k := w.kits.take()
+	defer w.kits.giveBack(k)
 	t.capture = archive.Capture{Request: x.Request}
 	if err == nil {
 		t.capture = k.read(t.job, x)
@@ -158,13 +154,6 @@ func (w *workers) fetch(t *task) {
 	t.buffers = &w.buffers
 	k.composer.Compose(t.records, v, t.capture)
 	t.capture.Response = bytes.Clone(t.capture.Response[:t.capture.HeaderLen])
-}
-
-func (w *workers) giveBack(k *kit) {
-	if k.isBloated {
-		k = newKit(w.config, k.phrases)
-	}
-	w.kits <- k
 }
 
 func noteFailure(v *journal.Visit, err error) {
