@@ -160,14 +160,13 @@ func (c *Client) exchange(ctx context.Context, conn *connection, deadline time.T
 	}
 
 	x.lease = c.memory.lease(ctx, conn, deadline)
-	resp, err := wire.Read(x.lease, *x.lease.buffer, cmp.Or(req.MaxBody, 10<<20))
+	resp, err := wire.Read(x.lease, x.lease.grow, cmp.Or(req.MaxBody, 10<<20))
 	if err != nil {
 		return false, err
 	}
 	if resp.Status == http.StatusProxyAuthRequired && c.forwards(req.URL) {
 		return false, proxyRefusal()
 	}
-	x.lease.keep(resp.Raw)
 	x.Response, x.HeaderLen, x.Status, x.Header = resp.Raw, resp.HeaderLen, resp.Status, resp.Header
 	x.Payload, x.Truncated = resp.Payload, resp.Truncated
 	return resp.Reusable, nil

@@ -80,11 +80,7 @@ func (r *reader) chunks(resp *Response) (framed bool) {
 			return false
 		}
 		data := r.take(min(size, r.limit-len(resp.Payload)))
-		if resp.Payload == nil {
-			resp.Payload = data[:len(data):len(data)] // copied only if another chunk follows
-		} else {
-			resp.Payload = append(resp.Payload, data...)
-		}
+		resp.Payload = append(r.grow(resp.Payload, len(data)), data...)
 		if len(data) < size {
 			resp.Truncated = r.cutReason(len(resp.Payload))
 			return false

@@ -14,6 +14,9 @@ import (
 // MaxHeader is the most bytes accepted before a response's body.
 const MaxHeader = 256 << 10
 
+// Room is made for firstRoom bytes at once, and for up to trustedRoom on a server's word that they will come.
+const firstRoom, trustedRoom = 32 << 10, 512 << 10
+
 // Why a body is incomplete, in the words of the WARC-Truncated field.
 const (
 	CutByLength     = "length"
@@ -41,21 +44,24 @@ type Response struct {
 
 // Parse reads the response stored in a WARC block. The result shares its memory.
 func Parse(block []byte) (*Response, error) {
-	r := reader{buf: block, err: io.EOF, limit: len(block)}
+	r := reader{grow: slices.Grow[[]byte], buf: block, err: io.EOF, limit: len(block)}
 	return r.response()
 }
 
-// Read reads one response from src into buf, which it grows as needed, and cuts a
-// payload longer than limit. A failure after the header truncates the body and is
-// not an error.
-func Read(src io.Reader, buf []byte, limit int) (*Response, error) {
-	r := reader{src: src, buf: buf[:0], limit: limit}
+// Grow is like [slices.Grow], but may take the memory that it has moved out of for another use.
+type Grow func(buf []byte, n int) []byte
+
+// Read reads one response from src into memory that grow gives, and cuts a payload longer
+// than limit. A failure after the header truncates the body and is not an error.
+func Read(src io.Reader, grow Grow, limit int) (*Response, error) {
+	r := reader{src: src, grow: grow, limit: limit}
 	return r.response()
 }
 
 // reader is a window on a stream that keeps everything read so far.
 type reader struct {
 	src   io.Reader
+	grow  Grow
 	buf   []byte
 	pos   int // in buf, of the first byte not yet consumed
 	err   error
@@ -65,8 +71,8 @@ type reader struct {
 // fill reads more, and reports whether any came.
 func (r *reader) fill() bool {
 	for had := len(r.buf); r.err == nil; {
-		if cap(r.buf)-had < 4096 {
-			r.buf = slices.Grow(r.buf, max(had, 16<<10))
+		if cap(r.buf) == had {
+			r.buf = r.grow(r.buf, max(had, firstRoom))
 		}
 		var n int
 		n, r.err = r.src.Read(r.buf[had:cap(r.buf)])
@@ -79,6 +85,9 @@ func (r *reader) fill() bool {
 
 // take consumes n bytes, or as many as come.
 func (r *reader) take(n int) []byte {
+	if room := min(r.pos+n, trustedRoom) - len(r.buf); room > 0 && r.err == nil {
+		r.buf = r.grow(r.buf, room)
+	}
 	for len(r.buf)-r.pos < n {
 		if !r.fill() {
 			break

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -23,6 +24,18 @@ const (
 	chunked = ok + "Transfer-Encoding: chunked\r\n\r\n"
 	six     = "Content-Length: 6\r\n\r\nabcdef"
 )
+
+// poison is a [Grow] that gives little room, and spoils the memory that it leaves.
+func poison(buf []byte, n int) []byte {
+	if len(buf) < 256 {
+		n = min(n, max(len(buf), 16))
+	}
+	grown := slices.Grow(buf, n)
+	if cap(grown) != cap(buf) {
+		clear(buf)
+	}
+	return grown
+}
 
 func TestRead(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -51,7 +64,7 @@ func TestRead(t *testing.T) {
 		"chunks, over":      {raw: chunked + "6\r\nabcdef\r\n1\r\n", after: "g\r\n0\r\n\r\n", payload: "abcdef", truncated: CutByLength},
 		"unframed, over":    {raw: ok + "\r\nabcdef", after: "g", payload: "abcdef", truncated: CutByLength},
 	} {
-		resp, err := Read(strings.NewReader(c.before+c.raw+c.after), nil, 6)
+		resp, err := Read(strings.NewReader(c.before+c.raw+c.after), poison, 6)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if string(resp.Raw) != c.raw || string(resp.Payload) != c.payload || resp.Truncated != c.truncated || resp.Reusable != c.reusable {
@@ -71,10 +84,19 @@ func TestFields(t *testing.T) {
 	}
 }
 
-// endless repeats its text for ever.
-type endless string
+// endless repeats a text for ever.
+func endless(text string) io.Reader { return &repeater{text: text} }
 
-func (e endless) Read(p []byte) (int, error) { return copy(p, e), nil }
+type repeater struct {
+	text string
+	at   int
+}
+
+func (r *repeater) Read(p []byte) (int, error) {
+	n := copy(p, r.text[r.at:])
+	r.at = (r.at + n) % len(r.text)
+	return n, nil
+}
 
 func TestUnusableAnswers(t *testing.T) {
 	for want, sources := range map[error][]io.Reader{
@@ -85,7 +107,7 @@ func TestUnusableAnswers(t *testing.T) {
 		ErrHeaderLimit:         {endless("\n"), endless("HTTP/1.1 100 Continue\r\n\r\n"), io.MultiReader(strings.NewReader(ok), endless("A: b\r\n"))},
 	} {
 		for i, src := range sources {
-			if _, err := Read(src, nil, 100); !errors.Is(err, want) {
+			if _, err := Read(src, poison, 100); !errors.Is(err, want) {
 				t.Errorf("source %d gave %v, want %v", i, err, want)
 			}
 		}
@@ -104,7 +126,7 @@ func TestEndlessBodiesAreCut(t *testing.T) {
 		{ok + "\r\nabc", iotest.ErrReader(os.ErrDeadlineExceeded), CutByTime},
 		{chunked + "5\r\nabc", iotest.ErrReader(os.ErrDeadlineExceeded), CutByTime},
 	} {
-		resp, err := Read(io.MultiReader(strings.NewReader(c.head), c.body), nil, 4096)
+		resp, err := Read(io.MultiReader(strings.NewReader(c.head), c.body), poison, 4096)
 		if err != nil || resp.Truncated != c.want || len(resp.Raw) > 8*4096 {
 			t.Errorf("%q: %v, or not cut by %s", c.head, err, c.want)
 		}
@@ -165,8 +187,8 @@ func FuzzRead(f *testing.F) {
 	var d Decoder
 	f.Fuzz(func(t *testing.T, sent []byte) {
 		const limit = 40
-		live, err := Read(bytes.NewReader(sent), nil, limit)
-		slow, slowErr := Read(iotest.OneByteReader(bytes.NewReader(sent)), nil, limit)
+		live, err := Read(bytes.NewReader(sent), poison, limit)
+		slow, slowErr := Read(iotest.OneByteReader(bytes.NewReader(sent)), poison, limit)
 		if err != nil || slowErr != nil {
 			if !errors.Is(slowErr, err) {
 				t.Fatalf("at once: %v; byte by byte: %v", err, slowErr)
