@@ -30,7 +30,11 @@ func newKeyer() keyer {
 }
 
 func (k keyer) key(u parser.URL) string {
-	labels := strings.Split(k.www.ReplaceAllString(u.Host(), ""), ".")
+	host := u.Host()
+	if strings.HasPrefix(host, "www") {
+		host = host[len(k.www.FindString(host)):]
+	}
+	labels := strings.Split(host, ".")
 	slices.Reverse(labels)
 	key := strings.Join(labels, ",")
 	if addr, err := netip.ParseAddr(strings.Trim(key, "[]")); err == nil {
@@ -43,6 +47,9 @@ func (k keyer) key(u parser.URL) string {
 		target = k.pathSession.ReplaceAllString(target, "$1")
 	}
 	key += target
+	if u.Query() == "" {
+		return key
+	}
 	if query := k.querySession.ReplaceAllString(minimalEscapes(u.Query()), ""); query != "" {
 		pairs := strings.Split(query, "&")
 		slices.SortFunc(pairs, func(a, b string) int { return slices.Compare(strings.SplitN(a, "=", 2), strings.SplitN(b, "=", 2)) })

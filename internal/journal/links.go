@@ -3,6 +3,7 @@ package journal
 import (
 	"encoding/binary"
 	"errors"
+	"strings"
 
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -22,13 +23,15 @@ func (links Links) IsZero() bool { return len(links) == 0 }
 
 // MarshalBinary packs the links.
 func (links Links) MarshalBinary() ([]byte, error) {
-	out := make([]byte, 0, 48*len(links))
+	size := 0
+	for i := range links {
+		size += len(links[i].URL)/2 + len(links[i].Text) + 4
+	}
+	out := make([]byte, 0, size)
 	var previous parser.URL
-	for _, link := range links {
-		shared := 0
-		for shared < len(previous) && shared < len(link.URL) && previous[shared] == link.URL[shared] {
-			shared++
-		}
+	for i := range links {
+		link := &links[i]
+		shared := sharedPrefix(previous, link.URL)
 		flags := byte(link.Kind) << 1
 		if link.Nofollow {
 			flags++
@@ -42,20 +45,50 @@ func (links Links) MarshalBinary() ([]byte, error) {
 	return out, nil
 }
 
+func sharedPrefix(a, b parser.URL) (n int) {
+	most := min(len(a), len(b))
+	for n+8 <= most && a[n:n+8] == b[n:n+8] {
+		n += 8
+	}
+	for n < most && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
 // UnmarshalBinary unpacks links, whose strings share one allocation.
 func (links *Links) UnmarshalBinary(in []byte) error {
-	type span struct {
-		flags           byte
-		start, url, end int
+	var count, size int
+	err := unpack(in, func(p *packedLink) { count, size = count+1, size+p.shared+len(p.rest)+len(p.text) })
+	if err != nil || size > maxUnpacked {
+		return errDamagedLinks
 	}
-	var (
-		spans    = make([]span, 0, len(in)/24)
-		text     = make([]byte, 0, 2*len(in))
-		previous span
-	)
+	var all strings.Builder
+	var previous string
+	all.Grow(size)
+	*links = make(Links, 0, count)
+	return unpack(in, func(p *packedLink) {
+		start := all.Len()
+		all.WriteString(previous[:p.shared])
+		all.Write(p.rest)
+		previous = all.String()[start:]
+		all.Write(p.text)
+		*links = append(*links, parser.Link{URL: parser.URL(previous), Text: all.String()[start+len(previous):], Kind: parser.Kind(p.flags >> 1), Nofollow: p.flags&1 != 0})
+	})
+}
+
+// packedLink is a link as it is stored.
+type packedLink struct {
+	flags      byte
+	shared     int
+	rest, text []byte
+}
+
+func unpack(in []byte, use func(*packedLink)) error {
+	var p packedLink
 	for len(in) > 0 {
-		s := span{flags: in[0], start: len(text)}
-		in = in[1:]
+		previous := p.shared + len(p.rest)
+		p.flags, in = in[0], in[1:]
 		var lengths [3]int
 		for i := range lengths {
 			value, n := binary.Uvarint(in)
@@ -64,18 +97,12 @@ func (links *Links) UnmarshalBinary(in []byte) error {
 			}
 			lengths[i], in = int(value), in[n:]
 		}
-		shared, own := lengths[0], lengths[1]+lengths[2]
-		if shared > previous.url-previous.start || own > len(in) || len(text) > maxUnpacked {
+		if lengths[0] > previous || lengths[1]+lengths[2] > len(in) {
 			return errDamagedLinks
 		}
-		text = append(append(text, text[previous.start:previous.start+shared]...), in[:own]...)
-		s.url, s.end, in = len(text)-lengths[2], len(text), in[own:]
-		spans, previous = append(spans, s), s
-	}
-	all := string(text)
-	*links = make(Links, len(spans))
-	for i, s := range spans {
-		(*links)[i] = parser.Link{URL: parser.URL(all[s.start:s.url]), Text: all[s.url:s.end], Kind: parser.Kind(s.flags >> 1), Nofollow: s.flags&1 != 0}
+		p.shared, p.rest, p.text = lengths[0], in[:lengths[1]], in[lengths[1]:][:lengths[2]]
+		in = in[lengths[1]+lengths[2]:]
+		use(&p)
 	}
 	return nil
 }
