@@ -72,7 +72,7 @@ func (t *Text) ownLength() (words int) {
 	var start int32
 	for _, p := range t.phrases {
 		for _, word := range t.words[start:p.end] {
-			if !p.isTemplate && word&^endsPhrase != number {
+			if !p.isTemplate && word&^flag != number {
 				words++
 			}
 		}
@@ -84,7 +84,7 @@ func (t *Text) ownLength() (words int) {
 // bag hashes words in any order.
 func bag(words []uint64) (sum uint64) {
 	for _, word := range words {
-		sum += word &^ endsPhrase
+		sum += word &^ flag
 	}
 	return sum
 }
@@ -93,10 +93,10 @@ func bag(words []uint64) (sum uint64) {
 // URL, as error and filter pages do, is not.
 func (t *Text) ownWords(words []uint64) (count int) {
 	for _, word := range words {
-		if word&^endsPhrase == number {
+		if word&^flag == number {
 			continue
 		}
-		if slices.ContainsFunc(t.address.words, func(other uint64) bool { return other^word <= endsPhrase }) {
+		if slices.ContainsFunc(t.address.words, func(other uint64) bool { return other^word <= flag }) {
 			return 0
 		}
 		count++

@@ -40,7 +40,7 @@ func (s *levelSet) addShingles(words []uint64) {
 	for _, word := range words {
 		shingle = shingle<<22 + word>>1 // which shifts the fourth word out
 		s.add(levelOf(shingle * prime))
-		shingle &= word&endsPhrase - 1
+		shingle &= word&flag - 1
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -18,13 +18,10 @@ const (
 
 	inWordClass = 1
 	stopClass   = 1 << 32
-)
 
-// A token is the hash of a word, whose lowest bits are replaced by these flags.
-const (
-	afterStop = 1 << iota
-	numeric
-	tokenFlags = afterStop | numeric
+	dateBits  = 11
+	dateWords = "january february march april may june july august september october november december " +
+		"monday tuesday wednesday thursday friday saturday sunday jan feb mar apr jun jul aug sep oct nov dec mon tue wed thu fri sat sun"
 )
 
 // window is a stretch of text, and enough after it to load any of its words whole.
@@ -37,6 +34,10 @@ type window [windowSize + shortWord]byte
 type splitter struct {
 	classes [256]uint64
 	firstOf [shortWord + 1][2]uint64 // keeps that many of sixteen bytes, but for their case
+	dates   [1 << dateBits]uint64    // hashes, no two of which fall in one slot
+	found   [windowSize / 2]uint64   // the words of one window
+
+	numbers []uint64
 }
 
 func newSplitter() *splitter {
@@ -52,31 +53,36 @@ func newSplitter() *splitter {
 	for n := range s.firstOf {
 		s.firstOf[n] = [2]uint64{(1<<(8*n) - 1) &^ (eachByte * caseBit), (1<<(8*max(n-8, 0)) - 1) &^ (eachByte * caseBit)}
 	}
+	for word := range strings.FieldsSeq(dateWords) {
+		var padded [shortWord]byte
+		hash := hashOf(s.load(padded[:], uint(copy(padded[:], word))))
+		s.dates[hash>>(64-dateBits)] = hash
+	}
 	return s
 }
 
-// appendTokens appends a token for each word of text, which must end in a window of spaces.
-func (s *splitter) appendTokens(tokens []uint64, text []byte) []uint64 {
+// split appends the words of text, which must end in a window of spaces. Each is a hash,
+// with its flag set if it follows a stop. The hashes of numbers go to s.numbers instead.
+func (s *splitter) split(words []uint64, text []byte) []uint64 {
 	var stopped uint64 // one, if there has been a stop since the last word
 	for len(text) >= len(window{}) {
 		w := (*window)(text)
 		front, back := s.classify((*[32]byte)(w[:])), s.classify((*[32]byte)(w[32:]))
-		inWord, stops := front&(stopClass-1)|back<<32, front>>32|back&^(stopClass-1)|stopped
+		inWord, stops := front&(stopClass-1)|back<<32, front>>32|back&^(stopClass-1)
 		size := bits.Len64(^inWord) // a word that reaches the window's end is left for the next
 		if size == 0 {
-			for size = windowSize; s.classes[text[size]] == inWordClass; size++ {
+			for size = windowSize; s.classes[text[size]] == inWordClass; {
+				size++
 			}
-			tokens, stopped, text = append(tokens, s.longToken(text[:size])|stopped), 0, text[size:]
+			words, stopped, text = append(words, s.readLong(text[:size])|stopped), 0, text[size:]
 			continue
 		}
 		inWord &= 1<<size - 1
-
-		count := len(tokens)
-		tokens = slices.Grow(tokens, windowSize/2)
-		added := s.readWindow((*[windowSize / 2]uint64)(tokens[count:cap(tokens)]), w, inWord^inWord<<1, stops)
-		tokens, stopped, text = tokens[:count+int(added)], bit(stops>>bits.Len64(inWord) != 0), text[size:]
+		// A stop carries through the gap that it is in, to the next word's first bit.
+		afterStop, carry := bits.Add64(^inWord, stops, stopped)
+		words, stopped, text = append(words, s.found[:s.readWindow(w, inWord^inWord<<1, afterStop)]...), carry, text[size:]
 	}
-	return tokens
+	return words
 }
 
 // classify returns a bit for each byte that is in a word and, above those, for each stop.
@@ -86,31 +92,37 @@ func (s *splitter) classify(b *[32]byte) uint64 {
 	return four(0) | four(4)<<4 | four(8)<<8 | four(12)<<12 | four(16)<<16 | four(20)<<20 | four(24)<<24 | four(28)<<28
 }
 
-// readWindow makes the tokens of the words whose starts and ends are the bits of edges.
-func (s *splitter) readWindow(tokens *[windowSize / 2]uint64, w *window, edges, stops uint64) (count uint) {
+// readWindow finds the words whose starts and ends are the bits of edges.
+func (s *splitter) readWindow(w *window, edges, afterStop uint64) (count uint) {
 	for ; edges != 0; count++ {
-		start, passed := uint(bits.TrailingZeros64(edges))%windowSize, stops&(edges^(edges-1))
+		start := uint(bits.TrailingZeros64(edges))
 		edges &= edges - 1
 		length := uint(bits.TrailingZeros64(edges|1<<63)) - start
-		edges, stops = edges&(edges-1), stops^passed
+		edges &= edges - 1
 
-		token := &tokens[count%uint(len(tokens))]
-		if *token = bit(passed != 0); length >= shortWord {
-			*token |= s.longToken(w[start : start+length])
-			continue
+		var word uint64
+		if length >= shortWord {
+			word = s.readLong(w[start : start+length])
+		} else {
+			low, high := s.load(w[start%windowSize:], length)
+			if word = hashOf(low, high); (low|high)&(eachByte*0xc0) == 0 || s.dates[word>>(64-dateBits)] == word { // only digits are below 0x40
+				s.numbers, word = append(s.numbers, word), number
+			}
 		}
-		low, high := s.load(w[start:start+shortWord], length)
-		*token |= hashOf(low, high)&^tokenFlags | numeric*bit((low|high)&(eachByte*0xc0) == 0) // only digits are below 0x40
+		s.found[count%uint(len(s.found))] = word | bit(afterStop&(1<<(start%windowSize)) != 0)
 	}
 	return count
 }
 
-// longToken reads up to fifteen bytes past the end of word.
-func (s *splitter) longToken(word []byte) (token uint64) {
-	for i := 0; i < len(word); i += shortWord {
-		token = mix(token + hashOf(s.load(word[i:i+shortWord], uint(min(len(word)-i, shortWord)))))
+// readLong reads up to fifteen bytes past the end of its word.
+func (s *splitter) readLong(letters []byte) (word uint64) {
+	for i := 0; i < len(letters); i += shortWord {
+		word = mix(word + hashOf(s.load(letters[i:i+shortWord], uint(min(len(letters)-i, shortWord)))))
 	}
-	return token&^tokenFlags | numeric*bit(bytes.ContainsAny(word, "0123456789"))
+	if bytes.ContainsAny(letters, "0123456789") {
+		s.numbers, word = append(s.numbers, word), number
+	}
+	return word &^ flag
 }
 
 // load returns the first bytes of sixteen, without their case.
@@ -120,5 +132,5 @@ func (s *splitter) load(b []byte, length uint) (low, high uint64) {
 
 func hashOf(low, high uint64) uint64 {
 	upper, lower := bits.Mul64(low^prime, high^otherPrime)
-	return upper ^ lower
+	return (upper ^ lower) &^ flag
 }
