@@ -29,7 +29,7 @@ type Sorter struct {
 }
 
 type record struct {
-	prefix        uint64 // the first eight bytes, which settle most comparisons
+	key           uint64 // the eight bytes by which it is being sorted
 	start, length uint32
 }
 
@@ -44,9 +44,10 @@ func (s *Sorter) Add(b []byte) {
 	if len(s.arena)+len(s.index)*recordSize+len(b) > s.memory && len(s.index) > 0 {
 		s.spill()
 	}
-	var prefix [8]byte
-	copy(prefix[:], b)
-	s.index = append(s.index, record{binary.BigEndian.Uint64(prefix[:]), uint32(len(s.arena)), uint32(len(b))})
+	s.index = append(s.index, record{start: uint32(len(s.arena)), length: uint32(len(b))})
+	if size := len(s.arena) + len(b); size > cap(s.arena) { // append would copy it all five times over
+		s.arena = slices.Grow(s.arena, max(min(2*size, s.memory), size)-len(s.arena))
+	}
 	s.arena = append(s.arena, b...)
 }
 
@@ -84,13 +85,37 @@ func (s *Sorter) Close() error {
 
 func (s *Sorter) bytes(r record) []byte { return s.arena[r.start : r.start+r.length] }
 
-func (s *Sorter) sort() {
-	slices.SortFunc(s.index, func(a, b record) int {
-		if a.prefix != b.prefix {
-			return cmp.Compare(a.prefix, b.prefix)
+func (s *Sorter) sort() { s.sortFrom(s.index, 0) }
+
+// sortFrom sorts records whose first depth bytes are equal, eight bytes at a time. So a
+// comparison reads only the index, and a start that many URLs share is passed over once.
+func (s *Sorter) sortFrom(records []record, depth uint32) {
+	const fewRecords, deepest = 8, 256
+	if len(records) <= fewRecords || depth == deepest {
+		slices.SortFunc(records, func(a, b record) int { return bytes.Compare(s.bytes(a), s.bytes(b)) })
+		return
+	}
+	var longest uint32
+	for i, r := range records {
+		var next [8]byte
+		copy(next[:], s.bytes(r)[min(depth, r.length):])
+		records[i].key, longest = binary.BigEndian.Uint64(next[:]), max(longest, r.length)
+	}
+	if longest <= depth { // they differ at most in how many zeros they end in
+		slices.SortFunc(records, func(a, b record) int { return cmp.Compare(a.length, b.length) })
+		return
+	}
+	slices.SortFunc(records, func(a, b record) int { return cmp.Compare(a.key, b.key) })
+	for len(records) > 0 {
+		same := 1
+		for same < len(records) && records[same].key == records[0].key {
+			same++
 		}
-		return bytes.Compare(s.bytes(a), s.bytes(b))
-	})
+		if same > 1 {
+			s.sortFrom(records[:same], depth+8)
+		}
+		records = records[same:]
+	}
 }
 
 func (s *Sorter) spill() {

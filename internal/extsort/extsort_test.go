@@ -26,6 +26,10 @@ func TestSortsAtAnyMemory(t *testing.T) {
 			if rapid.Bool().Draw(t, "one longer than a block") {
 				added = append(added, bytes.Repeat([]byte{1}, blockSize+1))
 			}
+			start := make([]byte, rapid.SampledFrom([]int{0, 0, 7, 250}).Draw(t, "shared start"))
+			for i := range added {
+				added[i] = slices.Concat(start, added[i])
+			}
 			for _, record := range added {
 				s.Add(record)
 			}
