@@ -25,7 +25,7 @@ func (g *Graph) Harmonic(ctx context.Context, accuracy Accuracy) (values []float
 	}
 	switch size := g.Len() + len(g.out.ids); {
 	case accuracy != 0:
-	case float64(len(sources))/64*float64(size) <= 5e8: // some seconds
+	case float64(len(sources))/64*float64(size) <= 5e8, len(sources) <= 1<<14: // some seconds, or no longer than HyperBall
 		accuracy = Exact
 	case size <= 1<<24:
 		accuracy = 1024 // as Common Crawl uses for hosts
