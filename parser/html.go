@@ -81,7 +81,11 @@ func (e *Extractor) skim() {
 			continue
 		}
 		at := e.skimmer.href
-		href, ok := decodeSimple(d.in[at.start:at.end])
+		href := d.in[at.start:at.end]
+		if len(href) > 0 && href[0] == '#' { // as half of all are, in a long document
+			href = nil
+		}
+		href, ok := decodeSimple(href)
 		if !ok {
 			return
 		}

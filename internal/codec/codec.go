@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -9,20 +10,25 @@ import (
 
 // Codec encodes values of one type. It is safe for concurrent use.
 type Codec[T any] struct {
-	encoder cbor.EncMode
+	encoder cbor.UserBufferEncMode
 	decoder cbor.DecMode
 }
 
 // New returns the codec for T.
 func New[T any]() Codec[T] {
 	// The options are constants that the library accepts, so neither call fails.
-	encoder, _ := cbor.EncOptions{Time: cbor.TimeRFC3339NanoUTC}.EncMode()
+	encoder, _ := cbor.EncOptions{Time: cbor.TimeRFC3339NanoUTC}.UserBufferEncMode()
 	decoder, _ := cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: 1 << 27, MaxMapPairs: 1 << 27}.DecMode()
 	return Codec[T]{encoder, decoder}
 }
 
 // Encode returns value's encoding.
 func (c Codec[T]) Encode(value *T) ([]byte, error) { return c.encoder.Marshal(value) }
+
+// EncodeTo appends value's encoding to out.
+func (c Codec[T]) EncodeTo(out *bytes.Buffer, value *T) error {
+	return c.encoder.MarshalToBuffer(value, out)
+}
 
 // Decode reads an encoding. The result shares no memory with data.
 func (c Codec[T]) Decode(data []byte) (value T, err error) {

@@ -69,6 +69,9 @@ func (f *Frontier) Counts() Counts { return f.counts }
 // Label returns the label under key.
 func (f *Frontier) Label(key uint64) Label { return f.seen.get(key) }
 
+// Prefetch makes it quicker to ask for the labels under a few dozen keys next.
+func (f *Frontier) Prefetch(keys []uint64) { f.seen.labels().Prefetch(keys) }
+
 // Relabel sets an item's label, whose state must not be Unknown. Changing its state
 // or attempts takes it out of its queue. source says where the URL was found at
 // this hop, for [Frontier.Trace]; zero keeps the last one.

@@ -92,11 +92,11 @@ func (q *queueLog) head(h *host, queue State) (record, bool) {
 	}
 	c := l.cursor
 	if len(c.front) == 0 {
-		if len(c.marks) == 0 {
-			c.marks = q.walk(nil, l.tail, l.floor, markSpacing)
+		from := l.tail
+		if last := len(c.marks) - 1; last >= 0 {
+			from, c.marks = c.marks[last], c.marks[:last]
 		}
-		last := len(c.marks) - 1
-		c.front, c.marks = q.walk(c.front, c.marks[last], l.floor, 1), c.marks[:last]
+		q.walk(c, from, l.floor)
 	}
 	if c.head.URL == "" {
 		c.head, _ = q.read(h, l, c.front[len(c.front)-1])
@@ -118,17 +118,18 @@ func (h *host) pop(queue State) {
 	}
 }
 
-// walk appends every step-th address of the chain from from down to floor.
-func (q *queueLog) walk(addresses []uint64, from, floor uint64, step int) []uint64 {
-	for i := 0; from > floor; i++ {
-		if i%step == 0 {
-			addresses = append(addresses, from)
+// walk follows the chain from from down to floor. Its last stretch becomes the cursor's
+// front, and the others are marked.
+func (q *queueLog) walk(c *cursor, from, floor uint64) {
+	for from > floor {
+		if len(c.front) == markSpacing {
+			c.marks, c.front = append(c.marks, c.front[0]), c.front[:0]
 		}
+		c.front = append(c.front, from)
 		var previous uint64
 		q.log.Read(from, func(b []byte) { previous, _ = binary.Uvarint(b) })
 		from = min(previous, from-1)
 	}
-	return addresses
 }
 
 func (q *queueLog) read(h *host, l *lane, address uint64) (r record, previous uint64) {

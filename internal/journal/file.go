@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ type File struct {
 	file  *os.File
 	codec codec.Codec[Entry]
 	size  int64
-	frame []byte
+	frame bytes.Buffer
 }
 
 // Framed is an entry with its place in the file.
@@ -70,16 +71,18 @@ func (f *File) Truncate(offset int64) error {
 
 // Append writes an entry in one call, so that it survives a kill at once.
 func (f *File) Append(e *Entry) (offset int64, err error) {
-	payload, err := f.codec.Encode(e)
-	if err != nil {
+	f.frame.Reset()
+	f.frame.Write(make([]byte, frameHeader))
+	if err := f.codec.EncodeTo(&f.frame, e); err != nil {
 		return 0, err
 	}
-	f.frame = binary.LittleEndian.AppendUint32(f.frame[:0], uint32(len(payload)))
-	f.frame = append(binary.LittleEndian.AppendUint32(f.frame, Checksum(payload)), payload...)
-	if _, err := f.file.WriteAt(f.frame, f.size); err != nil {
+	frame := f.frame.Bytes()
+	binary.LittleEndian.PutUint32(frame, uint32(len(frame)-frameHeader))
+	binary.LittleEndian.PutUint32(frame[4:], Checksum(frame[frameHeader:]))
+	if _, err := f.file.WriteAt(frame, f.size); err != nil {
 		return 0, err
 	}
-	offset, f.size = f.size, f.size+int64(len(f.frame))
+	offset, f.size = f.size, f.size+int64(len(frame))
 	return offset, nil
 }
 

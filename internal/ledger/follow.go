@@ -17,6 +17,8 @@ const (
 	lastHop = AssetHop - 1
 	// maxChain is the most steps in a row that cost no hop: redirects, imports, nested sitemaps.
 	maxChain = 10
+	// linksAhead is how many links' labels are fetched from memory together.
+	linksAhead = 32
 )
 
 // occasion is why a page's links are being offered.
@@ -55,6 +57,9 @@ func (l *Ledger) offerLinks(fallen []parser.URL, v *journal.Visit, source int64,
 	_, isRedirect := v.Redirect()
 	isBarren, rank := v.IsBarren || isRedirect && own.isSuspect, l.rankPerLink(v, own)
 	for i := range links {
+		if i%linksAhead == 0 {
+			l.prefetch(links[i:min(i+linksAhead, len(links))])
+		}
 		link := &links[i]
 		o, refusal := l.step(v, label.Hop, link)
 		if refusal.Rule != "" {
@@ -75,6 +80,14 @@ func (l *Ledger) offerLinks(fallen []parser.URL, v *journal.Visit, source int64,
 		fallen = l.offer(fallen, &o)
 	}
 	return fallen
+}
+
+func (l *Ledger) prefetch(links []parser.Link) {
+	var keys [linksAhead]uint64
+	for i := range links {
+		keys[i] = xxh3.HashString(string(links[i].URL)) // which is the key of nearly every URL
+	}
+	l.frontier.Prefetch(keys[:len(links)])
 }
 
 // rankPerLink is what each of a page's links inherits under the pagerank order.

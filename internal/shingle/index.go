@@ -33,10 +33,16 @@ func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
 		return 0, false
 	}
 	x.load()
+	var all [keys]uint64
+	for i := range all {
+		all[i] = s.key(i)
+	}
+	x.newer.Prefetch(all[:])
+	x.older.Prefetch(all[:])
 	best, tried := 0.0, make([]uint32, 0, 2*keys)
-	for i := range keys {
+	for _, key := range all {
 		for _, table := range []*hashtable.Table{x.newer, x.older} {
-			place := table.Get(s.key(i))
+			place := table.Get(key)
 			if place == 0 || slices.Contains(tried, place) {
 				continue
 			}

@@ -38,7 +38,8 @@ func (t *Text) sketch() Sketch {
 	if len(t.words) < leastText {
 		return nil
 	}
-	var own, template levelSet
+	own, template := &t.sets[0], &t.sets[1]
+	clear(t.sets)
 	var start int32
 	for i, p := range t.phrases { // in runs of one kind
 		if i+1 < len(t.phrases) && t.phrases[i+1].isTemplate == p.isTemplate {

@@ -19,6 +19,7 @@ type Text struct {
 
 	folded   []byte
 	splitter *splitter
+	sets     []levelSet // for a sketch; on a worker's stack they would be cold
 }
 
 type phrase struct {
@@ -40,7 +41,7 @@ const (
 // NewText returns an empty text.
 func NewText() *Text {
 	s := newSplitter()
-	return &Text{splitter: s, address: &Text{splitter: s}}
+	return &Text{splitter: s, sets: make([]levelSet, 2), address: &Text{splitter: s}}
 }
 
 // Head returns as much of a page's text as is ever cut into words, each of which takes
