@@ -51,7 +51,7 @@ func (g *Graph) exactHarmonic(ctx context.Context, sources []uint32) []float64 {
 			searches[worker] = &search{marks: make([]mark, g.Len())}
 		}
 		if ctx.Err() == nil {
-			searches[worker].run(g.out, sources[start:end], one, sums)
+			searches[worker].run(g, sources[start:end], one, sums)
 		}
 	})
 	values := make([]float64, g.Len())
@@ -76,23 +76,20 @@ type arrival struct {
 	sources uint64
 }
 
-func (s *search) run(out lists, sources []uint32, one uint64, sums []atomic.Uint64) {
+func (s *search) run(g *Graph, sources []uint32, one uint64, sums []atomic.Uint64) {
 	s.front, s.anywhere = s.front[:0], append(s.anywhere[:0], sources...)
 	for i, node := range sources {
 		s.marks[node].ever, s.front = 1<<i, append(s.front, arrival{node, 1 << i})
 	}
 	for distance := uint64(1); len(s.front) > 0; distance++ {
-		s.next = s.next[:0]
+		edges := 0
 		for _, from := range s.front {
-			for _, to := range out.of(int(from.node)) {
-				m := &s.marks[to]
-				if fresh := from.sources &^ m.ever; fresh != 0 {
-					if m.now == 0 {
-						s.next = append(s.next, to)
-					}
-					m.now |= fresh
-				}
-			}
+			edges += len(g.out.of(int(from.node)))
+		}
+		if s.next = s.next[:0]; 2*edges > g.Len()+len(g.out.ids) {
+			s.pull(g.in, 1<<len(sources)-1)
+		} else {
+			s.push(g.out)
 		}
 		s.front = s.front[:0]
 		weight := one / distance
@@ -108,5 +105,39 @@ func (s *search) run(out lists, sources []uint32, one uint64, sums []atomic.Uint
 	for _, node := range s.anywhere {
 		sums[node].Add(s.marks[node].sum)
 		s.marks[node] = mark{}
+	}
+}
+
+// push takes a step by following the front's edges.
+func (s *search) push(out lists) {
+	for _, from := range s.front {
+		for _, to := range out.of(int(from.node)) {
+			m := &s.marks[to]
+			if fresh := from.sources &^ m.ever; fresh != 0 {
+				if m.now == 0 {
+					s.next = append(s.next, to)
+				}
+				m.now |= fresh
+			}
+		}
+	}
+}
+
+// pull takes the same step from the other side, which is quicker for a front that has most of
+// the edges, since a node can stop looking once all sources have reached it (Beamer, 2012).
+// Whatever had reached a neighbour before the last step has reached the node already.
+func (s *search) pull(in lists, all uint64) {
+	for node := range s.marks {
+		m := &s.marks[node]
+		reached := m.ever
+		for _, from := range in.of(node) {
+			if reached == all {
+				break
+			}
+			reached |= s.marks[from].ever
+		}
+		if m.now = reached &^ m.ever; m.now != 0 {
+			s.next = append(s.next, uint32(node))
+		}
 	}
 }

@@ -64,7 +64,7 @@ func distance(a, b []float64) (sum float64) {
 
 func TestAgainstPlainAlgorithms(t *testing.T) {
 	for seed := range uint64(30) {
-		a := randomGraph(seed, 1+int(seed)*7, 1+int(seed)%4)
+		a := randomGraph(seed, 1+int(seed)*7, []int{1, 2, 3, 4, 40}[seed%5])
 		g := testkit.Must(graph.Load(t.Context(), a))
 		r := testkit.Must(g.Rank(t.Context(), 0))
 		if d := distance(r.PageRank, simweb.PageRank(a)); d > 1e-6 {
