@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
@@ -76,5 +77,18 @@ func TestIndexFindsWhatAPageRepeats(t *testing.T) {
 		if got := add(test.content, int64(300+i)); got != test.want {
 			t.Errorf("%s: found %d, want %d", test.name, got, test.want)
 		}
+	}
+}
+
+func TestKeysOfLongPagesUseAllTheirBits(t *testing.T) {
+	m, topBytes := loadMemory(t, filepath.Join(t.TempDir(), "none")), map[byte]bool{}
+	for page := range 10 {
+		sketch, _ := read(prose(fmt.Sprint(page), 5000)).Judge(m, "http://a.example/")
+		for key := range slices.Chunk(sketch[keysAt:wholeAt], 4) {
+			topBytes[key[3]] = true
+		}
+	}
+	if len(topBytes) < 25 {
+		t.Errorf("the keys begin in only %d ways, so those of unrelated pages would collide", len(topBytes))
 	}
 }

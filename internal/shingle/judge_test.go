@@ -79,3 +79,14 @@ func TestMemorySurvivesGrowthAndSaving(t *testing.T) {
 		t.Errorf("%d of 100 old pages were barren", got)
 	}
 }
+
+func TestAPageCountsAPhraseOnce(t *testing.T) {
+	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+	for earlier := range 3 {
+		m.begin()
+		if first, again := m.see(7), m.see(7); first != earlier || again != earlier {
+			t.Errorf("after %d pages, the counts are %d and %d", earlier, first, again)
+		}
+		m.end()
+	}
+}

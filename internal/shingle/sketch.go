@@ -57,20 +57,20 @@ func (t *Text) sketch() Sketch {
 
 func (t *Text) appendKeys(s Sketch) Sketch {
 	var (
-		ownKeys, allKeys [keysPerKind]uint32
+		ownKeys, allKeys [keysPerKind]uint64
 		whole, previous  uint64
 		start            int32
 	)
 	for _, p := range t.phrases {
 		hash := mix(p.hash + previous*3*bit(p.end-start < leastKey))
-		i, key := hash%keysPerKind, uint32(hash>>32)
-		if allKeys[i] = max(allKeys[i], key); !p.isTemplate {
-			ownKeys[i] = max(ownKeys[i], key)
+		i := hash % keysPerKind
+		if allKeys[i] = max(allKeys[i], hash); !p.isTemplate {
+			ownKeys[i] = max(ownKeys[i], hash)
 		}
 		whole, previous, start = (whole+p.hash)*prime, p.hash, p.end
 	}
-	for i := range keysPerKind {
-		s = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(s, ownKeys[i]), allKeys[i])
+	for i := range keysPerKind { // their low halves, since the greatest of many hashes all begin alike
+		s = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(s, uint32(ownKeys[i])), uint32(allKeys[i]))
 	}
 	return binary.LittleEndian.AppendUint64(s, whole)
 }
