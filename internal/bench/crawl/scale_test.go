@@ -21,8 +21,17 @@ import (
 // is not hidden behind compression, which does not.
 func BenchmarkWholeCrawl(b *testing.B) {
 	hosts := bench.Pick(10, 1000, 10_000)
-	small, large := wholeCrawl(b, hosts/10), wholeCrawl(b, hosts)
-	b.ReportMetric(large.CPU.Seconds()/small.CPU.Seconds()/10, "x-cost-per-page")
+	runs := bench.Pick(1, 1, 3) // of the small crawl, on each side of the large one, since the machine's speed drifts
+	var small time.Duration
+	addSmall := func() {
+		for range runs {
+			small += wholeCrawl(b, hosts/10).CPU / time.Duration(2*runs)
+		}
+	}
+	addSmall()
+	large := wholeCrawl(b, hosts)
+	addSmall()
+	b.ReportMetric(large.CPU.Seconds()/small.Seconds()/10, "x-cost-per-page")
 	b.ReportMetric(float64(large.PeakMemory)/1e6, "MB")
 }
 
