@@ -72,6 +72,7 @@ type Request struct {
 	Addr    netip.Addr  // the address to dial, from [Client.Resolve]; resolved now if zero and there is no proxy
 	Header  http.Header // beyond those that every request has
 	MaxBody int         // longer payloads are cut; 10 MiB if zero
+	Again   bool        // the host will soon be asked again, so its connection may displace an idle one
 	Sent    func()      // if set, called once the request has been written
 }
 
@@ -127,7 +128,7 @@ func (c *Client) Get(ctx context.Context, req Request) (*Exchange, error) {
 	}
 	reusable, err := c.exchange(ctx, conn, deadline, req, x)
 	if reusable {
-		c.idle.put(req.URL, conn)
+		c.idle.put(req.URL, conn, req.Again)
 		return x, nil
 	}
 	conn.close()

@@ -46,7 +46,7 @@ func (p *pool) take(u parser.URL, addr netip.Addr) (*connection, bool) {
 	return conn, true
 }
 
-func (p *pool) put(u parser.URL, conn *connection) {
+func (p *pool) put(u parser.URL, conn *connection, displaces bool) {
 	conn.idleFrom = time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -55,9 +55,10 @@ func (p *pool) put(u parser.URL, conn *connection) {
 	}
 	p.byHost.Add(u.Host(), conn)
 	for {
-		_, oldest, _ := p.byHost.GetOldest() // conn itself, if there is no other
+		_, oldest, _ := p.byHost.GetOldest()
 		idle := conn.idleFrom.Sub(oldest.idleFrom)
-		if idle <= keptTime || idle <= maxIdleTime && p.byHost.Len() <= p.size {
+		mustYield := p.byHost.Len() > p.size && (displaces || idle > keptTime)
+		if oldest == conn || idle <= maxIdleTime && !mustYield {
 			break
 		}
 		p.byHost.RemoveOldest()

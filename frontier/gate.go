@@ -37,6 +37,8 @@ type Turn struct {
 	// resolving it and calling [Gate.Locate], and not for a request.
 	Resolved bool
 	Addr     netip.Addr
+	// OnRun says that the host will keep its place in the line: see [Gate.AllowRuns].
+	OnRun bool
 }
 
 type gateHost struct {
@@ -50,6 +52,7 @@ type gateHost struct {
 	run       int32 // turns taken on that ticket
 	band      uint8
 	hasTurn   bool
+	onRun     bool
 	holdsAddr bool
 }
 
@@ -141,12 +144,13 @@ func (g *Gate) Next(now time.Time) (Turn, bool) {
 	a := g.ready.Min()
 	h := a.hosts.Min()
 	g.waiting--
+	h.onRun = int(h.run)+1 < g.runLength && g.waiting >= g.crowd
 	h.in, h.hasTurn, h.holdsAddr = nil, true, g.addrDelay > 0 && a.addr.IsValid()
 	g.update(a, func() {
 		a.hosts.Remove(0)
 		a.held = h.holdsAddr
 	})
-	return Turn{Host: h.name, Resolved: !h.expires.IsZero(), Addr: a.addr}, true
+	return Turn{Host: h.name, Resolved: !h.expires.IsZero(), Addr: a.addr, OnRun: h.onRun}, true
 }
 
 // Sent says that the request of a host's turn has left, which starts its address's
@@ -164,7 +168,7 @@ func (g *Gate) Release(host string, now time.Time, contacted bool) {
 	h := g.hosts[host]
 	if h.hasTurn = false; contacted {
 		g.Sent(host, now)
-		if h.run++; int(h.run) >= g.runLength || g.waiting < g.crowd {
+		if h.run++; !h.onRun {
 			h.ticket, h.run = 0, 0
 		}
 	} else if h.holdsAddr {

@@ -24,11 +24,11 @@ type gateMachine struct {
 }
 
 type modelHost struct {
-	admitted, awake, hasTurn, unsent bool
-	notBefore, expires               time.Time
-	addr                             netip.Addr
-	band                             uint8
-	ticket, run                      int
+	admitted, awake, hasTurn, unsent, onRun bool
+	notBefore, expires                      time.Time
+	addr                                    netip.Addr
+	band                                    uint8
+	ticket, run                             int
 }
 
 func (m *gateMachine) draw(t *rapid.T, hasTurn bool) (string, *modelHost) {
@@ -99,13 +99,7 @@ func (m *gateMachine) Release(t *rapid.T) {
 	contacted := rapid.Bool().Draw(t, "contacted")
 	if m.gate.Release(name, m.now, contacted); contacted {
 		m.send(h)
-		others := 0
-		for _, other := range m.hosts {
-			if other.admitted && other.awake {
-				others++
-			}
-		}
-		if h.run++; h.run >= m.runLength || others < m.crowd {
+		if h.run++; !h.onRun {
 			h.ticket, h.run = 0, 0
 		}
 	}
@@ -153,6 +147,16 @@ func (m *gateMachine) turn(t *rapid.T) bool {
 		case best == nil || h.band < best.band || h.band == best.band && h.ticket < best.ticket:
 			best, want = h, Turn{Host: name, Resolved: !h.expires.IsZero(), Addr: h.addr}
 		}
+	}
+	if best != nil {
+		others := 0
+		for _, h := range m.hosts {
+			if h != best && h.admitted && h.awake {
+				others++
+			}
+		}
+		best.onRun = best.run+1 < m.runLength && others >= m.crowd
+		want.OnRun = best.onRun
 	}
 	if got, ok := m.gate.Next(m.now); got != want || ok != (best != nil) {
 		t.Fatalf("Next = %v, %t, want %v", got, ok, want)

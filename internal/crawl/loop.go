@@ -88,7 +88,7 @@ func newLoop(l *ledger.Ledger, p *Prepared, options Options) *loop {
 
 // newGate allows runs of turns unless the crawl has a budget, which they would spend on fewer hosts.
 func newGate(c *config.Config) *frontier.Gate {
-	const turns, crowd = 32, 1000
+	const turns, crowd = 100, 1000 // many servers close a connection after a hundred requests
 	gate := frontier.NewGate(c.Politeness.IPDelay.Duration)
 	if c.Scope.MaxPages == 0 && c.Scope.MaxBytes == 0 && c.Scope.MaxDuration.Duration == 0 {
 		gate.AllowRuns(turns, crowd)

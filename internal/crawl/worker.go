@@ -118,7 +118,7 @@ func (w *workers) resolve(t *task) {
 
 func (w *workers) fetch(t *task) {
 	v := &t.job.Visit
-	request := fetcher.Request{URL: v.URL, Addr: t.turn.Addr, Header: t.job.Header, MaxBody: bodyLimit(v.Purpose, w.config)}
+	request := fetcher.Request{URL: v.URL, Addr: t.turn.Addr, Header: t.job.Header, Again: t.turn.OnRun, MaxBody: bodyLimit(v.Purpose, w.config)}
 	if w.config.Politeness.IPDelay.Duration > 0 {
 		request.Sent = func() {
 			select {
