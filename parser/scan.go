@@ -105,7 +105,12 @@ func (s *scanner) readTag(start, i int) bool {
 // readAttribute reads the attribute that begins at from and returns where it ends.
 func (s *scanner) readAttribute(from int) int {
 	in := s.in
-	i := until(in, from+1, spaces|1<<'='|1<<'>'|1<<'/')
+	i := from + 1
+	if i+8 <= len(in) {
+		_, length := leadingLetters(wordAt(in, i))
+		i += int(length)
+	}
+	i = until(in, i, spaces|1<<'='|1<<'>'|1<<'/')
 	name, value := in[from:i], []byte(nil)
 	if i = skipSpace(in, i); i < len(in) && in[i] == '=' {
 		if from = skipSpace(in, i+1); from < len(in) && (in[from] == '"' || in[from] == '\'') {
@@ -158,10 +163,12 @@ func (s *scanner) attr(name string) (value []byte, found bool) {
 func decodeSimple(value []byte) (decoded []byte, ok bool) {
 	const special byteSet = 1<<'&' | 1<<'\r' | 1<<0
 	clean := 0
-	for ; clean+8 <= len(value); clean += 8 {
-		if word := wordAt(value, clean); matches(word, '&')|matches(word, '\r')|matches(word, 0) != 0 {
-			break
-		}
+	isSpecial := func(word uint64) bool { return matches(word, '&')|matches(word, '\r')|matches(word, 0) != 0 }
+	for clean+8 <= len(value) && !isSpecial(wordAt(value, clean)) {
+		clean += 8
+	}
+	if len(value) >= 8 && clean+8 > len(value) && !isSpecial(wordAt(value, len(value)-8)) {
+		return value, true
 	}
 	escaped := false
 	for i := until(value, clean, special); i < len(value); i = until(value, i+1, special) {

@@ -68,6 +68,7 @@ func NewComposer() *Composer {
 // stood at the start of a file. If v has an Original, the body is left out.
 func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture) {
 	out.Reset()
+	out.Grow(2*smallRecord + len(capture.Response)/4) // what a page usually comes to
 	date, requestID, responseID := v.Start.UTC().Format(dateLayout), newID(), newID()
 	begin := func(kind, id, concurrentTo string) {
 		c.begin(kind, id, date)
