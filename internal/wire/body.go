@@ -23,6 +23,7 @@ func (r *reader) body(resp *Response) (framed bool) {
 		return r.chunks(resp)
 	}
 	if length, ok := contentLength(resp.Header); ok {
+		r.expect(min(length, r.limit))
 		resp.Payload = r.take(min(length, r.limit))
 		if len(resp.Payload) < length {
 			resp.Truncated = r.cutReason(len(resp.Payload))

@@ -83,11 +83,15 @@ func (r *reader) fill() bool {
 	return false
 }
 
-// take consumes n bytes, or as many as come.
-func (r *reader) take(n int) []byte {
+// expect makes room for n more bytes in one step.
+func (r *reader) expect(n int) {
 	if room := min(r.pos+n, trustedRoom) - len(r.buf); room > 0 && r.err == nil {
 		r.buf = r.grow(r.buf, room)
 	}
+}
+
+// take consumes n bytes, or as many as come.
+func (r *reader) take(n int) []byte {
 	for len(r.buf)-r.pos < n {
 		if !r.fill() {
 			break
