@@ -12,14 +12,16 @@ type Text struct {
 	// Hash depends on the words and their order, and not on case, spacing or punctuation.
 	Hash uint64
 
-	words   []uint64 // hashes; every number, date word and random token is the word "number"
+	// words are hashes, each with its flag set if it ends a phrase. Every number, date word
+	// and random token is the word "number".
+	words   []uint64
 	numbers []uint64 // what those were
 	phrases []phrase
 	address *Text // of the page's URL
 
 	folded   []byte
 	splitter *splitter
-	sets     []levelSet // for a sketch; on a worker's stack they would be cold
+	sets     []levelSet // a sketch's own and template; on a worker's stack they would be cold
 }
 
 type phrase struct {
@@ -51,9 +53,7 @@ func Head(text []byte) []byte { return text[:min(len(text), maxText)] }
 // Read replaces the text. What lies past its [Head] counts only towards Hash.
 func (t *Text) Read(text []byte) {
 	t.folded = append(appendFolded(t.folded[:0], Head(text)), bytes.Repeat([]byte{' '}, len(window{}))...)
-	t.splitter.numbers = t.numbers[:0]
-	t.words = t.splitter.split(t.words[:0], t.folded)
-	t.numbers = t.splitter.numbers
+	t.words, t.numbers = t.splitter.split(t.words[:0], t.numbers[:0], t.folded)
 	t.cutPhrases()
 	for _, n := range t.numbers {
 		t.Hash = (t.Hash + n) * prime
@@ -64,7 +64,8 @@ func (t *Text) Read(text []byte) {
 }
 
 // cutPhrases ends a phrase at each stop and after one word in eight. The cuts go by content,
-// so that an edit moves no other. It also clears the words' flags, and sets Hash by them.
+// so that an edit moves no other. On the way it sets Hash by the words, whose flags
+// come from the splitter saying that they follow a stop.
 func (t *Text) cutPhrases() {
 	words := append(t.words, flag) // which closes the last clause
 	phrases := slices.Grow(t.phrases[:0], len(words))[:len(words)]

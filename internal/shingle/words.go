@@ -36,8 +36,7 @@ type splitter struct {
 	firstOf [shortWord + 1][2]uint64 // keeps that many of sixteen bytes, but for their case
 	dates   [1 << dateBits]uint64    // hashes, no two of which fall in one slot
 	found   [windowSize / 2]uint64   // the words of one window
-
-	numbers []uint64
+	numbers []uint64                 // of the text being split
 }
 
 func newSplitter() *splitter {
@@ -62,8 +61,9 @@ func newSplitter() *splitter {
 }
 
 // split appends the words of text, which must end in a window of spaces. Each is a hash,
-// with its flag set if it follows a stop. The hashes of numbers go to s.numbers instead.
-func (s *splitter) split(words []uint64, text []byte) []uint64 {
+// with its flag set if it follows a stop. A number's own hash is appended to numbers.
+func (s *splitter) split(words, numbers []uint64, text []byte) (_, _ []uint64) {
+	s.numbers = numbers
 	var stopped uint64 // one, if there has been a stop since the last word
 	for len(text) >= len(window{}) {
 		w := (*window)(text)
@@ -82,7 +82,7 @@ func (s *splitter) split(words []uint64, text []byte) []uint64 {
 		afterStop, carry := bits.Add64(^inWord, stops, stopped)
 		words, stopped, text = append(words, s.found[:s.readWindow(w, inWord^inWord<<1, afterStop)]...), carry, text[size:]
 	}
-	return words
+	return words, s.numbers
 }
 
 // classify returns a bit for each byte that is in a word and, above those, for each stop.
