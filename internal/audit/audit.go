@@ -12,6 +12,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/codec"
 	"github.com/sidecrawl/sidecrawl/internal/extsort"
 	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 type auditor struct {
@@ -44,7 +45,7 @@ func Run(ctx context.Context, dir folder.Dir, q Query, log io.Writer) (report Re
 	}
 	for _, r := range a.delivered {
 		r.UserAgent = a.promises.at(r.Start).latest().userAgent
-		if err := a.byHost.add(hostOf(r.Robots.For), r); err != nil {
+		if err := a.byHost.add(parser.URL(r.Robots.For).Host(), r); err != nil {
 			return report, err
 		}
 	}
@@ -63,9 +64,9 @@ func (a *auditor) keep(r *request) (err error) {
 		brief := request{Position: r.Position, File: r.File, Offset: r.Offset, URL: r.URL, Start: r.Start}
 		err = errors.Join(err, a.byAddr.add(r.Addr.String(), &brief))
 	}
-	if r.Robots != nil && hostOf(r.Robots.For) != host {
+	if r.Robots != nil && parser.URL(r.Robots.For).Host() != host {
 		r.IsContext = true
-		err = errors.Join(err, a.byHost.add(hostOf(r.Robots.For), r))
+		err = errors.Join(err, a.byHost.add(parser.URL(r.Robots.For).Host(), r))
 	}
 	return err
 }

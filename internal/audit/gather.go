@@ -14,6 +14,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/locator"
 	"github.com/sidecrawl/sidecrawl/internal/progress"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // expected is what the journal says of one WARC file.
@@ -93,7 +94,7 @@ func (a *auditor) expect(topics []locator.Topic) (map[string]*expected, error) {
 			hosts[v.URL.Host()] = true
 		}
 		// Which hosts an address has is not yet known, so any robots.txt may be one of theirs.
-		if isCovered || v.For != "" && (a.Subject.addr.IsValid() || a.Subject.covers(hostOf(v.For), v.Addr)) {
+		if isCovered || v.For != "" && (a.Subject.addr.IsValid() || a.Subject.covers(parser.URL(v.For).Host(), v.Addr)) {
 			f.visits = append(f.visits, located{v.Stored, v.Purpose == journal.Robots})
 		}
 	}

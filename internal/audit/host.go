@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // tolerance covers the rounding of the times in the records.
@@ -39,7 +41,7 @@ func (h *host) replay(r *request) {
 	if r.Robots == nil {
 		return
 	}
-	if hostOf(r.Robots.For) == h.summary.Host {
+	if parser.URL(r.Robots.For).Host() == h.summary.Host {
 		h.origin(r.Robots.For).learn(r.Robots.For, r, true)
 	}
 	if own := r.URL.Origin(); own != r.Robots.For && r.URL.Host() == h.summary.Host && r.URL.Target() == "/robots.txt" && r.Status/100 != 3 {

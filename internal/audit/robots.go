@@ -64,7 +64,7 @@ func (o *origin) learn(name string, r *request, isOwn bool) {
 	if isOwn || o.readAt == 0 {
 		o.readAt = r.Position
 	}
-	if delay := o.crawlDelay(r.agent()); delay < o.delay || r.URL.Host() == hostOf(name) {
+	if delay := o.crawlDelay(r.agent()); delay < o.delay || r.URL.Host() == parser.URL(name).Host() {
 		o.delay = delay
 	}
 	o.note(name, r)
@@ -111,5 +111,3 @@ func (o *origin) note(name string, r *request) {
 	}
 	o.history = append(o.history, read)
 }
-
-func hostOf(origin string) string { return parser.URL(origin).Host() }

@@ -28,10 +28,11 @@ const (
 
 // Options describe a worker.
 type Options struct {
-	Config  *config.Config
-	Stored  string   // the config as the journal holds it, without paths and passwords
-	Sources []string // the digests of its sources of seeds
-	Command string   // "crawl", or "refresh" with its flags
+	Config    *config.Config
+	Stored    string   // the config as the journal holds it, without paths and passwords
+	Sources   []string // the digests of its sources of seeds
+	Command   string   // "crawl", or "refresh" with its flags
+	IsRefresh bool
 	// Notify tells the operator something. Any goroutine may call it.
 	Notify func(format string, args ...any)
 }
@@ -49,7 +50,7 @@ type charter struct {
 func Join(ctx context.Context, l *ledger.Ledger, o Options) (_ *Member, err error) {
 	c := o.Config.Cluster
 	m := &Member{
-		config: c, lease: c.Lease.Duration, maxPages: o.Config.Scope.MaxPages, settings: newSettings(&o), isRefresh: o.Command != "crawl",
+		config: c, lease: c.Lease.Duration, maxPages: o.Config.Scope.MaxPages, settings: newSettings(&o), isRefresh: o.IsRefresh,
 		shards: shard.NewMap(c), process: rand.Text()[:8], notify: o.Notify, ledger: l, packer: newPacker(), slots: make(chan struct{}, mostJobs),
 		Pacer: newPacer(o.Config),
 	}
@@ -174,20 +175,26 @@ func (m *Member) Enter(ctx context.Context, loop Loop, hasSeeds func() bool) err
 	}
 }
 
+// reader is the worker that reads the seeds for all.
+type reader struct {
+	Worker string `cbor:"1,keyasint"`
+	Term   string `cbor:"2,keyasint"`
+}
+
 // electReader reports whether this worker is to read the seeds: it has said so first, or
 // the one that did has died.
 func (m *Member) electReader(ctx context.Context) (bool, error) {
-	readers := newStream[[2]string](m.broker, m.grants.handle, m.grants.prefix) // a worker and its term
+	readers := newStream[reader](m.broker, m.grants.handle, m.grants.prefix)
 	last, err := readers.last(ctx, "reader")
 	if err != nil {
 		return false, err
 	}
 	if last.Seq != 0 {
-		if isAlive, err := m.isAlive(ctx, last.Body[0], last.Body[1]); err != nil || isAlive {
+		if isAlive, err := m.isAlive(ctx, last.Body.Worker, last.Body.Term); err != nil || isAlive {
 			return false, err
 		}
 	}
-	if _, err = readers.putAfter(ctx, "reader", &[2]string{m.worker, m.term.id}, last.Seq); errors.Is(err, errOvertaken) {
+	if _, err = readers.putAfter(ctx, "reader", &reader{m.worker, m.term.id}, last.Seq); errors.Is(err, errOvertaken) {
 		return false, nil
 	}
 	return err == nil, err

@@ -32,7 +32,8 @@ func (lp *loop) join(ctx context.Context) (err error) {
 		return &config.Error{Err: fmt.Errorf("%s holds a crawl from one machine; give a cluster's worker a new folder", lp.Config.Output)}
 	}
 	lp.member, err = cluster.Join(ctx, lp.ledger, cluster.Options{
-		Config: &lp.Config, Stored: lp.opening.Config, Sources: lp.digests[:], Command: lp.options.Refresh.command(), Notify: lp.notify,
+		Config: &lp.Config, Stored: lp.opening.Config, Sources: []string{lp.digests.list, lp.digests.release},
+		Command: lp.options.Refresh.command(), IsRefresh: lp.options.Refresh != nil, Notify: lp.notify,
 	})
 	return err
 }

@@ -27,7 +27,7 @@ type Prepared struct {
 	Listed []journal.Seed // the seeds given by hand
 
 	opening  journal.Start
-	digests  [2]string // of its sources of seeds
+	digests  sourceDigests
 	network  fetcher.Options
 	feedback []textfile.Weighted[journal.Seed]
 }
@@ -45,7 +45,7 @@ func Prepare(c config.Config) (p *Prepared, err error) {
 	if err := errors.Join(p.readTargets(), p.readNetwork(), p.readExamples(), p.readFeedback()); err != nil {
 		return nil, &config.Error{Err: err}
 	}
-	p.digests = sourceDigests(p.Listed, c.Seeds.CommonCrawl)
+	p.digests = digestSources(p.Listed, c.Seeds.CommonCrawl)
 	p.opening.UserAgent = p.network.UserAgent
 	p.opening.Config, err = ledger.EncodeConfig(p.Config)
 	return p, err

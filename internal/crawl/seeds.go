@@ -16,17 +16,19 @@ import (
 
 const seedsPerEntry = 5000
 
-// sourceDigests names a config's sources of seeds: its list, and its release. One that it lacks is "".
-func sourceDigests(listed []journal.Seed, cc *config.CommonCrawl) (digests [2]string) {
+// sourceDigests names a config's sources of seeds. One that it lacks is "".
+type sourceDigests struct{ list, release string }
+
+func digestSources(listed []journal.Seed, cc *config.CommonCrawl) (digests sourceDigests) {
 	if len(listed) > 0 {
 		hash := xxh3.New()
 		for _, seed := range listed {
 			fmt.Fprintln(hash, seed.URL, seed.Bare)
 		}
-		digests[0] = fmt.Sprintf("list %x", hash.Sum64())
+		digests.list = fmt.Sprintf("list %x", hash.Sum64())
 	}
 	if cc != nil {
-		digests[1] = fmt.Sprintf("release %x", xxh3.HashString(fmt.Sprint(cc.Release, cc.Top, cc.Level, cc.By, cc.Suffixes, cc.MaxPerDomain)))
+		digests.release = fmt.Sprintf("release %x", xxh3.HashString(fmt.Sprint(cc.Release, cc.Top, cc.Level, cc.By, cc.Suffixes, cc.MaxPerDomain)))
 	}
 	return digests
 }
@@ -35,12 +37,14 @@ func (lp *loop) isUnread(digest string) bool {
 	return digest != "" && !slices.Contains(lp.ledger.Totals().Sources, digest)
 }
 
-func (lp *loop) hasSeeds() bool { return !slices.ContainsFunc(lp.digests[:], lp.isUnread) }
+func (lp *loop) hasSeeds() bool {
+	return !lp.isUnread(lp.digests.list) && !lp.isUnread(lp.digests.release)
+}
 
 // unreadSources returns the config's seeds, less the sources that the crawl has read
 // before. So a resumed crawl downloads nothing, and "latest" stays the release it was.
 func (lp *loop) unreadSources(ctx context.Context) (sources []journal.Seeds, err error) {
-	list, release := lp.digests[0], lp.digests[1]
+	list, release := lp.digests.list, lp.digests.release
 	if lp.isUnread(list) {
 		sources = append(sources, journal.Seeds{List: lp.Listed, Completes: list})
 	}

@@ -60,7 +60,7 @@ func (l *Ledger) postErrand(origin string, next parser.URL) {
 
 func (l *Ledger) postAnswer(v *journal.Visit) {
 	if !l.isMuted {
-		p := l.mailTo(hostOf(v.For), 1+len(v.Robots)/100)
+		p := l.mailTo(parser.URL(v.For).Host(), 1+len(v.Robots)/100)
 		p.Visits = append(p.Visits, v.Abridged(l.totals.Cluster.Worker))
 	}
 }

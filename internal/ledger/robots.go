@@ -88,12 +88,10 @@ func (l *Ledger) sitemapsOf(name string) journal.Links {
 	return nil
 }
 
-func hostOf(origin string) string { return parser.URL(origin + "/").Host() }
-
 // searchRow names the row in which a host follows the search for an origin's robots.txt.
 // That is the origin's own, unless it belongs to another shard.
 func (l *Ledger) searchRow(origin, host string) string {
-	if l.areApart(hostOf(origin), host) {
+	if l.areApart(parser.URL(origin).Host(), host) {
 		return origin + " " + host
 	}
 	return origin
@@ -139,8 +137,8 @@ func (l *Ledger) goOnSearching(v *journal.Visit, offset int64, now time.Time) {
 		return
 	}
 	o.Next, o.Redirects = next, o.Redirects+1
-	if l.areApart(hostOf(v.For), next.Host()) {
-		l.wake(hostOf(v.For)) // whose plan posts the errand
+	if l.areApart(parser.URL(v.For).Host(), next.Host()) {
+		l.wake(parser.URL(v.For).Host()) // whose plan posts the errand
 	} else {
 		l.addErrand(v.For, next)
 	}
@@ -166,7 +164,7 @@ func (l *Ledger) endErrand(origin, name string) {
 // its body, or none (§2.3.1.3). After a failure the old rules stand, and without old
 // rules nothing is allowed (§2.3.1.4).
 func (l *Ledger) settleRobots(name string, v *journal.Visit, offset int64, now time.Time) {
-	o, hostName := l.origins.Edit(name), hostOf(name)
+	o, hostName := l.origins.Edit(name), parser.URL(name).Host()
 	o.Checked, o.Redirects, o.Attempts, o.Problem, o.Cause = now, 0, 0, "", v.Cause
 	l.wake(hostName)
 	if v.Rule != "" || isFailure(v) {
