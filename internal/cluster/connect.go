@@ -25,6 +25,7 @@ type broker struct {
 	js         jetstream.JetStream
 	name       string // the crawl's
 	timeout    time.Duration
+	since      time.Time // when it connected
 	complain   func(error)
 	complained atomic.Int64 // when, in Unix seconds
 	// parts holds the bodies that are too long for one message.
@@ -53,7 +54,7 @@ func connect(c *config.Cluster, complain func(error)) (*broker, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connecting to cluster.nats: %w", err)
 	}
-	b := &broker{name: c.Name, timeout: timeout, complain: complain}
+	b := &broker{name: c.Name, timeout: timeout, since: time.Now(), complain: complain}
 	if b.js, err = jetstream.New(conn); err != nil {
 		conn.Close()
 	}
@@ -90,9 +91,22 @@ func openStream[T any](ctx context.Context, b *broker, kind string, limits jetst
 // retry makes a call until it succeeds or ctx ends. Whatever fails at NATS, be it an
 // election or a full disk, may pass, and the crawl waits meanwhile.
 func (b *broker) retry(ctx context.Context, call func(context.Context) error) error {
+	return b.retryWithin(ctx, b.timeout, call)
+}
+
+// ask is retry for a call that is safe to repeat. While a worker starts, its first tries give up
+// sooner: a stream that has just been made drops some calls, and the others would not wait for it.
+func (b *broker) ask(ctx context.Context, call func(context.Context) error) error {
+	if time.Since(b.since) > b.timeout {
+		return b.retry(ctx, call)
+	}
+	return b.retryWithin(ctx, b.timeout/10, call)
+}
+
+func (b *broker) retryWithin(ctx context.Context, timeout time.Duration, call func(context.Context) error) error {
 	var failure error
-	for began := time.Now(); ctx.Err() == nil; {
-		attempt, cancel := context.WithTimeout(ctx, b.timeout)
+	for began := time.Now(); ctx.Err() == nil; timeout = min(2*timeout, b.timeout) {
+		attempt, cancel := context.WithTimeout(ctx, timeout)
 		err := call(attempt)
 		if cancel(); err == nil {
 			return nil

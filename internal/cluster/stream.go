@@ -48,7 +48,7 @@ func newStream[T any](b *broker, handle jetstream.Stream, prefix string) stream[
 }
 
 func (s stream[T]) state(ctx context.Context) (state jetstream.StreamState, err error) {
-	err = s.retry(ctx, func(ctx context.Context) error {
+	err = s.ask(ctx, func(ctx context.Context) error {
 		info, err := s.handle.Info(ctx)
 		if err == nil && info.Cluster != nil && info.Cluster.RaftGroup != "" && info.Cluster.Leader == "" {
 			return errors.New("a stream has no leader") // and so a replica has answered
@@ -84,10 +84,10 @@ func (s stream[T]) between(ctx context.Context, subject string, after, last uint
 	}
 }
 
-func (s stream[T]) get(ctx context.Context, ask func(context.Context) (*jetstream.RawStreamMsg, error)) (m message[T], err error) {
+func (s stream[T]) get(ctx context.Context, fetch func(context.Context) (*jetstream.RawStreamMsg, error)) (m message[T], err error) {
 	var raw *jetstream.RawStreamMsg
-	err = s.retry(ctx, func(ctx context.Context) (err error) {
-		if raw, err = ask(ctx); errors.Is(err, jetstream.ErrMsgNotFound) {
+	err = s.ask(ctx, func(ctx context.Context) (err error) {
+		if raw, err = fetch(ctx); errors.Is(err, jetstream.ErrMsgNotFound) {
 			return nil
 		}
 		return err
