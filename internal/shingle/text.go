@@ -67,7 +67,8 @@ func (t *Text) Read(text []byte) {
 // so that an edit moves no other. On the way it sets Hash by the words, whose flags
 // come from the splitter saying that they follow a stop.
 func (t *Text) cutPhrases() {
-	words := append(t.words, flag) // which closes the last clause
+	t.words = append(t.words, flag) // which closes the last clause
+	words := t.words
 	phrases := slices.Grow(t.phrases[:0], len(words))[:len(words)]
 	var whole, hash, count uint64
 	for end := 1; end < len(words); end++ {
