@@ -33,10 +33,11 @@ func newMemory() *memory {
 
 func (m *memory) take(size int) *[]byte {
 	sizeBits := max(bits.Len(uint(size-1)), leastBits)
-	if sizeBits <= mostBits {
-		if buffer, ok := m.buffers[sizeBits-leastBits].Get().(*[]byte); ok {
-			return buffer
-		}
+	if sizeBits > mostBits {
+		return new(make([]byte, size))
+	}
+	if buffer, ok := m.buffers[sizeBits-leastBits].Get().(*[]byte); ok {
+		return buffer
 	}
 	return new(make([]byte, 1<<sizeBits))
 }
@@ -97,7 +98,7 @@ func (l *lease) grow(buf []byte, n int) []byte {
 		return buf
 	}
 	i := slices.IndexFunc(l.buffers[:], func(held *[]byte) bool { return held == nil || cap(buf) > 0 && &(*held)[0] == &buf[:1][0] })
-	grown := l.memory.take(len(buf) + n)
+	grown := l.memory.take(len(buf) + max(n, len(buf)/2))
 	buf = append((*grown)[:0], buf...)
 	l.memory.giveBack(l.buffers[i])
 	l.buffers[i] = grown

@@ -60,18 +60,23 @@ func Read(src io.Reader, grow Grow, limit int) (*Response, error) {
 
 // reader is a window on a stream that keeps everything read so far.
 type reader struct {
-	src   io.Reader
-	grow  Grow
-	buf   []byte
-	pos   int // in buf, of the first byte not yet consumed
-	err   error
-	limit int
+	src      io.Reader
+	grow     Grow
+	buf      []byte
+	pos      int // in buf, of the first byte not yet consumed
+	err      error
+	limit    int
+	declared int // where the header says that the body ends
 }
 
 // fill reads more, and reports whether any came.
 func (r *reader) fill() bool {
 	for had := len(r.buf); r.err == nil; {
-		if cap(r.buf) == had {
+		switch {
+		case cap(r.buf) > had:
+		case had > trustedRoom && r.declared > had:
+			r.buf = r.grow(r.buf, r.declared-had)
+		default:
 			r.buf = r.grow(r.buf, max(had, firstRoom))
 		}
 		var n int
@@ -83,9 +88,10 @@ func (r *reader) fill() bool {
 	return false
 }
 
-// expect makes room for n more bytes in one step.
+// expect makes room for n more bytes: at once if they are few, and otherwise when many have come.
 func (r *reader) expect(n int) {
-	if room := min(r.pos+n, trustedRoom) - len(r.buf); room > 0 && r.err == nil {
+	r.declared = r.pos + n
+	if room := min(r.declared, trustedRoom) - len(r.buf); room > 0 && r.err == nil {
 		r.buf = r.grow(r.buf, room)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -207,4 +208,18 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("decoded %d bytes", len(body))
 		}
 	})
+}
+
+func TestALargeBodyOfKnownLengthIsMovedOnlyAFewTimes(t *testing.T) {
+	const size = 10 << 20
+	asked := 0
+	grow := func(buf []byte, n int) []byte {
+		asked += len(buf) + n
+		return append(make([]byte, 0, len(buf)+n), buf...)
+	}
+	head := strings.NewReader(ok + "Content-Length: " + strconv.Itoa(size) + "\r\n\r\n")
+	resp, err := Read(io.MultiReader(head, endless(strings.Repeat("a", 1<<16))), grow, size)
+	if err != nil || len(resp.Payload) != size || asked > size+4*trustedRoom {
+		t.Errorf("%v, after asking for %d bytes", err, asked)
+	}
 }
