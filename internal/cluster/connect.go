@@ -76,7 +76,7 @@ func openStream[T any](ctx context.Context, b *broker, kind string, limits jetst
 	prefix := "sidecrawl." + b.name + "." + kind + "."
 	limits.Name, limits.Subjects, limits.Replicas = strings.Join([]string{"sidecrawl", b.name, kind}, "_"), []string{prefix + ">"}, b.replicas()
 	var handle jetstream.Stream
-	err := b.retry(ctx, func(ctx context.Context) (err error) {
+	err := b.ask(ctx, func(ctx context.Context) (err error) {
 		if handle, err = b.js.Stream(ctx, limits.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
 			handle, err = b.js.CreateStream(ctx, limits)
 		}
