@@ -95,6 +95,7 @@ func (s *skimmer) skipAttributes(in []byte, i int) int {
 	const (
 		class = ' ' | 'c'<<8 | 'l'<<16 | 'a'<<24 | 's'<<32 | 's'<<40 | '='<<48 | '"'<<56
 		href  = 'h' | 'r'<<8 | 'e'<<16 | 'f'<<24
+		// The rest of the attributes that matter have names too long to get this far.
 		rel   = 'r' | 'e'<<8 | 'l'<<16
 		style = 's' | 't'<<8 | 'y'<<16 | 'l'<<24 | 'e'<<32
 		click = 'o' | 'n'<<8 | 'c'<<16 | 'l'<<24 | 'i'<<32 | 'c'<<40 | 'k'<<48
@@ -114,7 +115,7 @@ func (s *skimmer) skipAttributes(in []byte, i int) int {
 		}
 		start := i + int(length) + len(` ="`)
 		for i = start; i+8 <= len(in); i += 8 {
-			if found := matches(binary.LittleEndian.Uint64(in[i:i+8]), '"'); found != 0 {
+			if found := matches(wordAt(in, i), '"'); found != 0 {
 				i += bits.TrailingZeros64(found) / 8
 				break
 			}

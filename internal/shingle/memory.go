@@ -68,7 +68,7 @@ func (m *Memory) Save(path string) error {
 	m.mu.Lock()
 	buckets := m.buckets
 	m.mu.Unlock()
-	return atomicfile.Write(path, func(w io.Writer) (err error) {
+	return atomicfile.Write(path, func(w io.Writer) error {
 		out := make([]byte, bucketSize<<firstBits)
 		for part := range slices.Chunk(buckets, 1<<firstBits) {
 			m.mu.Lock()
