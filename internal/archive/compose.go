@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/nlnwa/gowarc/v3"
 
+	"github.com/sidecrawl/sidecrawl/internal/codec"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
 
@@ -102,7 +103,7 @@ func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture)
 
 	begin("metadata", newID(), subject)
 	c.write(out, "application/warc-fields", outcome(v), true)
-	v.Stored.Length, v.Stored.CRC = int64(out.Len()), journal.Checksum(out.Bytes())
+	v.Stored.Length, v.Stored.CRC = int64(out.Len()), codec.Checksum(out.Bytes())
 }
 
 func (c *Composer) referTo(v *journal.Visit) {

@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/nlnwa/gowarc/v3"
 
+	"github.com/sidecrawl/sidecrawl/internal/codec"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
 
@@ -67,7 +68,7 @@ func (f *File) Holds(stored journal.Stored) (bool, error) {
 	}
 	records := make([]byte, stored.Length)
 	_, err := f.file.ReadAt(records, stored.Offset)
-	return err == nil && journal.Checksum(records) == stored.CRC, err
+	return err == nil && codec.Checksum(records) == stored.CRC, err
 }
 
 // RecordAt returns the record at offset.

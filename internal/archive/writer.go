@@ -13,6 +13,7 @@ import (
 	"github.com/nlnwa/gowarc/v3"
 
 	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/codec"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/version"
 )
@@ -134,5 +135,5 @@ func IsLost(dir string, stored journal.Stored) (bool, error) {
 	if _, err := file.ReadAt(records, stored.Offset); err != nil {
 		return false, err
 	}
-	return journal.Checksum(records) != stored.CRC, nil
+	return codec.Checksum(records) != stored.CRC, nil
 }

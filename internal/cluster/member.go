@@ -47,7 +47,7 @@ type Member struct {
 	do     func(context.Context, func() error) error
 
 	term      *term
-	tenures   map[shard.ID]*tenure
+	tenures   map[journal.ShardID]*tenure
 	slots     chan struct{} // for jobs
 	heard     uint64        // the last notice
 	workers   int           // that are dealt shards
@@ -61,7 +61,7 @@ type Loop struct {
 	// Verdict says why this worker has nothing to do for its open shards, or returns "".
 	Verdict func() string
 	// Opened says that shards have been opened.
-	Opened     func([]shard.ID) error
+	Opened     func([]journal.ShardID) error
 	IsStopping func() bool
 	Stop       func()
 }
@@ -93,7 +93,7 @@ func (m *Member) Run(ctx context.Context) (reason string, err error) {
 func (m *Member) serve(run context.Context) (reason string, err error) {
 	t := m.term
 	defer context.AfterFunc(run, func() { t.end(context.Cause(run)) })()
-	m.tenures = map[shard.ID]*tenure{}
+	m.tenures = map[journal.ShardID]*tenure{}
 	defer func() {
 		for _, s := range m.tenures {
 			s.job.abandon()

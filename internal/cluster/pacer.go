@@ -12,8 +12,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 )
 
 // mostAddrs bounds the addresses in a lease. Any more are spaced as if all workers used them.
@@ -106,8 +106,8 @@ func (p *Pacer) Rest(host string, now time.Time) time.Duration {
 	return p.ipDelay * time.Duration(p.addrs.sharers(uint32(xxh3.Hash(addr.AsSlice())), now))
 }
 
-func (p *Pacer) busyShards(l *ledger.Ledger) map[shard.ID]bool {
-	busy := map[shard.ID]bool{}
+func (p *Pacer) busyShards(l *ledger.Ledger) map[journal.ShardID]bool {
+	busy := map[journal.ShardID]bool{}
 	for host := range p.turns {
 		busy[l.ShardOf(host)] = true
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/shard"
 )
 
@@ -14,9 +15,9 @@ import (
 // whether this one now serves exactly its own.
 func (m *Member) rebalance(ctx context.Context, isLeaving bool) (isSettled bool, err error) {
 	owners := m.deal(isLeaving)
-	wanted, surplus := map[shard.ID]bool{}, []shard.ID{}
+	wanted, surplus := map[journal.ShardID]bool{}, []journal.ShardID{}
 	for i, owner := range owners {
-		switch id, s := shard.ID(i), m.tenures[shard.ID(i)]; {
+		switch id, s := journal.ShardID(i), m.tenures[journal.ShardID(i)]; {
 		case s == nil && owner == m.worker:
 			wanted[id] = true
 		case s == nil || owner == m.worker || s.phase == closed:
@@ -65,12 +66,12 @@ func (m *Member) deal(isLeaving bool) []string {
 }
 
 // claimAll claims those of the shards that are free, and starts catching up with them.
-func (m *Member) claimAll(ctx context.Context, wanted map[shard.ID]bool) error {
+func (m *Member) claimAll(ctx context.Context, wanted map[journal.ShardID]bool) error {
 	var (
 		mu      sync.Mutex
 		claimed []*tenure
 	)
-	err := each(ctx, wanted, func(ctx context.Context, id shard.ID, _ bool) error {
+	err := each(ctx, wanted, func(ctx context.Context, id journal.ShardID, _ bool) error {
 		s, err := m.claim(ctx, id)
 		if s != nil {
 			mu.Lock()
@@ -93,7 +94,7 @@ func (m *Member) claimAll(ctx context.Context, wanted map[shard.ID]bool) error {
 
 // open hands the shards that have caught up to the loop.
 func (m *Member) open(ctx context.Context) error {
-	since := map[shard.ID]time.Time{}
+	since := map[journal.ShardID]time.Time{}
 	for id, s := range m.tenures {
 		if s.phase == catchingUp && s.job.isOver() {
 			if s.job.err != nil {

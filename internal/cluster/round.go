@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 )
 
 // round is one exchange with the cluster. It reports whether the next should come soon,
@@ -29,7 +29,7 @@ func (m *Member) round(ctx context.Context, isLeaving bool) (isEager bool, err e
 	if err != nil {
 		return false, err
 	}
-	if err := each(ctx, m.tenures, func(ctx context.Context, _ shard.ID, s *tenure) error { return m.readMail(ctx, s, logEnd) }); err != nil {
+	if err := each(ctx, m.tenures, func(ctx context.Context, _ journal.ShardID, s *tenure) error { return m.readMail(ctx, s, logEnd) }); err != nil {
 		return false, err
 	}
 	var h harvest
@@ -59,8 +59,8 @@ type harvest struct {
 	ledger.Outbox
 	report  ledger.Report
 	verdict string
-	rules   uint64     // 0 while links that they let in are still to be offered
-	drained []shard.ID // closed, with nothing in flight
+	rules   uint64            // 0 while links that they let in are still to be offered
+	drained []journal.ShardID // closed, with nothing in flight
 	pages   pageUse
 }
 
@@ -102,7 +102,7 @@ func (m *Member) send(ctx context.Context, h *harvest) error {
 	if err := m.do(ctx, func() error { m.ledger.Sent(); return nil }); err != nil {
 		return err
 	}
-	err := each(ctx, m.tenures, func(ctx context.Context, id shard.ID, s *tenure) error {
+	err := each(ctx, m.tenures, func(ctx context.Context, id journal.ShardID, s *tenure) error {
 		if s.phase == catchingUp {
 			return nil
 		}
@@ -119,13 +119,13 @@ func (m *Member) send(ctx context.Context, h *harvest) error {
 		}
 		return m.release(ctx, s)
 	})
-	maps.DeleteFunc(m.tenures, func(id shard.ID, _ *tenure) bool { return slices.Contains(h.drained, id) })
+	maps.DeleteFunc(m.tenures, func(id journal.ShardID, _ *tenure) bool { return slices.Contains(h.drained, id) })
 	return err
 }
 
 // each does something for every shard in a map, several at a time. A failure ends the
 // term, so it need not cut the others short.
-func each[V any](ctx context.Context, shards map[shard.ID]V, do func(context.Context, shard.ID, V) error) error {
+func each[V any](ctx context.Context, shards map[journal.ShardID]V, do func(context.Context, journal.ShardID, V) error) error {
 	var group errgroup.Group
 	group.SetLimit(32)
 	for id, value := range shards {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/hashtable"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 )
 
 const (
@@ -34,7 +33,7 @@ type snapshot struct {
 	Size  int    `cbor:"5,keyasint"`
 }
 
-func (s snapshot) subject(id shard.ID) string { return fmt.Sprint(id, ".", s.Name) }
+func (s snapshot) subject(id journal.ShardID) string { return fmt.Sprint(id, ".", s.Name) }
 
 // compaction is a snapshot in the making.
 type compaction struct {
@@ -75,7 +74,7 @@ func (m *Member) tendSnapshot(ctx context.Context, s *tenure) error {
 }
 
 // compact reads a history twice: to count each URL's visits, and to write what is kept.
-func (m *Member) compact(ctx context.Context, id shard.ID, c *compaction, history iter.Seq2[message[envelope], error]) error {
+func (m *Member) compact(ctx context.Context, id journal.ShardID, c *compaction, history iter.Seq2[message[envelope], error]) error {
 	for record, err := range history {
 		if err != nil {
 			return err

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 )
 
 // The most that goes into one message.
@@ -29,7 +28,7 @@ const (
 
 // tenure is this worker's hold on one shard.
 type tenure struct {
-	id     shard.ID
+	id     journal.ShardID
 	phase  phase
 	since  time.Time // when it was claimed, if it has had an owner before
 	mark   mark      // as it will next be written
@@ -52,12 +51,12 @@ type mark struct {
 	Rules  uint64 `cbor:"5,keyasint,omitempty"`
 }
 
-func visitsOf(id shard.ID) string { return fmt.Sprint(id, ".visits") }
-func mailOf(id shard.ID) string   { return fmt.Sprint(id, ".mail") }
-func allOf(id shard.ID) string    { return fmt.Sprint(id, ".*") }
+func visitsOf(id journal.ShardID) string { return fmt.Sprint(id, ".visits") }
+func mailOf(id journal.ShardID) string   { return fmt.Sprint(id, ".mail") }
+func allOf(id journal.ShardID) string    { return fmt.Sprint(id, ".*") }
 
 // claim takes a shard, or returns nil if it is not free.
-func (m *Member) claim(ctx context.Context, id shard.ID) (*tenure, error) {
+func (m *Member) claim(ctx context.Context, id journal.ShardID) (*tenure, error) {
 	last, err := m.log.last(ctx, visitsOf(id))
 	if err != nil {
 		return nil, err
@@ -118,7 +117,7 @@ func (m *Member) writeVisits(ctx context.Context, s *tenure, visits []*journal.V
 	return nil
 }
 
-func (m *Member) sendMail(ctx context.Context, id shard.ID, all *journal.Parcel) error {
+func (m *Member) sendMail(ctx context.Context, id journal.ShardID, all *journal.Parcel) error {
 	for p := *all; p.Len() > 0; {
 		rest := p.Offers[min(len(p.Offers), offersPerMessage):]
 		p.Offers = p.Offers[:len(p.Offers)-len(rest)]
@@ -177,7 +176,7 @@ func (m *Member) catchUp(ctx context.Context, s *tenure) error {
 }
 
 // history yields a shard's log and mail between two places, from its snapshot as far as that goes.
-func (m *Member) history(ctx context.Context, id shard.ID, from snapshot, after, last uint64) iter.Seq2[message[envelope], error] {
+func (m *Member) history(ctx context.Context, id journal.ShardID, from snapshot, after, last uint64) iter.Seq2[message[envelope], error] {
 	return func(yield func(message[envelope], error) bool) {
 		if at := after; at < from.UpTo {
 			for group, err := range m.snapshots.between(ctx, from.subject(id), from.First-1, from.Last) {
@@ -197,7 +196,7 @@ func (m *Member) history(ctx context.Context, id shard.ID, from snapshot, after,
 	}
 }
 
-func (m *Member) deliver(ctx context.Context, id shard.ID, record message[envelope], isMuted bool) error {
+func (m *Member) deliver(ctx context.Context, id journal.ShardID, record message[envelope], isMuted bool) error {
 	p, err := m.packer.unpack(&record.Body)
 	if err != nil {
 		return fmt.Errorf("message %d in the cluster's log is damaged: %w", record.Seq, err)

@@ -14,7 +14,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/cluster"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 )
 
 // leaveGrace is how long a worker that is stopping may take to hand its shards on.
@@ -89,7 +88,7 @@ func (lp *loop) clusterVerdict(now time.Time) string {
 
 // refreshShards plans the part of a pass that falls to shards that have just been opened.
 // It passes over what has been revisited since the pass began, by whichever worker.
-func (lp *loop) refreshShards(ids []shard.ID) error {
+func (lp *loop) refreshShards(ids []journal.ShardID) error {
 	r, l, now := lp.refresher, lp.ledger, time.Now()
 	if r == nil {
 		return nil

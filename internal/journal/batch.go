@@ -1,6 +1,10 @@
 package journal
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/sidecrawl/sidecrawl/internal/codec"
+)
 
 // AppendFrame appends an entry, as it is stored, to frames. Any goroutine may call it.
 func (f *File) AppendFrame(frames []byte, e *Entry) ([]byte, error) {
@@ -9,7 +13,7 @@ func (f *File) AppendFrame(frames []byte, e *Entry) ([]byte, error) {
 		return frames, err
 	}
 	frames = binary.LittleEndian.AppendUint32(frames, uint32(len(payload)))
-	return append(binary.LittleEndian.AppendUint32(frames, Checksum(payload)), payload...), nil
+	return append(binary.LittleEndian.AppendUint32(frames, codec.Checksum(payload)), payload...), nil
 }
 
 // WriteFrames appends what [File.AppendFrame] has made, for a writer that can afford

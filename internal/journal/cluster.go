@@ -6,9 +6,11 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
+
+// ShardID numbers a part of the web that one worker of a cluster owns, from 0.
+type ShardID int
 
 // Membership makes a folder one worker of a cluster, for good.
 type Membership struct {
@@ -66,8 +68,8 @@ type Errand struct {
 
 // Delivery is part of a parcel as a shard's owner records it: one visit, or all the rest.
 type Delivery struct {
-	Shard shard.ID `cbor:"1,keyasint"`
-	Seq   uint64   `cbor:"2,keyasint,omitempty"` // in the cluster's log; set on a parcel's last part
+	Shard ShardID `cbor:"1,keyasint"`
+	Seq   uint64  `cbor:"2,keyasint,omitempty"` // in the cluster's log; set on a parcel's last part
 	// IsMuted says that what follows from it for other shards has been sent before.
 	IsMuted bool     `cbor:"3,keyasint,omitempty"`
 	Offers  []Offer  `cbor:"4,keyasint,omitempty"`

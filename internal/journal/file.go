@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"iter"
 	"os"
@@ -16,9 +15,6 @@ import (
 )
 
 const frameHeader = 8
-
-// Checksum returns the CRC-32C of b.
-func Checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
 
 // File is an open journal. One goroutine appends; any may read or sync.
 type File struct {
@@ -78,7 +74,7 @@ func (f *File) Append(e *Entry) (offset int64, err error) {
 	}
 	frame := f.frame.Bytes()
 	binary.LittleEndian.PutUint32(frame, uint32(len(frame)-frameHeader))
-	binary.LittleEndian.PutUint32(frame[4:], Checksum(frame[frameHeader:]))
+	binary.LittleEndian.PutUint32(frame[4:], codec.Checksum(frame[frameHeader:]))
 	if _, err := f.file.WriteAt(frame, f.size); err != nil {
 		return 0, err
 	}
@@ -142,7 +138,7 @@ func (f *File) read(in io.Reader, offset, end int64, buffer *[]byte, decode func
 	if _, err := io.ReadFull(in, payload); err != nil {
 		return e, err
 	}
-	if length == 0 || Checksum(payload) != binary.LittleEndian.Uint32(header[4:]) {
+	if length == 0 || codec.Checksum(payload) != binary.LittleEndian.Uint32(header[4:]) {
 		return e, ErrTorn
 	}
 	e.Entry, err = decode(payload)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -70,9 +69,9 @@ func (l *Ledger) mailTo(host string, links int) *journal.Parcel {
 	return parcelFor(&l.totals.Cluster.Mail, l.ShardOf(host))
 }
 
-func parcelFor(mail *map[shard.ID]*journal.Parcel, id shard.ID) *journal.Parcel {
+func parcelFor(mail *map[journal.ShardID]*journal.Parcel, id journal.ShardID) *journal.Parcel {
 	if *mail == nil {
-		*mail = map[shard.ID]*journal.Parcel{}
+		*mail = map[journal.ShardID]*journal.Parcel{}
 	}
 	if (*mail)[id] == nil {
 		(*mail)[id] = new(journal.Parcel)
@@ -100,8 +99,8 @@ func (l *Ledger) IsBackedUp() bool { return l.unsent > mostUnsent }
 
 // Outbox is what the cluster's log lacks. Nothing in it may be changed.
 type Outbox struct {
-	Mail   map[shard.ID]*journal.Parcel
-	Visits map[shard.ID][]*journal.Visit
+	Mail   map[journal.ShardID]*journal.Parcel
+	Visits map[journal.ShardID][]*journal.Visit
 	// Sync makes those visits durable here. Any goroutine may call it.
 	Sync func() error
 }
@@ -113,10 +112,10 @@ func (l *Ledger) Outgoing() Outbox {
 		all := parcelFor(&c.Sending, id)
 		all.Offers, all.Errands, all.Visits = append(all.Offers, p.Offers...), append(all.Errands, p.Errands...), append(all.Visits, p.Visits...)
 	}
-	out := Outbox{Mail: c.Sending, Visits: map[shard.ID][]*journal.Visit{}, Sync: l.syncer()}
+	out := Outbox{Mail: c.Sending, Visits: map[journal.ShardID][]*journal.Visit{}, Sync: l.syncer()}
 	for i := range c.Shards {
 		if s := &c.Shards[i]; len(s.unlogged) > 0 {
-			out.Visits[shard.ID(i)], s.unlogged = s.unlogged, nil
+			out.Visits[journal.ShardID(i)], s.unlogged = s.unlogged, nil
 		}
 	}
 	c.Mail, l.unsent = nil, 0
@@ -128,7 +127,7 @@ func (l *Ledger) Sent() { l.totals.Cluster.Sending = nil }
 
 // Receive records the parcel at seq in a shard's log. Each visit gets an entry of its
 // own, for rows to point to.
-func (l *Ledger) Receive(id shard.ID, seq uint64, p *journal.Parcel, isMuted bool, now time.Time) error {
+func (l *Ledger) Receive(id journal.ShardID, seq uint64, p *journal.Parcel, isMuted bool, now time.Time) error {
 	for _, v := range p.Visits {
 		if err := l.Record(&journal.Entry{Time: now, Delivery: &journal.Delivery{Shard: id, IsMuted: isMuted, Visit: v}}); err != nil {
 			return err

@@ -11,7 +11,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -42,7 +41,7 @@ func newWorker(t *testing.T) (*ledger.Ledger, folder.Dir) {
 	l := open(t, dir)
 	must(t, err, l.Record(&journal.Entry{Start: &journal.Start{Config: stored}}), l.Record(&journal.Entry{Joined: &journal.Membership{Worker: "w"}}),
 		l.Record(&journal.Entry{Seeds: &journal.Seeds{List: []journal.Seed{{URL: seed}}}}))
-	l.OpenShards(map[shard.ID]time.Time{l.ShardOf(seed.Host()): {}})
+	l.OpenShards(map[journal.ShardID]time.Time{l.ShardOf(seed.Host()): {}})
 	return l, dir
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 )
 
 func TestCommandsThatCrossEndInTheStreamsOrder(t *testing.T) {
@@ -40,7 +39,7 @@ func TestABlockCoversAShardThatOpensLater(t *testing.T) {
 	must(t, l.Announce(&journal.Entry{Seeds: &journal.Seeds{List: []journal.Seed{{URL: "http://b.test/"}}}}))
 	dropped, err := l.Control(journal.Control{Action: ledger.Block, Targets: []string{"a.test", "b.test"}}, time.Now())
 	must(t, err)
-	l.OpenShards(map[shard.ID]time.Time{l.ShardOf("b.test"): {}})
+	l.OpenShards(map[journal.ShardID]time.Time{l.ShardOf("b.test"): {}})
 	if _, hasWork := l.Band("b.test"); hasWork || dropped != 1 {
 		t.Errorf("b.test has work: %t; %d URLs were counted as dropped here", hasWork, dropped)
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/shard"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
 
 // Report is what one worker has done itself, and what it knows of its shards.
@@ -21,7 +21,7 @@ type Report struct {
 // ShardReport is a shard's counts as of a place in the cluster's log.
 type ShardReport struct {
 	_                  struct{} `cbor:",toarray"`
-	ID                 shard.ID
+	ID                 journal.ShardID
 	Seq                uint64
 	Known, Queued, Due int64
 	IsHeld             bool
@@ -35,7 +35,7 @@ func (l *Ledger) Report(now time.Time) Report {
 	r.Totals.add(&l.totals)
 	for id := range c.Shards {
 		if s := &c.Shards[id]; s.Seq > 0 {
-			r.Shards = append(r.Shards, ShardReport{ID: shard.ID(id), Seq: s.Seq, Known: s.Counts.Known, Queued: s.Counts.AllQueued(), Due: s.Counts.Due, IsHeld: s.isHeld})
+			r.Shards = append(r.Shards, ShardReport{ID: journal.ShardID(id), Seq: s.Seq, Known: s.Counts.Known, Queued: s.Counts.AllQueued(), Due: s.Counts.Due, IsHeld: s.isHeld})
 		}
 	}
 	return r
@@ -80,7 +80,7 @@ func (l *Ledger) Whole(now time.Time) Whole {
 	w := Whole{Totals: new(l.totals), Workers: slices.Concat([]Report{l.Report(now)}, c.Peers)}
 	w.Statuses, w.Failures, w.Skipped = sum(nil, w.Statuses), sum(nil, w.Failures), sum(nil, w.Skipped)
 	w.Elapsed += c.Lead
-	latest := map[shard.ID]ShardReport{}
+	latest := map[journal.ShardID]ShardReport{}
 	for i := range w.Workers {
 		if i > 0 {
 			w.add(&w.Workers[i].Totals)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
 )
 
 // Cluster is what a worker's ledger keeps of its cluster.
@@ -23,10 +22,10 @@ import (
 type Cluster struct {
 	journal.Membership `cbor:"1,keyasint"`
 
-	Shards  []Shard                      `cbor:"2,keyasint"`
-	Mail    map[shard.ID]*journal.Parcel `cbor:"3,keyasint"`
-	Sending map[shard.ID]*journal.Parcel `cbor:"4,keyasint"` // mail that the log may not have yet
-	Adopted int64                        `cbor:"5,keyasint"` // visits by other workers
+	Shards  []Shard                             `cbor:"2,keyasint"`
+	Mail    map[journal.ShardID]*journal.Parcel `cbor:"3,keyasint"`
+	Sending map[journal.ShardID]*journal.Parcel `cbor:"4,keyasint"` // mail that the log may not have yet
+	Adopted int64                               `cbor:"5,keyasint"` // visits by other workers
 	// Errands has the hosts that other shards have sent on one. They may be in no queue.
 	Errands map[string]bool `cbor:"14,keyasint"`
 
@@ -61,7 +60,7 @@ func (l *Ledger) applyMembership(m *journal.Membership) {
 }
 
 // ShardOf returns a host's shard. The ledger must be in a cluster.
-func (l *Ledger) ShardOf(host string) shard.ID { return l.rules.shards.Of(l.siteOf(host)) }
+func (l *Ledger) ShardOf(host string) journal.ShardID { return l.rules.shards.Of(l.siteOf(host)) }
 
 // shardRow returns the row of a host's shard, or nil outside a cluster.
 func (l *Ledger) shardRow(host string) *Shard {
@@ -83,7 +82,7 @@ func (l *Ledger) areApart(host, other string) bool {
 
 // OpenShards starts serving shards that have been read up to date. Each comes with the
 // time until which another worker may have served it.
-func (l *Ledger) OpenShards(since map[shard.ID]time.Time) {
+func (l *Ledger) OpenShards(since map[journal.ShardID]time.Time) {
 	for id, t := range since {
 		s := &l.totals.Cluster.Shards[id]
 		s.isHeld, s.isOpen, s.since = true, true, t
@@ -102,7 +101,7 @@ func (l *Ledger) OpenShards(since map[shard.ID]time.Time) {
 }
 
 // CloseShards plans no more requests for some shards. Those in flight are still logged.
-func (l *Ledger) CloseShards(ids []shard.ID) {
+func (l *Ledger) CloseShards(ids []journal.ShardID) {
 	for _, id := range ids {
 		l.totals.Cluster.Shards[id].isOpen = false
 	}
@@ -110,13 +109,13 @@ func (l *Ledger) CloseShards(ids []shard.ID) {
 }
 
 // DropShard ends the tenure of a closed shard. Visits not yet logged are left for the next owner to repeat.
-func (l *Ledger) DropShard(id shard.ID) {
+func (l *Ledger) DropShard(id journal.ShardID) {
 	s := &l.totals.Cluster.Shards[id]
 	s.isHeld, s.unlogged = false, nil
 }
 
 // ReadUpTo notes that all of a shard's log up to seq has been received or was written here.
-func (l *Ledger) ReadUpTo(id shard.ID, seq uint64) {
+func (l *Ledger) ReadUpTo(id journal.ShardID, seq uint64) {
 	s := &l.totals.Cluster.Shards[id]
 	s.Seq = max(s.Seq, seq)
 }

@@ -11,10 +11,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 )
-
-// ID numbers a shard, from 0.
-type ID int
 
 // Map gives each site its shard. The shards come in equal blocks: one for the sites
 // that no region claims, then one for each region, by name.
@@ -39,12 +37,12 @@ func NewMap(c *config.Cluster) *Map {
 func (m *Map) Len() int { return m.blockSize * len(m.regions) }
 
 // Of returns a site's shard, in the region that has its longest suffix.
-func (m *Map) Of(site string) ID {
+func (m *Map) Of(site string) journal.ShardID {
 	block := 0
 	for suffix := site; suffix != "" && block == 0; _, suffix, _ = strings.Cut(suffix, ".") {
 		block = m.blocks[suffix]
 	}
-	return ID(block*m.blockSize + int(xxh3.HashString(site)%uint64(m.blockSize)))
+	return journal.ShardID(block*m.blockSize + int(xxh3.HashString(site)%uint64(m.blockSize)))
 }
 
 // Worker is one that shards can be dealt to.

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/shard"
 	"github.com/sidecrawl/sidecrawl/internal/testkit"
 )
@@ -15,7 +16,7 @@ import (
 // A site's shard is stored in NATS and in each folder, so it may never change.
 func TestSitesKeepTheirShards(t *testing.T) {
 	m := shard.NewMap(&config.Cluster{Shards: 100, Regions: map[string][]string{"britain": {"uk"}, "academe": {"ac.uk", "edu"}}})
-	for site, want := range map[string]shard.ID{"example.com": 47, "192.0.2.1": 24, "example.edu": 114, "example.ac.uk": 111, "example.co.uk": 211, "mac.uk": 299} {
+	for site, want := range map[string]journal.ShardID{"example.com": 47, "192.0.2.1": 24, "example.edu": 114, "example.ac.uk": 111, "example.co.uk": 211, "mac.uk": 299} {
 		if got := m.Of(site); got != want {
 			t.Errorf("%s is in shard %d, want %d", site, got, want)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/klauspost/compress/s2"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/codec"
 )
 
 // cachedBlocks is how many of the blocks that seeks passed through are kept.
@@ -132,7 +132,7 @@ func (t *Table) decode(offset int64) (*block, error) {
 	if _, err := t.file.ReadAt(t.body, offset+headerSize); err != nil {
 		return nil, err
 	}
-	if journal.Checksum(t.body) != binary.LittleEndian.Uint32(header[4:]) {
+	if codec.Checksum(t.body) != binary.LittleEndian.Uint32(header[4:]) {
 		return nil, ErrDamaged
 	}
 	b.level = t.body[0]

@@ -7,7 +7,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/codec"
 )
 
 const (
@@ -75,7 +75,7 @@ func (w *writer) writeBlock(level int) (offset uint64) {
 	body[0] = byte(level)
 	body = body[:1+len(s2.Encode(body[1:], records))] //nolint:staticcheck // S2 is frozen, which suits a file format
 	binary.LittleEndian.PutUint32(w.frame, uint32(len(body)))
-	binary.LittleEndian.PutUint32(w.frame[4:], journal.Checksum(body))
+	binary.LittleEndian.PutUint32(w.frame[4:], codec.Checksum(body))
 	offset = w.offset
 	w.write(w.frame[:headerSize+len(body)])
 	return offset
