@@ -25,8 +25,8 @@ lint:
 	golangci-lint run
 
 bench: build
-	SIDECRAWL_BINARY="$(BINARY)" SIDECRAWL_BENCH=$(SIZE) go test -vet=off -p 1 -run '^$$' -bench '$(ONLY)' -benchtime 1x -timeout 3h -v ./internal/bench/...
-	SIDECRAWL_BENCH=$(SIZE) go test -vet=off -count 1 -run '$(ONLY)' -timeout 1h -v ./internal/quality | awk '!/^ *(=== |--- PASS)/; /^FAIL/ { failed = 1 } END { exit failed }'
+	SIDECRAWL_BINARY="$(BINARY)" SIDECRAWL_BENCH=$(SIZE) go test -vet=off -p 1 -run '^$$' -bench '$(ONLY)' -benchtime 1x -timeout 3h -v ./internal/testing/bench/...
+	SIDECRAWL_BENCH=$(SIZE) go test -vet=off -count 1 -run '$(ONLY)' -timeout 1h -v ./internal/testing/quality | awk '!/^ *(=== |--- PASS)/; /^FAIL/ { failed = 1 } END { exit failed }'
 
 docs:
 	go test ./cmd/sidecrawl -run Reference -update

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/sidecrawl/sidecrawl/internal/textfile"
+	"github.com/sidecrawl/sidecrawl/internal/base/textfile"
 )
 
 // maxSize bounds a config, as the time to read TOML grows with the square of the number of keys.

@@ -12,7 +12,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/wire"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net"
 	"syscall"
 
-	"github.com/sidecrawl/sidecrawl/internal/wire"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 )
 
 // Cause is the kind of a failure. The values are stored in crawl folders.

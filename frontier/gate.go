@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/heap"
+	"github.com/sidecrawl/sidecrawl/internal/base/heap"
 )
 
 // Gate gives hosts their turns. It does no I/O and reads no clock.

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 // gateMachine does the same to a gate and to a model that looks at every host each time.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sidecrawl/sidecrawl/internal/extsort"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/base/extsort"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

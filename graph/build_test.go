@@ -15,9 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sidecrawl/sidecrawl/graph"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

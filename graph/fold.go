@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sidecrawl/sidecrawl/internal/extsort"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/base/extsort"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 )
 
 // Folding says how to merge nodes.

@@ -12,12 +12,12 @@ import (
 	"testing"
 
 	"github.com/sidecrawl/sidecrawl/graph"
-	"github.com/sidecrawl/sidecrawl/internal/download"
-	"github.com/sidecrawl/sidecrawl/internal/graphfile"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/base/textfile"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
-	"github.com/sidecrawl/sidecrawl/internal/textfile"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 // adjacency is a [graph.Source] of successor lists.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 )
 
 // Ranks holds both measures of a graph's nodes, by id.

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/sidecrawl/sidecrawl/internal/extsort"
+	"github.com/sidecrawl/sidecrawl/internal/base/extsort"
 )
 
 // sortMemory is what each sort holds before it spills. At most four fill at once.

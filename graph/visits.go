@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

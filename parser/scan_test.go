@@ -13,7 +13,7 @@ import (
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
 
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 func holdsRawText(name string) bool {

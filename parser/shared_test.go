@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
-	"github.com/sidecrawl/sidecrawl/internal/wire"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 func readFile(t *testing.T, path string) []byte {

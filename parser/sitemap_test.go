@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 func gzipped(text string) string {

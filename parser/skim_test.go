@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 // compareWithoutSkimming also holds the text that is skimmed to what the scanner would give.

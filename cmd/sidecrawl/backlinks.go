@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/backlinks"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/listing"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/links/backlinks"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 func backlinksCommand() *cobra.Command {

@@ -8,10 +8,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/compare"
-	"github.com/sidecrawl/sidecrawl/internal/graphfile"
-	"github.com/sidecrawl/sidecrawl/internal/listing"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/links/compare"
+	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
 )
 
 func compareCommand() *cobra.Command {

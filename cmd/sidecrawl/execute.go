@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/listing"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 )
 
 // usageError is a mistake in the arguments that only the command itself could see.

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/download"
-	"github.com/sidecrawl/sidecrawl/internal/listing"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 )
 
 // jsonFlag gives a command that prints a summary its --json.

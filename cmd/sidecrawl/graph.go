@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/graphfile"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 const aboutGraphs = "A GRAPH is a crawl folder (running or not), latest, a release id, a local copy of a release,\nor a prefix of graph files such as x/uk-1996-host."

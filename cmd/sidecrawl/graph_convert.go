@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/graphfile"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
 )
 
 func graphConvertCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/backlinks"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/links/backlinks"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

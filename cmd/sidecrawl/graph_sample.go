@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/backlinks"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/links/backlinks"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 func graphSampleCommand() *cobra.Command {

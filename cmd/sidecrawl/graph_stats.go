@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/graphfile"
+	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
 )
 
 func graphStatsCommand() *cobra.Command {

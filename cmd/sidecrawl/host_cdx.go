@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/hosts"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/hosts"
 )
 
 func hostCDXCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/dataset"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/dataset"
 )
 
 func hostDatasetCommand() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/hosts"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/hosts"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 )
 
 func hostEnrichCommand() *cobra.Command {

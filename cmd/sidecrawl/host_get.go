@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/hosts"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/hosts"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 )
 
 func hostGetCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/hosts"
-	"github.com/sidecrawl/sidecrawl/internal/release"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/hosts"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 )
 
 // maxTop bounds the rows that are held in memory, at about 2 GB.

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/hosts"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/hosts"
 )
 
 func hostVerticesCommand() *cobra.Command {

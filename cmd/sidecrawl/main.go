@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/version"
+	"github.com/sidecrawl/sidecrawl/internal/base/version"
 )
 
 func main() {

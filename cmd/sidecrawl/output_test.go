@@ -11,18 +11,18 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/audit"
-	"github.com/sidecrawl/sidecrawl/internal/backlinks"
-	"github.com/sidecrawl/sidecrawl/internal/compare"
+	"github.com/sidecrawl/sidecrawl/internal/archive/wacz"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/dataset"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/hosts"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	"github.com/sidecrawl/sidecrawl/internal/dataset"
-	"github.com/sidecrawl/sidecrawl/internal/graphfile"
-	"github.com/sidecrawl/sidecrawl/internal/hosts"
-	"github.com/sidecrawl/sidecrawl/internal/ingest"
-	"github.com/sidecrawl/sidecrawl/internal/listing"
-	"github.com/sidecrawl/sidecrawl/internal/wacz"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/audit"
+	"github.com/sidecrawl/sidecrawl/internal/links/backlinks"
+	"github.com/sidecrawl/sidecrawl/internal/links/compare"
+	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
+	"github.com/sidecrawl/sidecrawl/internal/links/ingest"
 )
 
 // outputs returns what is printed, by its heading in docs/output.md.

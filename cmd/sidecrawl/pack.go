@@ -7,9 +7,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/wacz"
+	"github.com/sidecrawl/sidecrawl/internal/archive/wacz"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 func packCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/listing"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 )
 
 // printSummary prints a summary as JSON, or as the labelled lines that describe writes.

@@ -19,7 +19,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sidecrawl": main}) }

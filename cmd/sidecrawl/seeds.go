@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/download"
-	"github.com/sidecrawl/sidecrawl/internal/seeds"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
 )
 
 func seedsCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/dashboard"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/dashboard"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 func serveCommand() *cobra.Command {

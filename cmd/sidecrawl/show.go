@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/listing"
-	"github.com/sidecrawl/sidecrawl/internal/progress"
-	"github.com/sidecrawl/sidecrawl/internal/seeds"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
+	"github.com/sidecrawl/sidecrawl/internal/base/progress"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 func showCommand() *cobra.Command {

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 func verifyCommand() *cobra.Command {

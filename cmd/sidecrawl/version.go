@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/version"
+	"github.com/sidecrawl/sidecrawl/internal/base/version"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 func versionCommand() *cobra.Command {

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 func whyCommand() *cobra.Command {

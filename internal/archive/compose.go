@@ -14,8 +14,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/nlnwa/gowarc/v3"
 
-	"github.com/sidecrawl/sidecrawl/internal/codec"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/base/codec"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 const (

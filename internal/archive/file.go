@@ -15,8 +15,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/nlnwa/gowarc/v3"
 
-	"github.com/sidecrawl/sidecrawl/internal/codec"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/base/codec"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 var errNotRecord = errors.New("the gzip member is not one WARC record")

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/locator"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/locator"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/warctest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/warctest"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

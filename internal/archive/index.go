@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
-	"github.com/sidecrawl/sidecrawl/internal/extsort"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/base/extsort"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/nlnwa/gowarc/v3"
 
-	"github.com/sidecrawl/sidecrawl/internal/extsort"
+	"github.com/sidecrawl/sidecrawl/internal/base/extsort"
 )
 
 // Originals finds the revisits whose payload is in none of the records that it has

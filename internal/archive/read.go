@@ -10,7 +10,7 @@ import (
 
 	"github.com/nlnwa/gowarc/v3"
 
-	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 // CheckFolder fails unless dir is a crawl folder that this build can read, or the

@@ -7,7 +7,7 @@ import (
 
 	"github.com/nlnwa/gowarc/v3"
 
-	"github.com/sidecrawl/sidecrawl/internal/wire"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

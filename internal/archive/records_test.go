@@ -23,10 +23,10 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	"github.com/sidecrawl/sidecrawl/internal/crawltest"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

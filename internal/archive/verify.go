@@ -13,7 +13,7 @@ import (
 
 	"github.com/nlnwa/gowarc/v3"
 
-	"github.com/sidecrawl/sidecrawl/internal/extsort"
+	"github.com/sidecrawl/sidecrawl/internal/base/extsort"
 )
 
 // maxProblems is how many problems are described. All are counted.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 func copyOf(t *testing.T, dir folder.Dir) folder.Dir {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/nlnwa/gowarc/v3"
 
-	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
-	"github.com/sidecrawl/sidecrawl/internal/codec"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/version"
+	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/base/codec"
+	"github.com/sidecrawl/sidecrawl/internal/base/version"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // OpenSuffix ends the name of a file that is still being written.

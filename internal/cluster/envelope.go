@@ -4,8 +4,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/zeebo/xxh3"
 
-	"github.com/sidecrawl/sidecrawl/internal/codec"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/base/codec"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // envelope is a message in the log: a shard's mail, or its owner's visits.

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/natstest"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/testing/natstest"
 )
 
 // together runs subtests side by side, whatever the number of processors: they mostly wait.

@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
-	"github.com/sidecrawl/sidecrawl/internal/natstest"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/natstest"
 )
 
 func home(i int, suffix string) string { return fmt.Sprintf("http://site%d.%s/", i, suffix) }

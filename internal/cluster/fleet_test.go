@@ -17,11 +17,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
-	"github.com/sidecrawl/sidecrawl/internal/natstest"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/natstest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 // fleet is a web on loopback and the real processes that crawl it as one cluster.

@@ -14,9 +14,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/shard"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/shard"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // tick is how often a worker listens for notices.

@@ -12,8 +12,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // mostAddrs bounds the addresses in a lease. Any more are spaced as if all workers used them.

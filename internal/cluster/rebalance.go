@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/shard"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/shard"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // rebalance takes each shard a step towards the worker that it is dealt to, and reports

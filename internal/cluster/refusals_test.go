@@ -21,9 +21,9 @@ import (
 	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nkeys"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
-	"github.com/sidecrawl/sidecrawl/internal/natstest"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/natstest"
 )
 
 func TestWhatDoesNotFitIsRefused(t *testing.T) {

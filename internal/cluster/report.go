@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // mostLag is how many messages, for each shard, any worker may be behind before all stop

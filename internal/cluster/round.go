@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // round is one exchange with the cluster. It reports whether the next should come soon,

@@ -8,8 +8,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/sidecrawl/sidecrawl/internal/hashtable"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/base/hashtable"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 func TestASnapshotDropsOnlyWhatSaysNothingNew(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/sidecrawl/sidecrawl/internal/codec"
+	"github.com/sidecrawl/sidecrawl/internal/base/codec"
 )
 
 // A body too long for one message lies in parts, under the subject that this header names.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // The most that goes into one message.

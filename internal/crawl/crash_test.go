@@ -20,11 +20,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 // realCrawl is a crawl by the real binary, on the real clock.

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
 func TestEdgesOutsideHTMLReachTheGraph(t *testing.T) {

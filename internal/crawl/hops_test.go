@@ -15,10 +15,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
 // Slow hosts make pages turn up by a long path first and a shorter one later.

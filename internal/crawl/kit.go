@@ -6,8 +6,8 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/shingle"
-	"github.com/sidecrawl/sidecrawl/internal/wire"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
+	"github.com/sidecrawl/sidecrawl/internal/filter/shingle"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	"github.com/sidecrawl/sidecrawl/internal/crawltest"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
 const listed = "http://a.example"

@@ -9,12 +9,12 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/cluster"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/filter/shingle"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/shingle"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/progress"
+	"github.com/sidecrawl/sidecrawl/internal/base/progress"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 )
 
 const (

@@ -8,13 +8,13 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/graphfile"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/report"
+	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/report"
+	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // writeOutputs derives the index, the graphs and the report from the journal, unless

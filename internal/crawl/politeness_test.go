@@ -11,10 +11,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
 func TestWaitIsTheLongestThatApplies(t *testing.T) {

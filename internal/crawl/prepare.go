@@ -11,13 +11,13 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/fetcher"
-	"github.com/sidecrawl/sidecrawl/internal/focus"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/base/textfile"
+	"github.com/sidecrawl/sidecrawl/internal/base/version"
+	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/scope"
-	"github.com/sidecrawl/sidecrawl/internal/seeds"
-	"github.com/sidecrawl/sidecrawl/internal/textfile"
-	"github.com/sidecrawl/sidecrawl/internal/version"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

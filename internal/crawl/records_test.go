@@ -19,8 +19,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
 func TestRecordsHoldTheBytesSent(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/crawl/revisit"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/revisit"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // Refresh says which pages a run revisits. With nothing set, it is those that are due.

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	"github.com/sidecrawl/sidecrawl/internal/crawltest"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

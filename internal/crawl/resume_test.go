@@ -10,9 +10,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
 // The three sitemaps are also not what their names say, and a fourth is broken.

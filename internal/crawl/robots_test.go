@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
 const closedRobots = "User-agent: *\nDisallow: /closed\n"

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	"github.com/sidecrawl/sidecrawl/internal/download"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // Options are what a run needs besides its config.

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
 // scopedWeb is a seed with a link of every kind of kinship.

@@ -10,8 +10,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/seeds"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 const seedsPerEntry = 5000

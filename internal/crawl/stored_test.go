@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/api"
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
 // storedCrawl is the crawl whose folders are kept in testdata/midway, and the pages

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/fetcher"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 const (

@@ -12,10 +12,10 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/focus"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/wire"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/heap"
+	"github.com/sidecrawl/sidecrawl/internal/base/heap"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 )
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"testing/synctest"
 
-	ct "github.com/sidecrawl/sidecrawl/internal/crawltest"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
 const htmlHead = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"

@@ -13,8 +13,8 @@ import (
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // task is one turn's work, on its way to a worker and back.

@@ -3,7 +3,7 @@ package frontier
 import (
 	"errors"
 
-	"github.com/sidecrawl/sidecrawl/internal/store"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/sidecrawl/sidecrawl/internal/store"
-	"github.com/sidecrawl/sidecrawl/internal/testkit"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -7,8 +7,8 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/sidecrawl/sidecrawl/internal/hashtable"
-	"github.com/sidecrawl/sidecrawl/internal/store"
+	"github.com/sidecrawl/sidecrawl/internal/base/hashtable"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
 )
 
 // hostsPerBlock is how many hosts share one stored value. A checkpoint may touch

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sidecrawl/sidecrawl/internal/store"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/sidecrawl/sidecrawl/internal/hashtable"
-	"github.com/sidecrawl/sidecrawl/internal/store"
+	"github.com/sidecrawl/sidecrawl/internal/base/hashtable"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
 )
 
 // seen is the label of every known URL.

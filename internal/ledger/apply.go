@@ -3,7 +3,7 @@ package ledger
 import (
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // apply changes the state by the entry that lies from offset to end.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/scope"
-	"github.com/sidecrawl/sidecrawl/internal/seeds"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // The operator's actions.

@@ -3,8 +3,8 @@ package ledger
 import (
 	"math"
 
-	"github.com/sidecrawl/sidecrawl/internal/focus"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -3,8 +3,8 @@ package ledger
 import (
 	"github.com/zeebo/xxh3"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

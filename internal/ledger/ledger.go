@@ -8,12 +8,12 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
+	"github.com/sidecrawl/sidecrawl/internal/filter/shingle"
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/locator"
-	"github.com/sidecrawl/sidecrawl/internal/shingle"
-	"github.com/sidecrawl/sidecrawl/internal/store"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/locator"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

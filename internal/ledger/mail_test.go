@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/folder"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

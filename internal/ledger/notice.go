@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // Announce is [Ledger.Record] for an entry that every worker of a cluster must apply.

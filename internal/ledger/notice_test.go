@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 func TestCommandsThatCrossEndInTheStreamsOrder(t *testing.T) {

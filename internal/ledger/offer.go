@@ -5,11 +5,11 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/sidecrawl/sidecrawl/internal/focus"
+	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
+	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/scope"
-	"github.com/sidecrawl/sidecrawl/internal/trap"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

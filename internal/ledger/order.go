@@ -6,8 +6,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/store"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
 )
 
 // The bands of the queue for first visits. Every order maps to the same range.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/sidecrawl/sidecrawl/internal/change"
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/change"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

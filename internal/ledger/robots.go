@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/scope"
+	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/sidecrawl/sidecrawl/internal/trap"
+	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

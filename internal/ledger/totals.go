@@ -3,9 +3,9 @@ package ledger
 import (
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/change"
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/change"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // Totals is the one row that describes the whole crawl.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
+	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
-	"github.com/sidecrawl/sidecrawl/internal/scope"
-	"github.com/sidecrawl/sidecrawl/internal/trap"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

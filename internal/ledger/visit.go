@@ -8,7 +8,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // maxAttempts bounds the tries of a URL whose server says only to slow down, and

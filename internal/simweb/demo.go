@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
-	"github.com/sidecrawl/sidecrawl/internal/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
 )
 
 const demoConfig = `# A crawl of the simulated web. Edit it freely, except that proxy and dns_servers

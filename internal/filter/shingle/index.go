@@ -1,0 +1,90 @@
+package shingle
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/sidecrawl/sidecrawl/internal/base/hashtable"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
+)
+
+const (
+	recordSize = sketchSize + 8 // the sketch and its id; a block of the log holds fewer than 256
+	// generation is how many pages one table indexes. Two are kept, which bounds the
+	// memory at about 170 MB and the reach at between a half and one million pages back.
+	generation = 1 << 19
+)
+
+// Index finds near-duplicates. The sketches are in a log on disk, and memory maps each
+// one's keys to its place there. It is for the state's writing goroutine alone.
+type Index struct {
+	log          *store.Log
+	newer, older *hashtable.Table // nil until first needed
+	inNewer      int
+}
+
+// NewIndex returns the index stored in db.
+func NewIndex(db *store.DB) *Index { return &Index{log: store.NewLog(db, "shingles")} }
+
+// Add returns the id of the indexed text that s most nearly repeats. If there is none,
+// it indexes s under id.
+func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
+	if len(s) != sketchSize {
+		return 0, false
+	}
+	x.load()
+	var all [keys]uint64
+	for i := range all {
+		all[i] = s.key(i)
+	}
+	x.newer.Prefetch(all[:])
+	x.older.Prefetch(all[:])
+	best, tried := 0.0, make([]uint32, 0, 2*keys)
+	for _, key := range all {
+		for _, table := range []*hashtable.Table{x.newer, x.older} {
+			place := table.Get(key)
+			if place == 0 || slices.Contains(tried, place) {
+				continue
+			}
+			tried = append(tried, place)
+			x.log.Read(uint64(place>>8)<<16|uint64(place&0xff)*recordSize, func(record []byte) {
+				if nearness := s.nearness(record[:sketchSize]); nearness > best {
+					best, original, found = nearness, int64(binary.LittleEndian.Uint64(record[sketchSize:])), true
+				}
+			})
+		}
+	}
+	if !found {
+		address := x.log.Append(binary.LittleEndian.AppendUint64(slices.Clip(s), uint64(id)))
+		x.note(s, address)
+	}
+	return original, found
+}
+
+// note keeps the first text under each key: a common phrase then costs a text one of
+// its keys, and never takes one from another.
+func (x *Index) note(s Sketch, address uint64) {
+	if x.inNewer++; x.inNewer > generation {
+		x.newer, x.older, x.inNewer = new(hashtable.Table), x.newer, 1
+	}
+	place := uint32(address>>16<<8 | address&0xffff/recordSize)
+	for i := range keys {
+		if key := s.key(i); key != 0 && x.newer.Get(key) == 0 {
+			x.newer.Put(key, place)
+		}
+	}
+}
+
+func (x *Index) load() {
+	if x.newer != nil {
+		return
+	}
+	x.newer, x.older = new(hashtable.Table), new(hashtable.Table)
+	var number uint64
+	for block := range x.log.Blocks() {
+		number++
+		for offset := 0; offset+recordSize <= len(block); offset += recordSize {
+			x.note(block[offset:][:sketchSize], number<<16|uint64(offset))
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package shingle
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
+)
+
+func TestASampleTellsTheSizeOfItsSet(t *testing.T) {
+	for _, size := range []int{0, 1, 40, 64, 1000, 200_000} {
+		var set levelSet
+		random := simweb.Random(fmt.Sprint(size))
+		for range size {
+			set.add(levelOf(random.Uint64()))
+		}
+		if s := readSample(set.appendSample(nil)); math.Abs(s.size()-float64(size)) > 0.3*float64(size) {
+			t.Errorf("a set of %d seems to have %.0f", size, s.size())
+		}
+	}
+}
+
+func TestIndexFindsWhatAPageRepeats(t *testing.T) {
+	dir := t.TempDir()
+	open := func() *store.DB {
+		db, err := store.Open(filepath.Join(dir, "db"), false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return db
+	}
+	db, m := open(), loadMemory(t, filepath.Join(dir, "none"))
+	index := NewIndex(db)
+	add := func(content string, id int64) int64 {
+		sketch, _ := read(prose("head", 300)+content+prose("foot", 300)).Judge(m, "http://a.example/")
+		original, _ := index.Add(sketch, id)
+		return original
+	}
+	article := func(id int64) string { return prose(fmt.Sprint("article", id), 100) }
+	figures := func(key string) (table string) {
+		random := simweb.Random(key)
+		for range 40 {
+			table += fmt.Sprintln(random.Uint32())
+		}
+		return table
+	}
+	for id := int64(1); id <= 150; id++ { // more than a block of the log
+		if got := add(article(id), id); got != 0 {
+			t.Errorf("article %d was taken for %d", id, got)
+		}
+	}
+	add(figures("monday"), 200)
+
+	db.Freeze()
+	if err := db.Commit(); err != nil || db.Close() != nil {
+		t.Fatal(err)
+	}
+	db = open()
+	defer db.Close()
+	index = NewIndex(db)
+	for i, test := range []struct {
+		name, content string
+		want          int64
+	}{
+		{"the same", article(10), 10},
+		{"dated", article(20) + "Updated on 3 May 2031", 20},
+		{"with an advert", prose("advert", 20) + article(140), 140},
+		{"quoted in a listing", article(30) + article(31) + article(32), 0},
+		{"half the same", article(40)[:300] + prose("ending", 50), 0},
+		{"only the template", "", 0},
+		{"another table", figures("tuesday"), 0},
+	} {
+		if got := add(test.content, int64(300+i)); got != test.want {
+			t.Errorf("%s: found %d, want %d", test.name, got, test.want)
+		}
+	}
+}
+
+func TestKeysOfLongPagesUseAllTheirBits(t *testing.T) {
+	m, topBytes := loadMemory(t, filepath.Join(t.TempDir(), "none")), map[byte]bool{}
+	for page := range 10 {
+		sketch, _ := read(prose(fmt.Sprint(page), 5000)).Judge(m, "http://a.example/")
+		for key := range slices.Chunk(sketch[keysAt:wholeAt], 4) {
+			topBytes[key[3]] = true
+		}
+	}
+	if len(topBytes) < 25 {
+		t.Errorf("the keys begin in only %d ways, so those of unrelated pages would collide", len(topBytes))
+	}
+}

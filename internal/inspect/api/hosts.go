@@ -1,0 +1,165 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/base/heap"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+)
+
+// examinedHosts bounds the rows that one question reads while the crawl waits.
+const examinedHosts = 10_000
+
+// Host is one row of the host table.
+type Host struct {
+	Name     string     `json:"host"`
+	Addr     netip.Addr `json:"address,omitzero"`
+	Pages    int64      `json:"pages"`
+	Queued   int64      `json:"queued"`
+	Requests int64      `json:"requests"`
+	Bytes    int64      `json:"bytes"`
+	Failures int64      `json:"failures"`
+	CopyOf   string     `json:"copy_of,omitempty"` // the host that it mirrors
+
+	// The pause that the host is owed after its last response, and the rule that sets it.
+	WaitSeconds float64   `json:"wait_seconds"`
+	WaitRule    string    `json:"wait_rule"`
+	NotBefore   time.Time `json:"not_before,omitzero"` // if that is still to come
+
+	// How long its queue will take, and the rule that makes it so long.
+	SecondsLeft float64 `json:"seconds_left"`
+	LimitedBy   string  `json:"limited_by,omitempty"`
+
+	turns int64 // of Queued, what its budgets leave
+}
+
+// HostQuery picks rows of the host table.
+type HostQuery struct {
+	Search string // part of a name
+	Sort   string // a field of [Host]; "pages" if empty
+	Limit  int
+}
+
+// HostTable answers a [HostQuery].
+type HostTable struct {
+	Matched  int    `json:"matched"`
+	Examined int    `json:"examined"` // of those, the ones that were sorted
+	Hosts    []Host `json:"hosts"`
+}
+
+// Hosts returns rows of the host table.
+func (c *Client) Hosts(ctx context.Context, q HostQuery) (HostTable, error) {
+	if hostOrder(q.Sort) == nil {
+		return HostTable{}, BadRequest("cannot sort by %.40q: use host, pages, queued, requests, bytes, failures, wait_seconds or seconds_left", q.Sort)
+	}
+	return ask(ctx, c, q)
+}
+
+func (HostQuery) path() string { return "/hosts" }
+
+func (q HostQuery) answer(l *ledger.Ledger, _ *Live, now time.Time) HostTable {
+	return HostsOf(l, q, now)
+}
+
+// HostsOf is [Client.Hosts] for an open ledger.
+func HostsOf(l *ledger.Ledger, q HostQuery, now time.Time) HostTable {
+	search := strings.TrimSpace(q.Search)
+	if _, rest, isURL := strings.Cut(search, "://"); isURL {
+		search, _, _ = strings.Cut(rest, "/")
+	}
+	if name, err := release.ParseName(search); err == nil {
+		search = name
+	}
+	hosts, matched := examine(l, now, func(name string, _ int64) bool { return strings.Contains(name, search) })
+	if order := hostOrder(q.Sort); order != nil {
+		slices.SortFunc(hosts, func(a, b Host) int { return cmp.Or(cmp.Compare(order(&b), order(&a)), cmp.Compare(a.Name, b.Name)) })
+	}
+	return HostTable{Matched: matched, Examined: len(hosts), Hosts: hosts[:min(len(hosts), max(q.Limit, 0))]}
+}
+
+// hostOrder returns what puts a host first, or nil if there is no such field.
+func hostOrder(field string) func(*Host) float64 {
+	return map[string]func(*Host) float64{
+		"host":         func(*Host) float64 { return 0 },
+		"pages":        func(h *Host) float64 { return float64(h.Pages) },
+		"queued":       func(h *Host) float64 { return float64(h.Queued) },
+		"requests":     func(h *Host) float64 { return float64(h.Requests) },
+		"bytes":        func(h *Host) float64 { return float64(h.Bytes) },
+		"failures":     func(h *Host) float64 { return float64(h.Failures) },
+		"wait_seconds": func(h *Host) float64 { return h.WaitSeconds },
+		"seconds_left": func(h *Host) float64 { return h.SecondsLeft },
+	}[cmp.Or(field, "pages")]
+}
+
+// examine reads the rows of the hosts that match. Of too many it takes those with the
+// longest queues, and then those met first.
+func examine(l *ledger.Ledger, now time.Time, matches func(name string, waiting int64) bool) (hosts []Host, matched int) {
+	type candidate struct {
+		name    string
+		waiting int64
+		place   int
+	}
+	best := heap.New(func(a, b candidate) bool { return a.waiting < b.waiting || a.waiting == b.waiting && a.place > b.place }, nil)
+	for name, waiting := range l.Hosts() {
+		if !matches(name, waiting) {
+			continue
+		}
+		if matched++; best.Len() == examinedHosts && waiting > best.Min().waiting {
+			best.Remove(0)
+		}
+		if best.Len() < examinedHosts {
+			best.Push(candidate{name, waiting, matched})
+		}
+	}
+	hosts = make([]Host, best.Len())
+	for i := range hosts {
+		hosts[i] = hostOf(l, best.Remove(0).name, now)
+	}
+	shareAddresses(hosts, l.Config().Politeness.IPDelay.Seconds())
+	return hosts, matched
+}
+
+func hostOf(l *ledger.Ledger, name string, now time.Time) Host {
+	row, wait := l.Host(name), l.Wait(name)
+	h := Host{
+		Name: name, Addr: row.Addr, Pages: row.Pages, Queued: l.Waiting(name), Requests: row.Requests, Bytes: row.Bytes, Failures: row.Failures,
+		CopyOf: row.CopyOf, WaitSeconds: wait.Length.Seconds(), WaitRule: wait.Reason,
+	}
+	if wait.Until.After(now) {
+		h.NotBefore = wait.Until
+	}
+	if h.turns, h.LimitedBy = l.Turns(name); h.turns > 0 {
+		h.SecondsLeft = max(0, wait.Until.Sub(now).Seconds()) + float64(h.turns-1)*wait.Usual.Seconds() + float64(h.turns)*row.LastTook.Seconds()
+		if h.LimitedBy = wait.Reason; row.LastTook > wait.Length {
+			h.LimitedBy = byResponses
+		}
+	}
+	return h
+}
+
+// shareAddresses lengthens the forecasts of hosts that take turns at one address. By the
+// time one has had its n turns, each neighbour has had as many, or all that it needed.
+func shareAddresses(hosts []Host, ipDelay float64) {
+	neighbours := map[netip.Addr][]*Host{}
+	for i := range hosts {
+		if h := &hosts[i]; h.turns > 0 && h.Addr.IsValid() {
+			neighbours[h.Addr] = append(neighbours[h.Addr], h)
+		}
+	}
+	for _, group := range neighbours {
+		slices.SortFunc(group, func(a, b *Host) int { return cmp.Compare(a.turns, b.turns) })
+		var shorter int64
+		for i, h := range group {
+			if seconds := float64(shorter+h.turns*int64(len(group)-i)-1) * ipDelay; seconds > h.SecondsLeft {
+				h.SecondsLeft, h.LimitedBy = seconds, byAddress
+			}
+			shorter += h.turns
+		}
+	}
+}

@@ -1,0 +1,79 @@
+// Package report writes a crawl's report.html: the dashboard's pictures and the fate
+// of each seed, in one file that needs no script and loads nothing.
+package report
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"html/template"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/panel"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+)
+
+const (
+	listedHosts, listedFindings = 100, 1000
+	// listedSeeds, of each fate, keeps the file within what a browser can open.
+	listedSeeds = 100_000
+)
+
+//go:embed report.html
+var page string
+
+type contents struct {
+	Style      template.CSS
+	UserAgent  string
+	Config     config.Config
+	Overview   api.Overview
+	Throughput api.Throughput
+	Graph      api.Graph
+	Hosts      api.HostTable
+	Steering   api.Steering
+	Findings   api.Findings
+	Seeds      []seedGroup
+}
+
+type seedGroup struct {
+	Fate   string
+	Count  int64
+	Listed []api.SeedFate
+}
+
+// Write writes the report of a folder in which no crawl runs. The graph files must have been written.
+func Write(dir folder.Dir, throughput api.Throughput) (err error) {
+	c := contents{Style: template.CSS(panel.Style()), Throughput: throughput}
+	if c.Graph, err = api.GraphOf(context.Background(), dir); err != nil {
+		return err
+	}
+	if err := c.readState(dir); err != nil {
+		return err
+	}
+	return atomicfile.Write(dir.Report(), func(w io.Writer) error { return panel.Parse(page).Execute(w, c) })
+}
+
+func (c *contents) readState(dir folder.Dir) error {
+	l, err := ledger.OpenReadOnly(dir)
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	c.UserAgent, c.Config = l.Totals().Start.UserAgent, *l.Config()
+	c.Overview, c.Hosts, c.Steering = api.OverviewOf(l, nil, now), api.HostsOf(l, api.HostQuery{Limit: listedHosts}, now), api.SteeringOf(l)
+	c.Findings = api.FindingsOf(l, listedFindings)
+	c.Seeds = []seedGroup{{Fate: api.Failed}, {Fate: api.KeptOut}, {Fate: api.Queued}, {Fate: api.Fetched}}
+	for seed := range api.SeedFates(l) {
+		group := &c.Seeds[slices.IndexFunc(c.Seeds, func(g seedGroup) bool { return g.Fate == seed.Fate })]
+		if group.Count++; len(group.Listed) < listedSeeds {
+			group.Listed = append(group.Listed, seed)
+		}
+	}
+	return errors.Join(l.Err(), l.Close())
+}

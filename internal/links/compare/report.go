@@ -1,0 +1,139 @@
+package compare
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+//go:embed report.html
+var reportTemplate string
+
+const (
+	shownRows   = 25
+	maxSuffixes = 10_000 // far more than there are, unless the names are made up
+	plotSize    = 300
+)
+
+// page is what the report shows.
+type page struct {
+	*Result
+	NewHosts []string
+	NewEdges []newEdgeRow
+	suffixes map[string]int64 // of the new hosts
+}
+
+func (p *page) addNewHost(name string) {
+	if len(p.NewHosts) < shownRows {
+		p.NewHosts = append(p.NewHosts, name)
+	}
+	if p.Level == release.Page {
+		name = parser.URL(name).Host()
+	}
+	suffix := name[max(strings.LastIndexByte(name, '.'), 0):]
+	if strings.Trim(suffix, ".0123456789") == "" || suffix[0] != '.' {
+		suffix = "none"
+	}
+	if p.suffixes[suffix] > 0 || len(p.suffixes) < maxSuffixes {
+		p.suffixes[suffix]++
+	}
+}
+
+func (p *page) addNewEdge(row newEdgeRow) {
+	if len(p.NewEdges) < shownRows {
+		p.NewEdges = append(p.NewEdges, row)
+	}
+}
+
+func (p *page) write(w io.Writer) error {
+	report, err := template.New("").Funcs(template.FuncMap{
+		"comma": humanize.Comma, "base": filepath.Base, "correlation": FormatCorrelation,
+		"percent": func(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) },
+	}).Parse(reportTemplate)
+	if err != nil {
+		return err
+	}
+	return report.Execute(w, p)
+}
+
+// FormatCorrelation prints an [Agreement]'s Spearman.
+func FormatCorrelation(value *float64) string {
+	if value == nil {
+		return "undefined"
+	}
+	return fmt.Sprintf("%.3f", *value)
+}
+
+// bar is a row of a bar chart. Its class is its colour.
+type bar struct {
+	Label, Class string
+	Count        int64
+	Percent      float64 // of the longest
+}
+
+func scaled(bars ...bar) []bar {
+	var longest int64
+	for _, b := range bars {
+		longest = max(longest, b.Count)
+	}
+	for i := range bars {
+		bars[i].Percent = math.Round(1000*share(bars[i].Count, longest)) / 10
+	}
+	return bars
+}
+
+func (p *page) HostBars() []bar {
+	return scaled(bar{Label: "In both", Class: "both", Count: p.Hosts.Both}, bar{Label: "New", Class: "new", Count: p.Hosts.New})
+}
+
+func (p *page) EdgeBars() []bar {
+	return scaled(bar{Label: "In both", Class: "both", Count: p.Edges.Both}, bar{Label: "New", Class: "new", Count: p.Edges.New},
+		bar{Label: "Missing", Class: "missing", Count: p.Edges.Missing})
+}
+
+func (p *page) SuffixBars() (bars []bar) {
+	suffixes := slices.SortedFunc(maps.Keys(p.suffixes), func(a, b string) int { return cmp.Or(cmp.Compare(p.suffixes[b], p.suffixes[a]), cmp.Compare(a, b)) })
+	for _, suffix := range suffixes[:min(10, len(suffixes))] {
+		bars = append(bars, bar{Label: suffix, Class: "new", Count: p.suffixes[suffix]})
+	}
+	return scaled(bars...)
+}
+
+// scatter plots their places against ours on log scales, with the best at the top right.
+type scatter struct {
+	Points []point
+	Ticks  []point
+}
+
+type point struct {
+	X, Y  float64
+	Label string
+}
+
+func (p *page) Scatter() (s scatter) {
+	fromBest := func(place float64) float64 {
+		return math.Round(plotSize * math.Log(place) / math.Log(float64(max(p.Ranks.Shared, 2))))
+	}
+	at := func(theirs, ours float64, label string) point {
+		return point{plotSize - fromBest(theirs), fromBest(ours), label}
+	}
+	for _, m := range p.Ranks.sample {
+		s.Points = append(s.Points, at(m.Theirs, m.Ours, fmt.Sprintf("%s: ours %.0f, theirs %.0f", m.Host, m.Ours, m.Theirs)))
+	}
+	for tick := 1.0; tick <= float64(p.Ranks.Shared); tick *= 10 {
+		s.Ticks = append(s.Ticks, at(tick, tick, strings.ReplaceAll(humanize.SI(tick, ""), " ", "")))
+	}
+	return s
+}

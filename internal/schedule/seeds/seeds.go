@@ -1,0 +1,99 @@
+package seeds
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/base/textfile"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// Listed returns the seeds that a config gives by hand: its URLs, then its file's.
+func Listed(c config.Seeds) ([]journal.Seed, error) {
+	var all []journal.Seed
+	for _, typed := range c.URLs {
+		seed, err := Parse(typed)
+		if err != nil {
+			return nil, &config.Error{Err: fmt.Errorf("seeds.urls: %w", err)}
+		}
+		all = append(all, seed)
+	}
+	if c.File != "" {
+		listed, err := readFile(c.File)
+		if err != nil {
+			return nil, &config.Error{Err: err}
+		}
+		all = append(all, listed...)
+	}
+	return Distinct(all), nil
+}
+
+func readFile(path string) ([]journal.Seed, error) {
+	listed, err := textfile.ReadList(path, Parse)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(listed) == 0:
+		return nil, fmt.Errorf("%s holds no seeds", path)
+	case areReversed(listed):
+		return nil, fmt.Errorf("%s holds reversed names such as com.example.www; to start from a rank table, name it in seeds.commoncrawl.release", path)
+	}
+	return listed, nil
+}
+
+// Ranked returns the best hosts of a release, and a spec that names that same release for good.
+func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl) (all []journal.Seed, pinned string, err error) {
+	r, err := release.Servers{Client: client, Mirror: c.Mirror}.Open(ctx, c.Release)
+	if err != nil {
+		return nil, "", err
+	}
+	query := release.Query{Level: release.Level(c.Level), N: c.Top, ByPageRank: c.By == "pagerank", Suffixes: c.Suffixes, MaxPerDomain: c.MaxPerDomain}
+	if r.Level == release.Domain { // the files say so, and "host" may be only the default
+		query.Level = r.Level
+	}
+	rows, err := r.Top(ctx, query)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(rows) == 0 && len(c.Suffixes) > 0 {
+		return nil, "", &config.Error{Err: fmt.Errorf("seeds.commoncrawl.suffixes: no name in %s ends in %s", r.Spec, strings.Join(c.Suffixes, " or "))}
+	}
+	for _, row := range rows {
+		u, err := parser.ParseURL("https://" + release.Reverse(row.Name) + "/")
+		if err != nil {
+			continue // releases hold a few names, such as broken punycode, that no browser can ask for
+		}
+		seed := journal.Seed{URL: u, Bare: true, Rank: row.HarmonicPos, PageRank: row.PageRank}
+		if query.ByPageRank {
+			seed.Rank = row.PageRankPos
+		}
+		all = append(all, seed)
+	}
+	return all, r.Spec, nil
+}
+
+// All returns every seed of a config.
+func All(ctx context.Context, client *download.Client, c config.Seeds) ([]journal.Seed, error) {
+	all, err := Listed(c)
+	if err != nil || c.CommonCrawl == nil {
+		return all, err
+	}
+	ranked, _, err := Ranked(ctx, client, *c.CommonCrawl)
+	return Distinct(append(all, ranked...)), err
+}
+
+// Distinct drops, in place, the seeds whose URL came earlier.
+func Distinct(all []journal.Seed) []journal.Seed {
+	seen, kept := make(map[parser.URL]bool, len(all)), all[:0]
+	for _, seed := range all {
+		if !seen[seed.URL] {
+			seen[seed.URL], kept = true, append(kept, seed)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,154 @@
+//go:build !race
+
+package quality
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+)
+
+// topicalWeb has a tenth of its pages on a topic, in clusters that lie one to three
+// off-topic pages deep on some of the hosts. Half of the links to them give a hint.
+type topicalWeb struct {
+	homes   []string
+	links   map[string][]string
+	onTopic map[string]bool
+}
+
+func newTopicalWeb(seed, hosts, perHost, hostsPerCluster int) *topicalWeb {
+	random := simweb.Random(fmt.Sprint("topical", seed))
+	w := &topicalWeb{links: map[string][]string{}, onTopic: map[string]bool{}}
+	var all, topical []string
+	for h := range hosts {
+		home, clustered := fmt.Sprintf("http://host%d.example/", h), 0
+		if h%hostsPerCluster == 0 {
+			clustered = perHost * hostsPerCluster / 10
+		}
+		own := []string{home}
+		for i := 1; i < perHost; i++ {
+			u, parent := fmt.Sprintf("%sp/%d", home, random.Uint32()), (i-1)/4
+			if first := perHost - clustered; i == first {
+				parent = 1 + random.IntN(min(24, first-1))
+			} else if i > first {
+				parent = first + (i-first-1)/3
+			}
+			if i >= perHost-clustered {
+				w.onTopic[u], topical = true, append(topical, u)
+			}
+			w.links[own[parent]], own = append(w.links[own[parent]], u), append(own, u)
+		}
+		w.homes, all = append(w.homes, home), append(all, own...)
+	}
+	for _, u := range all {
+		w.links[u] = append(w.links[u], all[random.IntN(len(all))], w.homes[random.IntN(hosts)])
+		if w.onTopic[u] {
+			w.links[u] = append(w.links[u], topical[random.IntN(len(topical))])
+		}
+	}
+	return w
+}
+
+// newSectionedWeb has hosts of ten sections each. One section in ten is on the topic, and
+// nothing but its own home page links to it from outside.
+func newSectionedWeb(hosts, perSection int) *topicalWeb {
+	random := simweb.Random("sectioned")
+	w := &topicalWeb{links: map[string][]string{}, onTopic: map[string]bool{}}
+	for h := range hosts {
+		home, topical := fmt.Sprintf("http://host%d.example/", h), random.IntN(10)
+		w.homes = append(w.homes, home)
+		for section := range 10 {
+			folder := fmt.Sprintf("%sdept%d/", home, random.Uint32())
+			w.links[home] = append(w.links[home], folder+"0")
+			for i := range perSection {
+				u := fmt.Sprint(folder, i)
+				w.links[u] = []string{home, fmt.Sprintf("http://host%d.example/", random.IntN(hosts)), fmt.Sprint(folder, random.IntN(perSection))}
+				if parent := fmt.Sprint(folder, (i-1)/5); i > 0 {
+					w.links[parent] = append(w.links[parent], u)
+				}
+				if section == topical {
+					w.onTopic[u] = true
+				}
+			}
+		}
+	}
+	return w
+}
+
+func (w *topicalWeb) page(u string) string {
+	random, topic := simweb.Random(u), strings.Fields(simweb.Topic)
+	var page strings.Builder
+	for i := range 8 {
+		page.WriteString("<p>" + simweb.Words(random, 25))
+		if w.onTopic[u] || i == 0 && random.IntN(20) == 0 { // other pages mention it in passing
+			page.WriteString(" " + topic[random.IntN(len(topic))])
+		}
+	}
+	for _, to := range w.links[u] {
+		text := simweb.Words(random, 2)
+		if w.onTopic[to] && random.IntN(2) == 0 || random.IntN(100) == 0 { // and a few hints mislead
+			text += " " + topic[random.IntN(len(topic))]
+		}
+		page.WriteString("<li>" + link(to, text))
+	}
+	return page.String()
+}
+
+func TestHarvest(t *testing.T) {
+	add := table(t, "web\tbudget\tbreadth-first\tkeywords\texample files\texample URLs")
+	webs := map[string]*topicalWeb{"a section of every host": newSectionedWeb(size(8, 25), 40)}
+	for seed, hostsPerCluster := range []int{2, 4, 8}[:size(1, 3)] {
+		webs[fmt.Sprint("clusters on 1 host in ", hostsPerCluster)] = newTopicalWeb(seed, size(24, 80), 125, hostsPerCluster)
+	}
+	for name, w := range sorted(webs) {
+		examples, budget := slices.Sorted(maps.Keys(w.onTopic))[:3], len(w.onTopic)*2/3
+		var harvests []float64
+		for _, by := range []string{"breadth-first", "keywords", "files", "urls"} {
+			simulate(t, name+" "+by, func(t *testing.T, c *crawltest.Crawl) {
+				serve(c, "*.example", func(r *http.Request) string { return w.page("http://" + r.Host + r.URL.Path) })
+				c.Config.Seeds.URLs, c.Config.Scope.MaxPages, c.Config.Politeness.IPDelay.Duration = w.homes[:8], int64(budget), 0
+				switch by {
+				case "keywords":
+					c.Config.Focus.Keywords = strings.Fields(simweb.Topic)[:4]
+				case "urls":
+					c.Config.Focus.Examples = examples
+				case "files":
+					for _, u := range examples {
+						path := filepath.Join(t.TempDir(), "example.html")
+						if err := os.WriteFile(path, []byte(w.page(u)), 0o666); err != nil {
+							t.Fatal(err)
+						}
+						c.Config.Focus.Examples = append(c.Config.Focus.Examples, path)
+					}
+				}
+				c.Run()
+				harvest := 0.0
+				for u := range requests(c) {
+					if w.onTopic[u] {
+						harvest += 1 / float64(budget)
+					}
+				}
+				if harvests = append(harvests, harvest); by == "breadth-first" {
+					return
+				}
+				c.Inspect(func(l *ledger.Ledger) {
+					if reported := *l.Quality(l.Totals().Last).Harvest; harvest < 0.7 || reported < harvest-0.1 || reported > harvest+0.1 {
+						t.Errorf("the harvest is %.2f, and is reported as %.2f; drawn keywords: %q", harvest, reported, l.Quality(l.Totals().Last).Keywords)
+					}
+				})
+			})
+		}
+		if len(harvests) == 4 {
+			add("%s\t%d\t%.2f\t%.2f\t%.2f\t%.2f", name, budget, harvests[0], harvests[1], harvests[2], harvests[3])
+		}
+	}
+}
