@@ -27,7 +27,8 @@ func (f file) explainSyntax(err error) error {
 	}
 	number, _ := malformed.Position()
 	lines := strings.Split(f.text, "\n")
-	line, problem := strings.TrimSpace(lines[min(number, len(lines))-1]), strings.TrimPrefix(err.Error(), "toml: ")
+	line := strings.TrimSpace(lines[min(number, len(lines))-1])
+	problem := strings.TrimPrefix(err.Error(), "toml: ")
 	switch {
 	case !utf8.ValidString(line):
 		problem = "this is not UTF-8; save the file as UTF-8"

@@ -136,7 +136,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add("[[scope]]\nmax_bytes = [1, {a = 1979-05-27}]")
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := file{"c.toml", text}.decode()
-		if _ = c.Validate(); err != nil && !strings.HasPrefix(err.Error(), "c.toml") {
+		_ = c.Validate()
+		if err != nil && !strings.HasPrefix(err.Error(), "c.toml") {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})

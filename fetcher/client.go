@@ -168,7 +168,10 @@ func (c *Client) exchange(ctx context.Context, conn *connection, deadline time.T
 	if resp.Status == http.StatusProxyAuthRequired && c.forwards(req.URL) {
 		return false, proxyRefusal()
 	}
-	x.Response, x.HeaderLen, x.Status, x.Header = resp.Raw, resp.HeaderLen, resp.Status, resp.Header
+	x.Response = resp.Raw
+	x.HeaderLen = resp.HeaderLen
+	x.Status = resp.Status
+	x.Header = resp.Header
 	x.Payload, x.Truncated = resp.Payload, resp.Truncated
 	return resp.Reusable, nil
 }

@@ -145,7 +145,8 @@ func TestCancelling(t *testing.T) {
 		readHead(conn)
 	})
 	x, err := c.Get(ctx, Request{URL: page})
-	if x.Release(); causeOf(err) != Interrupted {
+	x.Release()
+	if causeOf(err) != Interrupted {
 		t.Errorf("half a body gave %v", err)
 	}
 }
@@ -159,7 +160,8 @@ func TestEndlessBodies(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			x := get(t, piped(t, Options{}, func(conn net.Conn, _ string) {
 				readHead(conn)
-				for send(conn, "HTTP/1.1 200 OK\r\n\r\n"); send(conn, c.piece); {
+				send(conn, "HTTP/1.1 200 OK\r\n\r\n")
+				for send(conn, c.piece) {
 					time.Sleep(c.gap)
 				}
 			}), page, "")
@@ -190,13 +192,15 @@ func TestKeepAlive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var dials atomic.Int32
 		c := piped(t, Options{MaxIdle: 2}, func(conn net.Conn, _ string) {
-			for dials.Add(1); strings.HasPrefix(readHead(conn), "GET / "); {
+			dials.Add(1)
+			for strings.HasPrefix(readHead(conn), "GET / ") {
 				send(conn, hello)
 			}
 		})
 		step := func(u parser.URL, cause Cause, want int32) {
 			t.Helper()
-			if get(t, c, u, cause); dials.Load() != want {
+			get(t, c, u, cause)
+			if dials.Load() != want {
 				t.Fatalf("%d connections after %s, want %d", dials.Load(), u, want)
 			}
 		}

@@ -26,7 +26,8 @@ func (c *Client) forwards(u parser.URL) bool {
 // dialProxy opens a stream that leads to u's origin. The proxy's own address is
 // the operator's choice, so the guard does not apply to it.
 func (c *Client) dialProxy(ctx context.Context, u parser.URL) (net.Conn, error) {
-	through, target := c.options.Proxy, u.Host()+":"+port(u)
+	through := c.options.Proxy
+	target := u.Host() + ":" + port(u)
 	if strings.HasPrefix(through.Scheme, "socks5") {
 		return c.dialSOCKS(ctx, target)
 	}

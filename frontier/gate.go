@@ -105,7 +105,9 @@ func (g *Gate) Admit(host string, notBefore time.Time, band uint8) {
 		g.tickets++
 		h.ticket = g.tickets
 	}
-	h.notBefore, h.band, h.in = notBefore, band, &g.sleeping
+	h.notBefore = notBefore
+	h.band = band
+	h.in = &g.sleeping
 	g.sleeping.Push(h)
 }
 
@@ -128,7 +130,8 @@ func (g *Gate) Next(now time.Time) (Turn, bool) {
 	for g.sleeping.Len() > 0 && !g.sleeping.Min().notBefore.After(now) {
 		h := g.sleeping.Remove(0)
 		if h.addr == nil || !now.Before(h.expires) {
-			h.addr, h.expires = g.address(netip.Addr{}), time.Time{}
+			h.addr = g.address(netip.Addr{})
+			h.expires = time.Time{}
 		}
 		h.in, g.waiting = &h.addr.hosts, g.waiting+1
 		g.update(h.addr, func() { h.in.Push(h) })
@@ -145,7 +148,9 @@ func (g *Gate) Next(now time.Time) (Turn, bool) {
 	h := a.hosts.Min()
 	g.waiting--
 	h.onRun = int(h.run)+1 < g.runLength && g.waiting >= g.crowd
-	h.in, h.hasTurn, h.holdsAddr = nil, true, g.addrDelay > 0 && a.addr.IsValid()
+	h.in = nil
+	h.hasTurn = true
+	h.holdsAddr = g.addrDelay > 0 && a.addr.IsValid()
 	g.update(a, func() {
 		a.hosts.Remove(0)
 		a.held = h.holdsAddr
@@ -166,9 +171,11 @@ func (g *Gate) Sent(host string, now time.Time) {
 // goes to the back of the line when it is next admitted, unless it is on a run.
 func (g *Gate) Release(host string, now time.Time, contacted bool) {
 	h := g.hosts[host]
-	if h.hasTurn = false; contacted {
+	h.hasTurn = false
+	if contacted {
 		g.Sent(host, now)
-		if h.run++; !h.onRun {
+		h.run++
+		if !h.onRun {
 			h.ticket, h.run = 0, 0
 		}
 	} else if h.holdsAddr {
@@ -215,7 +222,8 @@ func (g *Gate) update(a *gateAddr, change func()) {
 	if a.in != nil {
 		a.in.Remove(a.index).in = nil
 	}
-	if change(); a.hosts.Len() > 0 && !a.held {
+	change()
+	if a.hosts.Len() > 0 && !a.held {
 		a.in = &g.resting
 		g.resting.Push(a)
 	}

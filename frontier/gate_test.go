@@ -58,7 +58,8 @@ func (m *gateMachine) Admit(t *rapid.T) {
 
 func (m *gateMachine) admit(t *rapid.T, name string, h *modelHost) {
 	notBefore, band := m.soon(t, 2), rapid.Uint8Range(0, 2).Draw(t, "band")
-	if m.gate.Admit(name, notBefore, band); h.hasTurn {
+	m.gate.Admit(name, notBefore, band)
+	if h.hasTurn {
 		return
 	}
 	h.admitted, h.awake, h.notBefore, h.band = true, false, notBefore, band
@@ -97,9 +98,11 @@ func (m *gateMachine) send(h *modelHost) {
 func (m *gateMachine) Release(t *rapid.T) {
 	name, h := m.draw(t, true)
 	contacted := rapid.Bool().Draw(t, "contacted")
-	if m.gate.Release(name, m.now, contacted); contacted {
+	m.gate.Release(name, m.now, contacted)
+	if contacted {
 		m.send(h)
-		if h.run++; !h.onRun {
+		h.run++
+		if !h.onRun {
 			h.ticket, h.run = 0, 0
 		}
 	}
@@ -134,7 +137,8 @@ func (m *gateMachine) turn(t *rapid.T) bool {
 	)
 	for name, h := range m.hosts {
 		if h.admitted && !h.awake && !h.notBefore.After(m.now) {
-			if h.awake = true; !m.now.Before(h.expires) {
+			h.awake = true
+			if !m.now.Before(h.expires) {
 				h.addr, h.expires = netip.Addr{}, time.Time{}
 			}
 		}

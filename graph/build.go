@@ -49,7 +49,8 @@ func Build(ctx context.Context, dir string, o Options) (_ *Sorted, err error) {
 	}
 	s := newSorted(o.TempDir)
 	s.level = o.Level
-	byTarget, bySource := extsort.New(o.TempDir, sortMemory), extsort.New(o.TempDir, sortMemory)
+	byTarget := extsort.New(o.TempDir, sortMemory)
+	bySource := extsort.New(o.TempDir, sortMemory)
 	defer func() {
 		_, _ = byTarget.Close(), bySource.Close() // scanning them has reported their errors
 		if err != nil {
@@ -90,7 +91,9 @@ func (s *Sorted) listLinks(ctx context.Context, byTarget *extsort.Sorter) error 
 	)
 	return s.latest(ctx, func(page parser.URL, state State, targets []string) error {
 		if own := nodeOf(page, s.level); own != node || len(listed) > maxRemembered {
-			node, name, highest = own, nameOf(own, s.level), Unknown
+			node = own
+			name = nameOf(own, s.level)
+			highest = Unknown
 			if len(listed) > 0 {
 				listed = map[string]bool{}
 			}
@@ -99,7 +102,8 @@ func (s *Sorted) listLinks(ctx context.Context, byTarget *extsort.Sorter) error 
 			return nil
 		}
 		if state > highest {
-			highest, record = state, append(appendName(record[:0], name), nodeTag, ^byte(state))
+			highest = state
+			record = append(appendName(record[:0], name), nodeTag, ^byte(state))
 			byTarget.Add(record)
 		}
 		for _, target := range targets {
@@ -124,7 +128,8 @@ func (s *Sorted) numberTargets(ctx context.Context, byTarget, bySource *extsort.
 			current = append(current[:0], name...)
 			state := Linked
 			if rest[0] == nodeTag {
-				state, out = State(^rest[1]), appendID(append(appendName(out[:0], name), nodeTag), s.count)
+				state = State(^rest[1])
+				out = appendID(append(appendName(out[:0], name), nodeTag), s.count)
 				bySource.Add(out)
 			}
 			s.addNode(name, state, 0)

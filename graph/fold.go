@@ -79,12 +79,17 @@ func (s *Sorted) mergeNodes(ctx context.Context, source Source, f Folding) ([]in
 		}
 	}
 	err = scan(ctx, byName, func(record []byte) error {
-		next, rest := record[:len(record)-10], record[len(record)-9:]
+		next := record[:len(record)-10]
+		rest := record[len(record)-9:]
 		if !bytes.Equal(next, name) {
 			finish()
-			name, state, members = append(name[:0], next...), Unknown, 0
+			name = append(name[:0], next...)
+			state = Unknown
+			members = 0
 		}
-		ids[readID(rest)], state, members = s.count, max(state, State(rest[8])), members+1
+		ids[readID(rest)] = s.count
+		state = max(state, State(rest[8]))
+		members++
 		return nil
 	})
 	finish()

@@ -35,7 +35,9 @@ func Load(ctx context.Context, source Source) (*Graph, error) {
 			return errors.New("a graph of 2^31 nodes or more cannot be held in memory")
 		}
 		names.WriteString(n.Name)
-		g.ends, g.states, g.hosts = append(g.ends, names.Len()), append(g.states, n.State), append(g.hosts, uint32(n.Hosts))
+		g.ends = append(g.ends, names.Len())
+		g.states = append(g.states, n.State)
+		g.hosts = append(g.hosts, uint32(n.Hosts))
 		return nil
 	})
 	if err != nil {
@@ -48,7 +50,8 @@ func Load(ctx context.Context, source Source) (*Graph, error) {
 	batch := make([][2]uint32, 0, 1<<10)
 	err = source.Edges(ctx, func(from, to int64) error {
 		if len(batch) == cap(batch) {
-			batches, batch = append(batches, batch), make([][2]uint32, 0, min(2*cap(batch), 1<<20))
+			batches = append(batches, batch)
+			batch = make([][2]uint32, 0, min(2*cap(batch), 1<<20))
 		}
 		batch = append(batch, [2]uint32{uint32(from), uint32(to)})
 		return checkEdge(from, to, g.Len())

@@ -77,16 +77,19 @@ type arrival struct {
 }
 
 func (s *search) run(g *Graph, sources []uint32, one uint64, sums []atomic.Uint64) {
-	s.front, s.anywhere = s.front[:0], append(s.anywhere[:0], sources...)
+	s.front = s.front[:0]
+	s.anywhere = append(s.anywhere[:0], sources...)
 	for i, node := range sources {
-		s.marks[node].ever, s.front = 1<<i, append(s.front, arrival{node, 1 << i})
+		s.marks[node].ever = 1 << i
+		s.front = append(s.front, arrival{node, 1 << i})
 	}
 	for distance := uint64(1); len(s.front) > 0; distance++ {
 		edges := 0
 		for _, from := range s.front {
 			edges += len(g.out.of(int(from.node)))
 		}
-		if s.next = s.next[:0]; 2*edges > g.Len()+len(g.out.ids) {
+		s.next = s.next[:0]
+		if 2*edges > g.Len()+len(g.out.ids) {
 			s.pull(g.in, 1<<len(sources)-1)
 		} else {
 			s.push(g.out)
@@ -136,7 +139,8 @@ func (s *search) pull(in lists, all uint64) {
 			}
 			reached |= s.marks[from].ever
 		}
-		if m.now = reached &^ m.ever; m.now != 0 {
+		m.now = reached &^ m.ever
+		if m.now != 0 {
 			s.next = append(s.next, uint32(node))
 		}
 	}

@@ -75,10 +75,13 @@ func (b *balls) run(ctx context.Context, seed uint64) {
 	all := make([]uint32, b.Len())
 	for node := range all {
 		hash := random.Uint64()
-		register, value := hash%registers, uint64(bits.LeadingZeros64(hash|(registers-1))+1)
+		register := hash % registers
+		value := uint64(bits.LeadingZeros64(hash|(registers-1)) + 1)
 		b.now[node] = counter{}
 		b.now[node][register/8] = value << (register % 8 * 8)
-		all[node], b.sizes[node], b.grew[node] = uint32(node), float64(1+b.neighbours(node)), true
+		all[node] = uint32(node)
+		b.sizes[node] = float64(1 + b.neighbours(node))
+		b.grew[node] = true
 	}
 	var grown, listed []uint32
 	for distance, due := 1, all; len(due) > 0 && ctx.Err() == nil; distance++ {
@@ -92,11 +95,13 @@ func (b *balls) run(ctx context.Context, seed uint64) {
 		}
 		grown = grown[:0]
 		for _, node := range due {
-			if b.grew[node] = b.next[node] != b.now[node]; b.grew[node] {
+			b.grew[node] = b.next[node] != b.now[node]
+			if b.grew[node] {
 				b.now[node], grown = b.next[node], append(grown, node)
 			}
 		}
-		if due = all; len(grown) <= len(all)/16 {
+		due = all
+		if len(grown) <= len(all)/16 {
 			listed = b.successors(listed[:0], grown)
 			due = listed
 		}
@@ -110,7 +115,8 @@ func (b *balls) step(node, distance int) {
 			ball.merge(&b.now[from])
 		}
 	}
-	if b.next[node] = ball; distance > 1 && ball != b.now[node] {
+	b.next[node] = ball
+	if distance > 1 && ball != b.now[node] {
 		size := b.estimate(&ball)
 		b.sums[node] += (size - b.sizes[node]) / float64(distance)
 		b.sizes[node] = size
@@ -134,7 +140,9 @@ func (b *balls) successors(listed, grown []uint32) []uint32 {
 
 func (b *balls) estimate(c *counter) float64 {
 	const low, alpha = 0x7f7f7f7f7f7f7f7f, 0.709 // for 64 registers
-	sum, filled, w := 0.0, 0, &b.weights
+	sum := 0.0
+	filled := 0
+	w := &b.weights
 	for _, x := range c {
 		sum += (w[byte(x)] + w[byte(x>>8)]) + (w[byte(x>>16)] + w[byte(x>>24)]) + (w[byte(x>>32)] + w[byte(x>>40)]) + (w[byte(x>>48)] + w[x>>56])
 		filled += bits.OnesCount64((x + low) &^ low)

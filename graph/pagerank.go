@@ -73,14 +73,18 @@ func (s *solver) sweep(from []uint32) (change, total float64) {
 	sums := make([][2]float64, n/s.block+1)
 	inParallel(n, s.block, func(_, start, end int) {
 		var change, total float64
-		shares, in, out := s.shares, s.in.starts, s.out.starts
+		shares := s.shares
+		in := s.in.starts
+		out := s.out.starts
 		for node := start; node < end; node++ {
 			rank := 1.0
 			for _, place := range from[in[node]:in[node+1]] {
 				rank += shares[place]
 			}
-			change, total = change+math.Abs(rank-s.rank[node]), total+rank
-			s.rank[node], shares[n+node] = rank, damping*rank/float64(max(out[node+1]-out[node], 1))
+			change += math.Abs(rank - s.rank[node])
+			total += rank
+			s.rank[node] = rank
+			shares[n+node] = damping * rank / float64(max(out[node+1]-out[node], 1))
 		}
 		sums[start/s.block] = [2]float64{change, total}
 	})

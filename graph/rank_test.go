@@ -132,7 +132,8 @@ func TestHyperBallIsWithinItsStatedError(t *testing.T) {
 				}
 			}
 			estimate, stdErr, err := testkit.Must(graph.Load(t.Context(), shifted)).Harmonic(t.Context(), 256)
-			if check(err); stdErr != 0.065 {
+			check(err)
+			if stdErr != 0.065 {
 				t.Fatalf("the error is stated as %g", stdErr)
 			}
 			for node, want := range exact {
@@ -142,7 +143,8 @@ func TestHyperBallIsWithinItsStatedError(t *testing.T) {
 		}
 		// The mean of 16 draws has a quarter of the error of one.
 		got := math.Sqrt(squares)
-		if t.Logf("%s: error %.4f, bias %.4f", name, got, bias); got == 0 || got > 0.065 || math.Abs(bias) > 2*0.065/4 {
+		t.Logf("%s: error %.4f, bias %.4f", name, got, bias)
+		if got == 0 || got > 0.065 || math.Abs(bias) > 2*0.065/4 {
 			t.Error("that is too much")
 		}
 	}
@@ -183,11 +185,13 @@ func TestUK1996(t *testing.T) {
 			var id int
 			var harmonic, pageRank float64
 			testkit.Must(fmt.Sscan(row, &id, &harmonic, &pageRank))
-			if off += math.Abs(r.PageRank[id] - pageRank); math.Abs(r.Harmonic[id]-harmonic) > 1e-9 {
+			off += math.Abs(r.PageRank[id] - pageRank)
+			if math.Abs(r.Harmonic[id]-harmonic) > 1e-9 {
 				t.Fatalf("%s %d: harmonic centrality is %v, want %v", level, id, r.Harmonic[id], harmonic)
 			}
 		}
-		if t.Logf("%s: PageRank is off by %.1e", level, off); off > 1e-6 || len(rows) != len(r.PageRank) {
+		t.Logf("%s: PageRank is off by %.1e", level, off)
+		if off > 1e-6 || len(rows) != len(r.PageRank) {
 			t.Errorf("%s: that is too much, or %d rows are not all", level, len(rows))
 		}
 	}

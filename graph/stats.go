@@ -31,10 +31,14 @@ func (g *Graph) Stats() Stats {
 	if s.Nodes == 0 {
 		return s
 	}
-	s.MinOutDegree, s.MinInDegree, s.LeastComponent = s.Arcs, s.Arcs, s.Nodes
+	s.MinOutDegree = s.Arcs
+	s.MinInDegree = s.Arcs
+	s.LeastComponent = s.Nodes
 	for node := range s.Nodes {
-		out, in := int64(len(g.out.of(int(node)))), int64(len(g.in.of(int(node))))
-		s.MinOutDegree, s.MinInDegree = min(s.MinOutDegree, out), min(s.MinInDegree, in)
+		out := int64(len(g.out.of(int(node))))
+		in := int64(len(g.in.of(int(node))))
+		s.MinOutDegree = min(s.MinOutDegree, out)
+		s.MinInDegree = min(s.MinInDegree, in)
 		if out > s.MaxOutDegree {
 			s.MaxOutDegree, s.MaxOutDegreeNode = out, node
 		}
@@ -54,11 +58,14 @@ func (g *Graph) Stats() Stats {
 	}
 	g.components(func(size int64) {
 		s.Components++
-		s.LargestComponent, s.LeastComponent = max(s.LargestComponent, size), min(s.LeastComponent, size)
+		s.LargestComponent = max(s.LargestComponent, size)
+		s.LeastComponent = min(s.LeastComponent, size)
 	})
 	nodes := float64(s.Nodes)
-	s.PercentDangling, s.PercentLargest = 100*float64(s.Dangling)/nodes, 100*float64(s.LargestComponent)/nodes
-	s.AverageOutDegree, s.AverageInDegree = float64(s.Arcs)/nodes, float64(s.Arcs)/nodes
+	s.PercentDangling = 100 * float64(s.Dangling) / nodes
+	s.PercentLargest = 100 * float64(s.LargestComponent) / nodes
+	s.AverageOutDegree = float64(s.Arcs) / nodes
+	s.AverageInDegree = float64(s.Arcs) / nodes
 	return s
 }
 
@@ -74,7 +81,8 @@ func (g *Graph) components(found func(size int64)) {
 	)
 	enter := func(node uint32) {
 		open = append(open, node)
-		low[node], calls = uint32(len(open)), append(calls, call{node: node, place: uint32(len(open))})
+		low[node] = uint32(len(open))
+		calls = append(calls, call{node: node, place: uint32(len(open))})
 	}
 	for root := range low {
 		if low[root] == 0 {
@@ -86,7 +94,8 @@ func (g *Graph) components(found func(size int64)) {
 				if to := successors[c.edge]; low[to] == 0 {
 					enter(to) // the same edge is looked at again on return
 				} else {
-					low[c.node], c.edge = min(low[c.node], low[to]), c.edge+1
+					low[c.node] = min(low[c.node], low[to])
+					c.edge++
 				}
 				continue
 			}

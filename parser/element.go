@@ -19,7 +19,8 @@ type Element struct {
 // ExtractElements is [Extractor.Extract] for a page of which only the header and a
 // list of elements are left. The page has no Text.
 func (e *Extractor) ExtractElements(r Response, elements []Element) Page {
-	if e.begin(r); r.Status/100 != 2 {
+	e.begin(r)
+	if r.Status/100 != 2 {
 		return e.finish()
 	}
 	base := newResolver(r.URL, nil)

@@ -35,7 +35,8 @@ func xmlEntries(body []byte, isUTF8 bool) iter.Seq[entry] {
 				if strings.EqualFold(start.Name.Local, "html") {
 					return
 				}
-				entryName, base = entryNameUnder(start.Name.Local), xmlAttr(start, "base")
+				entryName = entryNameUnder(start.Name.Local)
+				base = xmlAttr(start, "base")
 			case open == nil:
 				if isStart && start.Name.Local == entryName {
 					open = &openEntry{name: start.Name, entry: entry{base: cmp.Or(xmlAttr(start, "base"), base)}}
@@ -88,7 +89,9 @@ func (o *openEntry) read(token xml.Token) {
 		if o.field.Local != "" {
 			return
 		}
-		o.field, o.text, o.damaged = t.Name, o.text[:0], false
+		o.field = t.Name
+		o.text = o.text[:0]
+		o.damaged = false
 		if rel := xmlAttr(t, "rel"); t.Name == (xml.Name{Space: o.name.Space, Local: "link"}) && (rel == "" || rel == "alternate") {
 			o.ref = cmp.Or(o.ref, xmlAttr(t, "href"))
 		}

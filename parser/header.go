@@ -54,7 +54,8 @@ func (e *Extractor) readRobotsTag(value string) {
 			if name == "unavailable_after" || strings.HasPrefix(name, "max-") || strings.Contains(name, " ") {
 				continue // a directive with a value, or the rest of its date
 			}
-			ours, directive = name == "robots" || strings.EqualFold(name, e.Agent), rest
+			ours = name == "robots" || strings.EqualFold(name, e.Agent)
+			directive = rest
 		}
 		if ours {
 			e.obey(directive)
@@ -73,7 +74,8 @@ func (e *Extractor) readLinkHeader(value string) {
 		var rel, mediaType string
 		for param := range strings.SplitSeq(params, ";") {
 			name, value, _ := strings.Cut(param, "=")
-			switch value = strings.Trim(value, "\"', \t"); strings.ToLower(strings.TrimSpace(name)) {
+			value = strings.Trim(value, "\"', \t")
+			switch strings.ToLower(strings.TrimSpace(name)) {
 			case "rel":
 				rel = value
 			case "type":

@@ -32,7 +32,8 @@ func (e *Extractor) readHTML(r Response) resolver {
 	*d = document{scanner: scanner{in: body, attrs: d.attrs, lowered: d.lowered}, anchor: -1, isXML: r.MediaType() != "text/html"}
 	for more := true; more; {
 		e.skim()
-		if more = d.next(); len(d.text) > 0 {
+		more = d.next()
+		if len(d.text) > 0 {
 			e.page.Text = appendText(e.page.Text, d.text)
 		}
 		if !more || d.name == nil {
@@ -71,7 +72,8 @@ func (e *Extractor) readHTML(r Response) resolver {
 func (e *Extractor) skim() {
 	for d := &e.document; d.pos < len(d.in); {
 		var anchorEnd int
-		if d.pos, anchorEnd, e.page.Text = e.skimmer.skim(d.in, d.pos, e.page.Text); anchorEnd == 0 {
+		d.pos, anchorEnd, e.page.Text = e.skimmer.skim(d.in, d.pos, e.page.Text)
+		if anchorEnd == 0 {
 			if d.pos == len(d.in) || d.in[d.pos] != '&' {
 				return
 			}
@@ -90,7 +92,9 @@ func (e *Extractor) skim() {
 			return
 		}
 		e.closeAnchor()
-		if d.pos, e.page.Text = anchorEnd, append(e.page.Text, '\n'); at != (span{}) {
+		d.pos = anchorEnd
+		e.page.Text = append(e.page.Text, '\n')
+		if at != (span{}) {
 			e.openAnchor(e.refer(href, Anchor, false))
 		}
 	}
@@ -150,7 +154,8 @@ func (e *Extractor) readElement() {
 		e.referBy(Mention, "cite")
 	case "link":
 		if href, ok := d.attr("href"); ok {
-			rel, mediaType := e.attrString("rel"), e.attrString("type")
+			rel := e.attrString("rel")
+			mediaType := e.attrString("type")
 			e.refer(href, relationKind(rel, mediaType), hasNofollow(rel))
 		}
 	case "meta":
@@ -251,7 +256,9 @@ func (e *Extractor) referAnchor() int {
 }
 
 func (e *Extractor) openAnchor(ref int) {
-	e.document.anchor, e.document.anchorStart, e.document.anchorAlt = ref, len(e.page.Text), nil
+	e.document.anchor = ref
+	e.document.anchorStart = len(e.page.Text)
+	e.document.anchorAlt = nil
 }
 
 // closeAnchor gives the open anchor its text or, if it has none, its image's.
@@ -270,7 +277,8 @@ func (e *Extractor) closeAnchor() {
 func (e *Extractor) readSrcset() {
 	srcset, _ := e.document.attr("srcset")
 	for rest := string(srcset); ; {
-		if rest = strings.TrimLeft(rest, ", \t\r\n\f"); rest == "" {
+		rest = strings.TrimLeft(rest, ", \t\r\n\f")
+		if rest == "" {
 			return
 		}
 		ref := rest
@@ -278,7 +286,8 @@ func (e *Extractor) readSrcset() {
 			ref = rest[:end]
 		}
 		e.refer([]byte(strings.TrimRight(ref, ",")), Variant, false)
-		if rest = rest[len(ref):]; !strings.HasSuffix(ref, ",") {
+		rest = rest[len(ref):]
+		if !strings.HasSuffix(ref, ",") {
 			_, rest, _ = strings.Cut(rest, ",") // past the width or density
 		}
 	}

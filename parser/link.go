@@ -76,7 +76,8 @@ func relationKind(rel, mediaType string) Kind {
 		case "sitemap":
 			return Sitemap
 		case "alternate":
-			switch mediaType, _, _ = strings.Cut(strings.ToLower(mediaType), ";"); strings.TrimSpace(mediaType) {
+			mediaType, _, _ = strings.Cut(strings.ToLower(mediaType), ";")
+			switch strings.TrimSpace(mediaType) {
 			case "application/rss+xml", "application/atom+xml":
 				kind = Feed
 			case "", "text/html", "application/xhtml+xml":

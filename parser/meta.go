@@ -4,7 +4,9 @@ import "strings"
 
 // readMeta takes the directive or URL of a meta element.
 func (e *Extractor) readMeta(content, name, property, equivalent string) {
-	switch content, name = strings.TrimSpace(content), strings.TrimSpace(name); {
+	content = strings.TrimSpace(content)
+	name = strings.TrimSpace(name)
+	switch {
 	case content == "":
 	case strings.EqualFold(name, "robots"), name != "" && strings.EqualFold(name, e.Agent):
 		e.obey(content)

@@ -123,7 +123,8 @@ func (e *Extractor) finish() Page {
 
 // refer notes a reference and returns its index in e.refs, or -1 if it is dropped.
 func (e *Extractor) refer(ref []byte, kind Kind, nofollow bool) int {
-	if ref = ref[:find(ref, 0, '#')]; len(ref) > maxURLLength {
+	ref = ref[:find(ref, 0, '#')]
+	if len(ref) > maxURLLength {
 		return -1
 	}
 	key := identity(xxh3.Hash(ref), kind, nofollow)
@@ -161,7 +162,8 @@ func (e *Extractor) resolveAll(self URL, base resolver) {
 
 // afford counts n more bytes of URL, and reports whether the page is still within its limit.
 func (e *Extractor) afford(n int) bool {
-	if e.resolved += n; e.resolved > maxLinkBytes {
+	e.resolved += n
+	if e.resolved > maxLinkBytes {
 		e.page.TooManyLinks = true
 	}
 	return e.resolved <= maxLinkBytes

@@ -132,7 +132,8 @@ func (r *resolver) encodeQuery(ref string) string {
 	if r.charset == nil || !found {
 		return ref
 	}
-	out, encoder := []byte(path+"?"), encoding.HTMLEscapeUnsupported(r.charset.NewEncoder())
+	out := []byte(path + "?")
+	encoder := encoding.HTMLEscapeUnsupported(r.charset.NewEncoder())
 	for _, c := range query {
 		if c < utf8.RuneSelf {
 			out = append(out, byte(c))
@@ -151,7 +152,8 @@ func (r *resolver) encodeQuery(ref string) string {
 }
 
 func cutWebScheme(ref string) (rest string, ok bool) {
-	if rest, ok = strings.CutPrefix(ref, "https://"); ok {
+	rest, ok = strings.CutPrefix(ref, "https://")
+	if ok {
 		return rest, true
 	}
 	return strings.CutPrefix(ref, "http://")

@@ -51,14 +51,20 @@ func ParseRobots(body []byte, agent string) *Robots {
 		switch field, value := splitRobotsLine(line); field {
 		case "user-agent", "useragent", "user agent":
 			if sawRule || sawDelay {
-				delayAgent, delayAll, sawDelay = false, false, false
+				delayAgent = false
+				delayAll = false
+				sawDelay = false
 			}
 			if sawRule {
-				forAgent, forAll, sawRule = false, false, false
+				forAgent = false
+				forAll = false
+				sawRule = false
 			}
 			delayAll = delayAll || value == "*" || strings.HasPrefix(value, "* ")
 			delayAgent = delayAgent || namesAgent(value, agent)
-			forAll, forAgent, isNamed = forAll || delayAll, forAgent || delayAgent, isNamed || delayAgent
+			forAll = forAll || delayAll
+			forAgent = forAgent || delayAgent
+			isNamed = isNamed || delayAgent
 		case "allow", "disallow", "dissallow", "disalow":
 			sawRule = true
 			if forAgent && value != "" {
@@ -177,7 +183,8 @@ func newRobotsRule(allow bool, written string, line int) *robotsRule {
 	}
 	r.prefix, _, _ = strings.Cut(body, "*")
 	for piece := range strings.SplitSeq(body, "*") {
-		if r.least += len(piece); len(piece) > len(r.longest) {
+		r.least += len(piece)
+		if len(piece) > len(r.longest) {
 			r.longest = piece
 		}
 	}

@@ -112,8 +112,10 @@ func (s *scanner) readAttribute(from int) int {
 	}
 	i = until(in, i, spaces|1<<'='|1<<'>'|1<<'/')
 	name, value := in[from:i], []byte(nil)
-	if i = skipSpace(in, i); i < len(in) && in[i] == '=' {
-		if from = skipSpace(in, i+1); from < len(in) && (in[from] == '"' || in[from] == '\'') {
+	i = skipSpace(in, i)
+	if i < len(in) && in[i] == '=' {
+		from = skipSpace(in, i+1)
+		if from < len(in) && (in[from] == '"' || in[from] == '\'') {
 			i = find(in, from+1, in[from])
 			value, i = in[from+1:i], i+1
 		} else {
@@ -150,7 +152,8 @@ func (s *scanner) attr(name string) (value []byte, found bool) {
 		z.Next()
 		for _, more := z.TagName(); more; {
 			var key []byte
-			if key, value, more = z.TagAttr(); string(key) == name {
+			key, value, more = z.TagAttr()
+			if string(key) == name {
 				return value, true
 			}
 		}

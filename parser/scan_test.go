@@ -36,7 +36,8 @@ func byScanner(in []byte) string {
 	var out strings.Builder
 	for s := (scanner{in: in}); ; {
 		more := s.next()
-		if out.Write(s.text); !more {
+		out.Write(s.text)
+		if !more {
 			return out.String()
 		}
 		if s.name != nil {

@@ -36,7 +36,8 @@ func TestRobotsSpecification(t *testing.T) {
 		c := map[string]string{}
 		for _, match := range field.FindAllStringSubmatch(string(readFile(t, path)), -1) {
 			if name, value := match[1], match[2]; name != "" {
-				if c[name] = value; value[0] == '"' {
+				c[name] = value
+				if value[0] == '"' {
 					c[name] = ""
 				}
 				for _, quoted := range literal.FindAllString(value, -1) {

@@ -30,7 +30,9 @@ func (e *Extractor) ExtractListing(r Response) Page {
 	}
 	body, whole := unpack(r.Body)
 	if len(body) > maxListingSize {
-		body, whole, e.page.TooManyLinks = body[:maxListingSize], false, true
+		body = body[:maxListingSize]
+		whole = false
+		e.page.TooManyLinks = true
 	}
 	size := len(body)
 	body, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), body) // replaces what it cannot read
@@ -41,7 +43,8 @@ func (e *Extractor) ExtractListing(r Response) Page {
 
 	base, count := newResolver(r.URL, nil), 0
 	for entry := range entries {
-		if count++; count > maxLinks || !e.afford(len(r.URL)+len(entry.base)+len(entry.ref)) {
+		count++
+		if count > maxLinks || !e.afford(len(r.URL)+len(entry.base)+len(entry.ref)) {
 			e.page.TooManyLinks = true
 			break
 		}

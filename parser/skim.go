@@ -32,7 +32,10 @@ func newSkimmer() *skimmer {
 	for name := range strings.FieldsSeq(rarestFirst) {
 		word := spelling(name)
 		tag := &s.tags[slotOf(word)]
-		if tag.name, tag.breaks, tag.isAnchor = word, 1, name == "a"; isInline([]byte(name)) {
+		tag.name = word
+		tag.breaks = 1
+		tag.isAnchor = name == "a"
+		if isInline([]byte(name)) {
 			tag.breaks = 0
 		}
 	}
@@ -51,7 +54,9 @@ func slotOf(name uint64) uint64 { return name * 0x9e3779b97f4a7c15 >> (64 - 9) }
 // stopped. If that is at an anchor's start or end tag, written in the usual way, it also returns
 // where the tag ends.
 func (s *skimmer) skim(in []byte, i int, text []byte) (stop, anchorEnd int, _ []byte) {
-	in, out, n := in[:len(in):len(in)], text[:cap(text)], len(text)
+	in = in[:len(in):len(in)]
+	out := text[:cap(text)]
+	n := len(text)
 	for i+lookahead <= len(in) && n+8 <= len(out) {
 		ahead := (*[lookahead]byte)(in[i : i+lookahead])
 		word := binary.LittleEndian.Uint64(ahead[:])
@@ -62,7 +67,8 @@ func (s *skimmer) skim(in []byte, i int, text []byte) (stop, anchorEnd int, _ []
 			continue
 		}
 		at := uint(bits.TrailingZeros64(found)) / 8 % 8
-		if i, n = i+int(at), n+int(at); ahead[at] == '&' {
+		i, n = i+int(at), n+int(at)
+		if ahead[at] == '&' {
 			break
 		}
 
@@ -75,8 +81,10 @@ func (s *skimmer) skim(in []byte, i int, text []byte) (stop, anchorEnd int, _ []
 		if name == 0 || tag.name != name {
 			break
 		}
-		if s.href = (span{}); ahead[at+from+length] != '>' {
-			if end = s.skipAttributes(in, end); end < 0 || from > 1 {
+		s.href = (span{})
+		if ahead[at+from+length] != '>' {
+			end = s.skipAttributes(in, end)
+			if end < 0 || from > 1 {
 				break
 			}
 		}

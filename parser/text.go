@@ -56,10 +56,14 @@ func appendEntity(out, in []byte) (_ []byte, length int) {
 // summarize returns the start of text as one line of valid UTF-8.
 func summarize(text []byte) string {
 	var buffer [maxSummary * utf8.UTFMax]byte
-	out, count, gap := buffer[:0], 0, false
+	out := buffer[:0]
+	count := 0
+	gap := false
 	for len(text) > 0 && count < maxSummary {
 		if c := text[0]; ' ' < c && c < 0x7f && !gap {
-			out, count, text = append(out, c), count+1, text[1:]
+			out = append(out, c)
+			count++
+			text = text[1:]
 			continue
 		}
 		c, size := utf8.DecodeRune(text)
@@ -67,7 +71,10 @@ func summarize(text []byte) string {
 		case c <= ' ' || c >= 0x7f && (unicode.IsSpace(c) || unicode.IsControl(c)):
 			gap = count > 0
 		case gap:
-			out, count, gap, size = append(out, ' '), count+1, false, 0
+			out = append(out, ' ')
+			count++
+			gap = false
+			size = 0
 		default:
 			out, count = utf8.AppendRune(out, c), count+1
 		}

@@ -104,7 +104,8 @@ func compareWithWHATWG(t rapid.TB, rawBase, ref string) {
 	r := newResolver(base, nil)
 	got, ok := r.resolve(ref)
 	want, wantOK := r.parse(ref)
-	if wantOK = wantOK && isWithinLimits(string(want)) && isWithinLimits(ref); ok != wantOK || ok && got != want {
+	wantOK = wantOK && isWithinLimits(string(want)) && isWithinLimits(ref)
+	if ok != wantOK || ok && got != want {
 		t.Fatalf("%q on %q gave %q, %v; the WHATWG parser gives %q, %v", ref, base, got, ok, want, wantOK)
 	}
 	if ok {

@@ -34,7 +34,8 @@ func auditCommand() *cobra.Command {
 	command.Flags().Var(&from, "from", "leave out requests before this day, minute or second")
 	command.Flags().Var(&to, "to", "leave out requests after this day, minute or second")
 	asList := command.Flags().Bool("requests", false, "list every request instead")
-	asJSON, format := jsonFlag(command), formatFlag(command)
+	asJSON := jsonFlag(command)
+	format := formatFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		q := audit.Query{From: from.start, To: to.end}
 		switch {

@@ -56,7 +56,8 @@ func backlinksCommand() *cobra.Command {
 			return index.Export(command.Context(), command.OutOrStdout(), layout, target, filter)
 		}
 
-		out, count := listing.NewWriter[backlinks.Row](command.OutOrStdout(), *format), uint(0)
+		out := listing.NewWriter[backlinks.Row](command.OutOrStdout(), *format)
+		count := uint(0)
 		for row, err := range index.Links(command.Context(), target, filter) {
 			if err == nil {
 				err = out.Write(row)
@@ -64,7 +65,8 @@ func backlinksCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if count++; count == *limit {
+			count++
+			if count == *limit {
 				break
 			}
 		}

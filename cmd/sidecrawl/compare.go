@@ -23,7 +23,8 @@ func compareCommand() *cobra.Command {
 		Example: "  sidecrawl compare out latest --quick\n  sidecrawl compare out latest --out comparison",
 		Args:    cobra.ExactArgs(2),
 	}
-	asJSON, options := jsonFlag(command), graphFlags(command)
+	asJSON := jsonFlag(command)
+	options := graphFlags(command)
 	o := compare.Options{Format: listing.CSV}
 	command.Flags().BoolVar(&o.Quick, "quick", false, "compare hosts and ranks only, without reading edges")
 	command.Flags().StringVar(&o.Out, "out", "", "a folder for the HTML report, the lists, and the new hosts as a seed file")

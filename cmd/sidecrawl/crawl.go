@@ -67,7 +67,8 @@ func configFlags(command *cobra.Command) func(args []string) (config.Config, err
 
 // runFlags adds the flags of every command that runs a crawl, and returns what runs one and prints its summary.
 func runFlags(command *cobra.Command) func(config.Config, crawl.Options) error {
-	asJSON, access := jsonFlag(command), accessFlags(command, "")
+	asJSON := jsonFlag(command)
+	access := accessFlags(command, "")
 	return func(c config.Config, options crawl.Options) (err error) {
 		options.Log = command.ErrOrStderr()
 		if access.Address != "" {

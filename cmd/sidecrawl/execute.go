@@ -67,7 +67,8 @@ func watchStart(command *cobra.Command, started *bool) {
 			return run(c, args)
 		}
 	} else if command.HasParent() {
-		command.Args, command.RunE = cobra.NoArgs, func(c *cobra.Command, _ []string) error { return c.Help() }
+		command.Args = cobra.NoArgs
+		command.RunE = func(c *cobra.Command, _ []string) error { return c.Help() }
 	}
 	for _, child := range command.Commands() {
 		watchStart(child, started)

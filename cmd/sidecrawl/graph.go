@@ -22,7 +22,8 @@ func graphCommand() *cobra.Command {
 // graphFlags gives a command the flags that choose a graph. Call the result once the
 // command runs, with the graphs that it names.
 func graphFlags(command *cobra.Command) func(specs []string) (graphfile.Options, error) {
-	servers, links := serversFlag(command), linkFlags(command, "those that Common Crawl counts")
+	servers := serversFlag(command)
+	links := linkFlags(command, "those that Common Crawl counts")
 	level := levelFlag(command, "host, domain or page (default: what GRAPH names, or else host)", "host", "domain", "page")
 	suffixList := command.Flags().String("suffix-list", "", "a copy of the public suffix list to make domains by, in place of the built-in one")
 	return func(specs []string) (o graphfile.Options, err error) {
@@ -44,7 +45,8 @@ func graphFlags(command *cobra.Command) func(specs []string) (graphfile.Options,
 // runOnGraph makes a command open its one argument as a graph, and pass that to run.
 func runOnGraph(command *cobra.Command, needEdges bool, run func(*graphfile.Graph) error) {
 	options := graphFlags(command)
-	command.Args, command.Long = cobra.ExactArgs(1), command.Long+"\n\n"+aboutGraphs
+	command.Args = cobra.ExactArgs(1)
+	command.Long += "\n\n" + aboutGraphs
 	command.RunE = func(command *cobra.Command, args []string) error {
 		o, err := options(args)
 		if err != nil {

@@ -44,7 +44,9 @@ func graphBuildCommand() *cobra.Command {
 		if flags.Changed("files") && options.Selection.Files == 0 {
 			return usageError{errors.New("--files must be at least 1; leave it out to take every file")}
 		}
-		options.Servers, options.Workers, options.Log = servers(), int(*workers), command.ErrOrStderr()
+		options.Servers = servers()
+		options.Workers = int(*workers)
+		options.Log = command.ErrOrStderr()
 		result, err := ingest.Build(command.Context(), folder.Dir(*out), args, options)
 		switch {
 		case errors.Is(err, ingest.ErrNoArchive):

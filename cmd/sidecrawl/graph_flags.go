@@ -31,7 +31,8 @@ func (v *levelValue) String() string { return string(v.level) }
 func (*levelValue) Type() string     { return "level" }
 
 func (v *levelValue) Set(name string) error {
-	if v.level = release.Level(strings.ToLower(name)); !slices.Contains(v.allowed, string(v.level)) {
+	v.level = release.Level(strings.ToLower(name))
+	if !slices.Contains(v.allowed, string(v.level)) {
 		return fmt.Errorf("use %s", english.WordSeries(v.allowed, "or"))
 	}
 	return nil
@@ -42,12 +43,14 @@ func linkFlags(command *cobra.Command, byDefault string, types ...string) func()
 	names := command.Flags().StringSlice("types", nil, "the types of a crawl's links that count, such as anchor,redirect, or all (default: "+byDefault+")")
 	skipNofollow := command.Flags().Bool("skip-nofollow", false, "leave out a crawl's nofollow links")
 	return func() (filter backlinks.Filter, err error) {
-		if filter.SkipNofollow = *skipNofollow; len(*names) > 0 {
+		filter.SkipNofollow = *skipNofollow
+		if len(*names) > 0 {
 			types = *names
 		}
 		for _, name := range types {
 			var kind parser.Kind
-			if name = strings.ToLower(strings.TrimSpace(name)); name == "all" {
+			name = strings.ToLower(strings.TrimSpace(name))
+			if name == "all" {
 				for ; kind < parser.Variant; kind++ {
 					filter.Kinds = append(filter.Kinds, kind)
 				}

@@ -31,7 +31,8 @@ func graphSampleCommand() *cobra.Command {
 	flags.Uint64Var(&sample.Seed, "seed", 1, "the number that decides the sample")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		if sample.ByHost = *level == release.Host; sample.Size < 1 {
+		sample.ByHost = *level == release.Host
+		if sample.Size < 1 {
 			return usageError{errors.New("--limit must be at least 1")}
 		}
 		if sample.Filter, err = filterOf(); err != nil {

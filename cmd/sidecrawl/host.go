@@ -69,11 +69,13 @@ var errNoCrawls = errors.New("the graph is not a listed release, so say whose ca
 
 // apply sets the crawls and workers of s.
 func (f *indexFlags) apply(ctx context.Context, s *hosts.Source) (err error) {
-	if s.Workers = f.workers; f.workers < 1 || f.workers > 64 {
+	s.Workers = f.workers
+	if f.workers < 1 || f.workers > 64 {
 		return usageError{fmt.Errorf("--cdx-workers is from 1 to 64, not %d", f.workers)}
 	}
 	if len(f.crawls) == 0 {
-		if s.Crawls, err = s.Release.Crawls(ctx); err == nil && len(s.Crawls) == 0 {
+		s.Crawls, err = s.Release.Crawls(ctx)
+		if err == nil && len(s.Crawls) == 0 {
 			err = usageError{errNoCrawls}
 		}
 		return err
@@ -128,7 +130,8 @@ func typedHosts(typed []string) (names []string, err error) {
 // nodesCommand returns a command that lists what scan gives of every node.
 func nodesCommand[Row any](use, short string, scan func(context.Context, *release.Release, release.Level, func(Row) error) error) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
-	flags, limit := newHostFlags(command), rowLimitFlag(command, 0)
+	flags := newHostFlags(command)
+	limit := rowLimitFlag(command, 0)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		source, err := flags.open(command.Context())
 		if err != nil {

@@ -15,7 +15,9 @@ func hostCDXCommand() *cobra.Command {
 		Example: "  sidecrawl host cdx --filter www.example.com --crawl latest",
 		Args:    cobra.NoArgs,
 	}
-	flags, index, limit := newHostFlags(command), newIndexFlags(command), rowLimitFlag(command, 0)
+	flags := newHostFlags(command)
+	index := newIndexFlags(command)
+	limit := rowLimitFlag(command, 0)
 	filter := command.Flags().StringSlice("filter", nil, "only these exact hosts, which spares reading most of the index")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()

@@ -19,7 +19,8 @@ func hostDatasetCommand() *cobra.Command {
 		Example: `  sidecrawl host dataset --work-dir work --out-dir hosts --on-shard 'hf upload me/hosts "$1" --repo-type dataset && rm "$1"'`,
 		Args:    cobra.NoArgs,
 	}
-	flags, index := newHostFlags(command), newIndexFlags(command)
+	flags := newHostFlags(command)
+	index := newIndexFlags(command)
 	var job dataset.Job
 	command.Flags().StringVar(&job.WorkDir, "work-dir", "", "where to keep what a resumed run needs (required)")
 	command.Flags().StringVar(&job.OutDir, "out-dir", "", "where to write the shards and the card (required)")
@@ -34,13 +35,15 @@ func hostDatasetCommand() *cobra.Command {
 			return usageError{errors.New("--work-dir and --out-dir are both required")}
 		}
 		for i, typed := range job.Prefixes {
-			if job.Prefixes[i] = strings.ToLower(strings.TrimSpace(typed)); !slices.Contains(dataset.Prefixes(), job.Prefixes[i]) {
+			job.Prefixes[i] = strings.ToLower(strings.TrimSpace(typed))
+			if !slices.Contains(dataset.Prefixes(), job.Prefixes[i]) {
 				return usageError{fmt.Errorf("--prefix is a letter, 0 or misc, not %q", typed)}
 			}
 		}
 		job.Asked, job.Log = flags.graph, command.ErrOrStderr()
 		flags.graph = dataset.Pinned(job.WorkDir, job.Asked)
-		if job.Source, err = flags.open(ctx); err == nil && !*noCDX {
+		job.Source, err = flags.open(ctx)
+		if err == nil && !*noCDX {
 			err = index.apply(ctx, &job.Source)
 		}
 		if errors.Is(err, errNoCrawls) {

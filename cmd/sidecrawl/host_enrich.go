@@ -16,7 +16,9 @@ func hostEnrichCommand() *cobra.Command {
 		Example: "  sidecrawl host enrich -n 1000 --degrees --cdx --db hosts.db",
 		Args:    cobra.NoArgs,
 	}
-	flags, index, limit := newHostFlags(command), newIndexFlags(command), rowLimitFlag(command, 0)
+	flags := newHostFlags(command)
+	index := newIndexFlags(command)
+	limit := rowLimitFlag(command, 0)
 	withDegrees := command.Flags().Bool("degrees", false, "add node ids and degrees, which reads every edge")
 	withCDX := command.Flags().Bool("cdx", false, "add the captures in Common Crawl's index")
 	database := command.Flags().String("db", "", "write the table \"hosts\" of this SQLite file instead of printing")

@@ -19,7 +19,8 @@ func hostGetCommand() *cobra.Command {
 			"caches it by name. A host that is ranked only with, or only without, www. is found under that name.",
 		Args: cobra.MinimumNArgs(1),
 	}
-	flags, index := newHostFlags(command), newIndexFlags(command)
+	flags := newHostFlags(command)
+	index := newIndexFlags(command)
 	withCDX := command.Flags().Bool("cdx", false, "add the captures in Common Crawl's index")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()

@@ -20,7 +20,8 @@ func hostTopCommand() *cobra.Command {
 		Example: "  sidecrawl host top -n 100 --suffix edu,ac.uk\n  sidecrawl host top --level domain --by pagerank --graph out",
 		Args:    cobra.NoArgs,
 	}
-	flags, limit := newHostFlags(command), rowLimitFlag(command, 20)
+	flags := newHostFlags(command)
+	limit := rowLimitFlag(command, 20)
 	by := command.Flags().String("by", "harmonic", "harmonic or pagerank")
 	suffixes := command.Flags().StringSlice("suffix", nil, "only names that end in these whole labels, such as edu,ac.uk")
 	tlds := command.Flags().StringSlice("tld", nil, "the same as --suffix")

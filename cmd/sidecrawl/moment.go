@@ -32,7 +32,8 @@ func (m *moment) Set(typed string) error {
 	} {
 		for _, zone := range []string{"", "Z07:00", "Z0700", " Z07:00", " Z0700"} {
 			if t, err := time.Parse(layout+zone, typed); err == nil {
-				m.start, m.end = t.UTC(), t.Add(length).Truncate(time.Second).UTC()
+				m.start = t.UTC()
+				m.end = t.Add(length).Truncate(time.Second).UTC()
 				return nil
 			}
 		}

@@ -25,7 +25,9 @@ type releaseRow struct {
 
 func releasesCommand() *cobra.Command {
 	command := &cobra.Command{Use: "releases", Short: "List Common Crawl's web graph releases, newest first, with their sizes", Args: cobra.NoArgs}
-	format, servers, limit := formatFlag(command), serversFlag(command), rowLimitFlag(command, 0)
+	format := formatFlag(command)
+	servers := serversFlag(command)
+	limit := rowLimitFlag(command, 0)
 	withBytes := command.Flags().Bool("bytes", false, "also ask the server for the size of each rank table")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx, servers := command.Context(), servers()
@@ -39,7 +41,8 @@ func releasesCommand() *cobra.Command {
 		}
 		return printScan(command, *format, *limit, omitted, func(add func(releaseRow) error) error {
 			for _, l := range listed {
-				host, domain := l.Stats[release.Host], l.Stats[release.Domain]
+				host := l.Stats[release.Host]
+				domain := l.Stats[release.Domain]
 				row := releaseRow{l.ID, host.Nodes, host.Arcs, domain.Nodes, domain.Arcs, nil, nil, strings.Join(slices.Sorted(slices.Values(l.Crawls)), ",")}
 				if *withBytes {
 					if err := row.addBytes(ctx, servers.ByID(l.ID)); err != nil {

@@ -47,7 +47,8 @@ func showCommand() *cobra.Command {
 		}
 		body := page.Payload
 		if !*raw {
-			if body, err = page.Body(); page.Truncated != "" {
+			body, err = page.Body()
+			if page.Truncated != "" {
 				err = nil // the note below says why
 			}
 		}

@@ -20,7 +20,8 @@ func statusCommand() *cobra.Command {
 	asJSON := jsonFlag(command)
 	top := command.Flags().Uint("top", 5, "list up to `N` traps and N mirrors")
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		client, s := api.NewClient(folder.Dir(args[0])), fullStatus{}
+		client := api.NewClient(folder.Dir(args[0]))
+		s := fullStatus{}
 		if s.Overview, err = client.Overview(command.Context()); err != nil {
 			return err
 		}

@@ -70,7 +70,9 @@ func NewComposer() *Composer {
 func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture) {
 	out.Reset()
 	out.Grow(2*smallRecord + len(capture.Response)/4) // what a page usually comes to
-	date, requestID, responseID := v.Start.UTC().Format(dateLayout), newID(), newID()
+	date := v.Start.UTC().Format(dateLayout)
+	requestID := newID()
+	responseID := newID()
 	begin := func(kind, id, concurrentTo string) {
 		c.begin(kind, id, date)
 		c.field(gowarc.WarcTargetURI, string(v.URL))
@@ -86,7 +88,9 @@ func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture)
 	v.Stored = journal.Stored{}
 	subject := requestID
 	if capture.Response != nil {
-		subject, v.Stored.ResponseID, v.Stored.ResponseOffset = responseID, responseID, int64(out.Len())
+		subject = responseID
+		v.Stored.ResponseID = responseID
+		v.Stored.ResponseOffset = int64(out.Len())
 		block := capture.Response
 		if v.Original == nil {
 			begin("response", responseID, requestID)
@@ -103,7 +107,8 @@ func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture)
 
 	begin("metadata", newID(), subject)
 	c.write(out, "application/warc-fields", outcome(v), true)
-	v.Stored.Length, v.Stored.CRC = int64(out.Len()), codec.Checksum(out.Bytes())
+	v.Stored.Length = int64(out.Len())
+	v.Stored.CRC = codec.Checksum(out.Bytes())
 }
 
 func (c *Composer) referTo(v *journal.Visit) {
@@ -148,7 +153,8 @@ func (c *Composer) begin(kind, id, date string) {
 func (c *Composer) field(name, value string) {
 	if n := len(c.record.header); value != "" {
 		c.record.header = c.record.header[:n+1]
-		c.record.header[n].Name, c.record.header[n].Value = name, value
+		c.record.header[n].Name = name
+		c.record.header[n].Value = value
 	}
 }
 

@@ -53,7 +53,9 @@ func (f *File) Exchanges(start, end int64) iter.Seq2[*Exchange, error] {
 					x.join(r)
 				}
 			case kind == "metadata" && x != nil:
-				if x.Outcome, x.End = parseFields(r.Block), r.Offset+r.Length; !flush() {
+				x.Outcome = parseFields(r.Block)
+				x.End = r.Offset + r.Length
+				if !flush() {
 					return
 				}
 			}

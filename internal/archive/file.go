@@ -109,8 +109,10 @@ func (f *File) records(start, end int64) iter.Seq2[*Record, error] {
 				return
 			}
 			read, _ := section.Seek(0, io.SeekCurrent) // this cannot fail
-			record.Offset, at = at, start+read-int64(f.in.Buffered())
-			if record.Length = at - record.Offset; !yield(record, nil) {
+			record.Offset = at
+			at = start + read - int64(f.in.Buffered())
+			record.Length = at - record.Offset
+			if !yield(record, nil) {
 				return
 			}
 		}

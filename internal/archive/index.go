@@ -73,7 +73,8 @@ func (x *Index) Add(e IndexEntry, date time.Time) { x.sorter.Add(e.Line(x.keys.k
 func (x *Index) WriteTo(w io.Writer) (written int64, err error) {
 	for line := range x.sorter.All() {
 		n, err := w.Write(line)
-		if written += int64(n); err != nil {
+		written += int64(n)
+		if err != nil {
 			return written, err
 		}
 	}

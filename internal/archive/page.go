@@ -67,7 +67,8 @@ func Load(dir folder.Dir, u parser.URL, at time.Time) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	if page.Captures = dates; best.IsRevisit() {
+	page.Captures = dates
+	if best.IsRevisit() {
 		err = page.resolve(dir, parser.URL(record.Header.Get(gowarc.WarcRefersToTargetURI)))
 	}
 	return page, err
@@ -112,7 +113,8 @@ func (p *Page) resolve(dir folder.Dir, refersTo parser.URL) error {
 	if p.Original, _, err = load(dir, all[i]); err != nil {
 		return err
 	}
-	if p.Payload = p.Original.Payload; p.Status == http.StatusNotModified {
+	p.Payload = p.Original.Payload
+	if p.Status == http.StatusNotModified {
 		header := p.Original.Header.Clone()
 		for name, values := range p.Header {
 			if name != "Content-Length" && name != "Content-Encoding" { // these describe the stored payload

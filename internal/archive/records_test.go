@@ -131,7 +131,8 @@ func TestRecordsHoldWhatWasSent(t *testing.T) {
 	dir, captures := crawlAnswers(t), map[string]archive.Record{}
 	for _, name := range must(archive.Files(dir.WARC())) {
 		for r, err := range archive.Records(dir.WARC(), name, 0) {
-			if must(0, err); r.IsCapture() {
+			must(0, err)
+			if r.IsCapture() {
 				captures[r.URL().Target()] = r
 			}
 		}
@@ -177,7 +178,8 @@ func TestFilesRotateBetweenVisits(t *testing.T) {
 		var kinds strings.Builder
 		var lastVisit, end int64
 		for r, err := range archive.Records(dir.WARC(), name, 0) {
-			if must(0, err); r.Type() == "request" {
+			must(0, err)
+			if r.Type() == "request" {
 				lastVisit = r.Offset
 			}
 			if r.Type() == "warcinfo" && r.Header.Get(gowarc.WarcFilename) != name {

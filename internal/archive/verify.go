@@ -30,7 +30,8 @@ type Verification struct {
 
 // Problem notes a fault.
 func (v *Verification) Problem(err error) {
-	if v.Faults++; len(v.Problems) < maxProblems {
+	v.Faults++
+	if len(v.Problems) < maxProblems {
 		v.Problems = append(v.Problems, err.Error())
 	}
 }
@@ -78,7 +79,8 @@ func Verify(dir, indexPath string, lengths map[string]int64) (result Verificatio
 
 func (v *verifier) readFile(dir, name string, lengths map[string]int64) {
 	name, isOpen := strings.CutSuffix(name, OpenSuffix)
-	if v.Files++; isOpen {
+	v.Files++
+	if isOpen {
 		v.Problem(fmt.Errorf("%s is not sealed: its crawl is running, or was killed and needs verify --repair", name+OpenSuffix))
 	}
 	var end int64
@@ -89,7 +91,8 @@ func (v *verifier) readFile(dir, name string, lengths map[string]int64) {
 			v.Problem(fmt.Errorf("%w; the rest of the file was not checked", err))
 			return
 		}
-		if end, last = record.Offset+record.Length, record.Type(); !isOpen {
+		end, last = record.Offset+record.Length, record.Type()
+		if !isOpen {
 			v.readable[name] = end
 		}
 		if err := v.check(name, &record, !isOpen); err != nil {
@@ -128,7 +131,8 @@ func (v *verifier) check(name string, r *Record, shouldBeIndexed bool) error {
 	if err != nil {
 		return err
 	}
-	if v.originals.Add(r); shouldBeIndexed {
+	v.originals.Add(r)
+	if shouldBeIndexed {
 		v.index.Add(captureLine(v.keys.key(c.URL), c.Date, c.IndexEntry, 'W'))
 	}
 	if !c.IsRevisit() && Digest(c.Response.Payload) != c.Digest {
@@ -160,7 +164,8 @@ func (v *verifier) readIndex(path string) error {
 			v.Problem(fmt.Errorf("%s:%d: the line is out of order", path, number))
 		}
 		previous = lines.Text()
-		if v.expect(e.Filename); e.Offset < v.readable[e.Filename] {
+		v.expect(e.Filename)
+		if e.Offset < v.readable[e.Filename] {
 			v.index.Add(captureLine(key, date, e, 'I'))
 		}
 	}

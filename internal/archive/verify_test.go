@@ -107,7 +107,8 @@ func TestVerifyNamesEachFault(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := copyOf(t, whole)
-			if c.damage(dir); c.isStateless {
+			c.damage(dir)
+			if c.isStateless {
 				must(0, os.RemoveAll(dir.State()))
 			}
 			result := must(crawl.Verify(dir))

@@ -42,7 +42,8 @@ func (m *Member) drawPages(ctx context.Context, h *harvest) error {
 		if err != nil {
 			return err
 		}
-		all, taken := maps.Collect(maps.All(last.Body)), map[string]int64{}
+		all := maps.Collect(maps.All(last.Body))
+		taken := map[string]int64{}
 		for worker, limit := range all {
 			if _, isAlive := m.leases.latest[worker]; !isAlive { // or it has only just joined
 				if isAlive, err = m.isAlive(ctx, worker, ""); err != nil {
@@ -65,7 +66,8 @@ func (m *Member) drawPages(ctx context.Context, h *harvest) error {
 		}
 		workers := int64(max(m.workers, 1))
 		limit := max(h.pages.limit, h.pages.used+min(h.pages.wanted, (free+workers-1)/workers))
-		if all[m.worker] = limit; !maps.Equal(all, last.Body) {
+		all[m.worker] = limit
+		if !maps.Equal(all, last.Body) {
 			_, err = m.grants.putAfter(ctx, "grants", new(grants(all)), last.Seq)
 		}
 		if err == nil {

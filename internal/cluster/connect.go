@@ -74,10 +74,13 @@ func (b *broker) replicas() int {
 // openStream finds one of the crawl's streams, or creates it with these limits.
 func openStream[T any](ctx context.Context, b *broker, kind string, limits jetstream.StreamConfig) (stream[T], error) {
 	prefix := "sidecrawl." + b.name + "." + kind + "."
-	limits.Name, limits.Subjects, limits.Replicas = strings.Join([]string{"sidecrawl", b.name, kind}, "_"), []string{prefix + ">"}, b.replicas()
+	limits.Name = strings.Join([]string{"sidecrawl", b.name, kind}, "_")
+	limits.Subjects = []string{prefix + ">"}
+	limits.Replicas = b.replicas()
 	var handle jetstream.Stream
 	err := b.ask(ctx, func(ctx context.Context) (err error) {
-		if handle, err = b.js.Stream(ctx, limits.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
+		handle, err = b.js.Stream(ctx, limits.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			handle, err = b.js.CreateStream(ctx, limits)
 		}
 		if errors.Is(err, nats.ErrNoResponders) {
@@ -108,7 +111,8 @@ func (b *broker) retryWithin(ctx context.Context, timeout time.Duration, call fu
 	for began := time.Now(); ctx.Err() == nil; timeout = min(2*timeout, b.timeout) {
 		attempt, cancel := context.WithTimeout(ctx, timeout)
 		err := call(attempt)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			return nil
 		} else if failure == nil || ctx.Err() == nil {
 			failure = err

@@ -13,7 +13,8 @@ func TestADroppedCallIsRepeatedSoonerWhileAWorkerStarts(t *testing.T) {
 		for _, want := range []time.Duration{b.timeout / 10, b.timeout} {
 			began, tries := time.Now(), 0
 			err := b.ask(t.Context(), func(ctx context.Context) error {
-				if tries++; tries == 1 {
+				tries++
+				if tries == 1 {
 					<-ctx.Done()
 				}
 				return ctx.Err()

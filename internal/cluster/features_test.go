@@ -194,7 +194,8 @@ func timeBudget(f *fleet) {
 	f.wantEnd("max_duration", f.start(1)...)
 	requests := len(f.Web.Requests())
 	f.Config.Network.Retries++ // so that the ending does not stand
-	if f.wantEnd("max_duration", f.start(1)...); len(f.Web.Requests()) > requests {
+	f.wantEnd("max_duration", f.start(1)...)
+	if len(f.Web.Requests()) > requests {
 		f.t.Errorf("a new worker made %d more requests", len(f.Web.Requests())-requests)
 	}
 }

@@ -109,7 +109,8 @@ func (f *fleet) wantEnd(state string, workers ...*worker) (status api.Status) {
 	f.t.Helper()
 	for _, w := range workers {
 		w.wantExit(0, "")
-		if status = (api.Status{}); json.Unmarshal(w.stdout.Bytes(), &status) != nil || status.State != state {
+		status = (api.Status{})
+		if json.Unmarshal(w.stdout.Bytes(), &status) != nil || status.State != state {
 			f.t.Fatalf("want the state %s:\n%s%s", state, &w.log, &w.stdout)
 		}
 	}

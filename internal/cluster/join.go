@@ -55,7 +55,8 @@ func Join(ctx context.Context, l *ledger.Ledger, o Options) (_ *Member, err erro
 		Pacer: newPacer(o.Config),
 	}
 	m.do = func(_ context.Context, call func() error) error { return call() }
-	if m.worker = newName(); l.Cluster() != nil {
+	m.worker = newName()
+	if l.Cluster() != nil {
 		m.worker = l.Cluster().Worker
 	}
 	if m.broker, err = connect(c, func(err error) { o.Notify("NATS: %v", err) }); err != nil {
@@ -89,7 +90,8 @@ func newName() string {
 }
 
 func (m *Member) openStreams(ctx context.Context) error {
-	all, latest := jetstream.StreamConfig{}, jetstream.StreamConfig{MaxMsgsPerSubject: 1}
+	all := jetstream.StreamConfig{}
+	latest := jetstream.StreamConfig{MaxMsgsPerSubject: 1}
 	var errs [7]error
 	m.broker.parts, errs[0] = openStream[[]byte](ctx, m.broker, "parts", latest)
 	m.log, errs[1] = openStream[envelope](ctx, m.broker, "log", all)
@@ -107,7 +109,8 @@ func (m *Member) openStreams(ctx context.Context) error {
 
 func (m *Member) checkCharter(ctx context.Context) error {
 	charters := newStream[charter](m.broker, m.grants.handle, m.grants.prefix)
-	own, joined := charter{format, rand.Text(), m.settings.only("cluster.shards", "cluster.regions", "scope.same_url")}, m.ledger.Cluster()
+	own := charter{format, rand.Text(), m.settings.only("cluster.shards", "cluster.regions", "scope.same_url")}
+	joined := m.ledger.Cluster()
 	if joined == nil {
 		if _, err := charters.putAfter(ctx, "charter", &own, 0); err != nil && !errors.Is(err, errOvertaken) {
 			return err
@@ -194,7 +197,8 @@ func (m *Member) electReader(ctx context.Context) (bool, error) {
 			return false, err
 		}
 	}
-	if _, err = readers.putAfter(ctx, "reader", &reader{m.worker, m.term.id}, last.Seq); errors.Is(err, errOvertaken) {
+	_, err = readers.putAfter(ctx, "reader", &reader{m.worker, m.term.id}, last.Seq)
+	if errors.Is(err, errOvertaken) {
 		return false, nil
 	}
 	return err == nil, err

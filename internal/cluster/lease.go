@@ -81,7 +81,8 @@ func (m *Member) beginTerm(ctx context.Context, s standing) error {
 			t.renewing.Go(func() { m.keepLease(t, seq) })
 			return nil
 		}
-		if t.end(err); !errors.Is(err, errOvertaken) {
+		t.end(err)
+		if !errors.Is(err, errOvertaken) {
 			return err
 		}
 	}
@@ -99,7 +100,8 @@ func (m *Member) awaitVacancy(ctx context.Context) (uint64, error) {
 		case first == 0:
 			m.notify("Waiting up to %s for the lease of this worker's last run to end.", m.lease)
 		case old.Seq != first:
-			if renewals++; renewals > 1 { // one may have been on its way at the kill
+			renewals++
+			if renewals > 1 { // one may have been on its way at the kill
 				return 0, fmt.Errorf("worker %s is running elsewhere, from a copy of this folder; give each worker a folder of its own", m.worker)
 			}
 		}

@@ -110,7 +110,8 @@ func (m *Member) serve(run context.Context) (reason string, err error) {
 			return "", err
 		}
 		isLeaving := p.isStopping || p.ended != "" || standing(t.standing.Load()) == leaving
-		if reason = cmp.Or(reason, p.ended); isLeaving {
+		reason = cmp.Or(reason, p.ended)
+		if isLeaving {
 			t.stand(leaving)
 		} else {
 			t.stand(working)

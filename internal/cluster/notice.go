@@ -33,7 +33,8 @@ func (m *Member) hear(ctx context.Context) error {
 			if err == nil {
 				err = m.do(ctx, func() error { return m.obey(notice) })
 			}
-			if m.heard = notice.Seq; err != nil {
+			m.heard = notice.Seq
+			if err != nil {
 				return err
 			}
 		}

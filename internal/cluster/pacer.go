@@ -75,7 +75,8 @@ func (p *Pacer) pagesUsed(l *ledger.Ledger) int64 { return l.Totals().Pages + p.
 
 // Begin notes a host's turn, and returns the context that ends it when the lease does.
 func (p *Pacer) Begin(host string, addr netip.Addr, isNewPage bool) context.Context {
-	if p.turns[host] = (turn{addr, isNewPage}); isNewPage {
+	p.turns[host] = (turn{addr, isNewPage})
+	if isNewPage {
 		p.newPages++
 	}
 	return p.turnCtx
@@ -134,7 +135,8 @@ func (b *addrBook) sharers(addr uint32, now time.Time) (sharers int) {
 	if !isKnown {
 		use.first = now
 	}
-	if use.last = now; isKnown || len(b.own) < mostAddrs {
+	use.last = now
+	if isKnown || len(b.own) < mostAddrs {
 		b.own[addr] = use
 	}
 	if now.Sub(use.first) < b.lease/2 {

@@ -15,7 +15,8 @@ import (
 // whether this one now serves exactly its own.
 func (m *Member) rebalance(ctx context.Context, isLeaving bool) (isSettled bool, err error) {
 	owners := m.deal(isLeaving)
-	wanted, surplus := map[journal.ShardID]bool{}, []journal.ShardID{}
+	wanted := map[journal.ShardID]bool{}
+	surplus := []journal.ShardID{}
 	for i, owner := range owners {
 		switch id, s := journal.ShardID(i), m.tenures[journal.ShardID(i)]; {
 		case s == nil && owner == m.worker:
@@ -23,7 +24,8 @@ func (m *Member) rebalance(ctx context.Context, isLeaving bool) (isSettled bool,
 		case s == nil || owner == m.worker || s.phase == closed:
 		case s.phase == catchingUp:
 			s.job.abandon()
-			if delete(m.tenures, id); !isLeaving { // else the end of the lease frees it
+			delete(m.tenures, id)
+			if !isLeaving { // else the end of the lease frees it
 				if err := m.release(ctx, s); err != nil {
 					return false, err
 				}
@@ -57,7 +59,8 @@ func (m *Member) deal(isLeaving bool) []string {
 	for name, l := range m.leases.latest {
 		// One that is still joining counts already, or workers that start together would pass shards round.
 		if name != m.worker && l.Body.Standing <= working {
-			workers, addrs = append(workers, shard.Worker{Name: name, Region: l.Body.Region}), append(addrs, l.Body.Addrs)
+			workers = append(workers, shard.Worker{Name: name, Region: l.Body.Region})
+			addrs = append(addrs, l.Body.Addrs)
 		}
 	}
 	m.workers = len(workers)
@@ -100,7 +103,9 @@ func (m *Member) open(ctx context.Context) error {
 			if s.job.err != nil {
 				return s.job.err
 			}
-			s.phase, s.job, since[id] = open, nil, s.since
+			s.phase = open
+			s.job = nil
+			since[id] = s.since
 		}
 	}
 	if len(since) == 0 {

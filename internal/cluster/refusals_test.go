@@ -100,7 +100,8 @@ func TestCredentialsAreUsedAndNeverShown(t *testing.T) {
 		c := f.Config.Cluster
 		c.NATS, c.CAFile, c.CertFile, c.KeyFile = "tls://crawler:wrongsesame@"+servers.Nodes[0].Address, certFile, certFile, keyFile
 		wrong := f.start(1)[0]
-		if wrong.wantExit(1, "Authorization Violation"); strings.Contains(wrong.log.String(), "sesame") {
+		wrong.wantExit(1, "Authorization Violation")
+		if strings.Contains(wrong.log.String(), "sesame") {
 			t.Errorf("the password is in the log: %s", &wrong.log)
 		}
 		c.NATS, c.CAFile = strings.Replace(c.NATS, "wrong", "open", 1), ""

@@ -75,7 +75,8 @@ func (m *Member) peers() (peers []ledger.Report) {
 // verdict returns why the crawl is over, if every shard's owner is idle at the same places.
 // A claim is a message in the log too, so no shard can have moved in between.
 func (m *Member) verdict(at *idleness) string {
-	reason, covered := api.Finished, map[journal.ShardID]bool{}
+	reason := api.Finished
+	covered := map[journal.ShardID]bool{}
 	for _, r := range m.reports.latest {
 		idle := r.Body.Idle
 		if idle == nil || idle.Log != at.Log || idle.Notice != at.Notice {

@@ -29,7 +29,8 @@ func isOwn(key string) bool {
 func newSettings(o *Options) settings {
 	s := settings{}
 	add := func(key, value string) {
-		if s[key] = value; len(value) > 80 {
+		s[key] = value
+		if len(value) > 80 {
 			s[key] = fmt.Sprintf("a long value (digest %08x)", uint32(xxh3.HashString(value)))
 		}
 	}

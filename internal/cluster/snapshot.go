@@ -62,7 +62,10 @@ func (m *Member) tendSnapshot(ctx context.Context, s *tenure) error {
 	case s.job.err != nil:
 		return s.job.err
 	}
-	s.next, s.job, s.mark.Snapshot, s.mark.Tail = nil, nil, c.snapshot, s.mark.Tail-c.tail
+	s.next = nil
+	s.job = nil
+	s.mark.Snapshot = c.snapshot
+	s.mark.Tail -= c.tail
 	if err := m.write(ctx, s, envelope{}); err != nil {
 		return err
 	}
@@ -79,7 +82,8 @@ func (m *Member) compact(ctx context.Context, id journal.ShardID, c *compaction,
 		if err != nil {
 			return err
 		}
-		if c.count(&record.Body); record.parts != "" {
+		c.count(&record.Body)
+		if record.parts != "" {
 			c.parts = append(c.parts, record.parts)
 		}
 	}
@@ -101,7 +105,8 @@ func (m *Member) compact(ctx context.Context, id journal.ShardID, c *compaction,
 			return err
 		}
 		if record.Body.Parcel != nil {
-			group, c.Size = append(group, record), c.Size+record.Body.size()
+			group = append(group, record)
+			c.Size += record.Body.size()
 		}
 	}
 	return flush()
@@ -121,7 +126,8 @@ func (c *compaction) sift(e envelope, k *packer) (envelope, error) {
 		c.passed.Put(key, nth)
 		isDropped[i] = nth > 1 && nth+keptVisits <= c.total.Get(key)
 	}
-	if e.Mark = nil; !e.HasOffers && !slices.Contains(isDropped, true) {
+	e.Mark = nil
+	if !e.HasOffers && !slices.Contains(isDropped, true) {
 		return e, nil
 	}
 	all, err := k.unpack(&e)

@@ -87,7 +87,8 @@ func (s stream[T]) between(ctx context.Context, subject string, after, last uint
 func (s stream[T]) get(ctx context.Context, fetch func(context.Context) (*jetstream.RawStreamMsg, error)) (m message[T], err error) {
 	var raw *jetstream.RawStreamMsg
 	err = s.ask(ctx, func(ctx context.Context) (err error) {
-		if raw, err = fetch(ctx); errors.Is(err, jetstream.ErrMsgNotFound) {
+		raw, err = fetch(ctx)
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			return nil
 		}
 		return err
@@ -95,13 +96,16 @@ func (s stream[T]) get(ctx context.Context, fetch func(context.Context) (*jetstr
 	if err != nil || raw == nil {
 		return m, err
 	}
-	m.Seq, m.subject, m.parts = raw.Sequence, strings.TrimPrefix(raw.Subject, s.prefix), raw.Header.Get(partsHeader)
+	m.Seq = raw.Sequence
+	m.subject = strings.TrimPrefix(raw.Subject, s.prefix)
+	m.parts = raw.Header.Get(partsHeader)
 	for i := 0; m.parts != ""; i++ {
 		part, err := s.parts.last(ctx, m.parts+"."+strconv.Itoa(i))
 		if err != nil {
 			return m, err
 		}
-		if raw.Data = append(raw.Data, part.Body...); part.Seq == 0 {
+		raw.Data = append(raw.Data, part.Body...)
+		if part.Seq == 0 {
 			break
 		}
 	}
@@ -162,7 +166,8 @@ func (s stream[T]) compose(ctx context.Context, subject string, body *T) (m *nat
 	const headerRoom = 1024
 	m = nats.NewMsg(s.prefix + subject)
 	most := int(s.js.Conn().MaxPayload()) - headerRoom
-	if m.Data, err = s.codec.Encode(body); err != nil || len(m.Data) <= most {
+	m.Data, err = s.codec.Encode(body)
+	if err != nil || len(m.Data) <= most {
 		return m, err
 	}
 	name := rand.Text()
@@ -212,7 +217,8 @@ func (b *board[T]) refresh(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if b.latest[m.subject], b.read = m, m.Seq; m.Seq > state.LastSeq+state.Msgs { // others write faster than this reads
+		b.latest[m.subject], b.read = m, m.Seq
+		if m.Seq > state.LastSeq+state.Msgs { // others write faster than this reads
 			break
 		}
 	}

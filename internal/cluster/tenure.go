@@ -77,7 +77,8 @@ func (m *Member) claim(ctx context.Context, id journal.ShardID) (*tenure, error)
 	} else if err != nil {
 		return nil, err
 	}
-	if s.readTo = s.last; last.Seq != 0 {
+	s.readTo = s.last
+	if last.Seq != 0 {
 		s.since = time.Now()
 	}
 	return s, nil
@@ -142,7 +143,8 @@ func (m *Member) readMail(ctx context.Context, s *tenure, upTo uint64) error {
 		if err == nil {
 			err = m.deliver(ctx, s.id, mail, false)
 		}
-		if s.mark.Tail += mail.Body.size(); err != nil {
+		s.mark.Tail += mail.Body.size()
+		if err != nil {
 			return err
 		}
 	}
@@ -156,7 +158,8 @@ func (m *Member) catchUp(ctx context.Context, s *tenure) error {
 	err := m.do(ctx, func() error {
 		row := &m.ledger.Cluster().Shards[s.id]
 		// A ledger with visits of its own may have some that the log lacks, and whose links no one else has mailed.
-		if have = row.Seq; !row.IsVisited && s.mark.Rules == m.rulesDigest() {
+		have = row.Seq
+		if !row.IsVisited && s.mark.Rules == m.rulesDigest() {
 			mailed = s.mark.Mailed
 		}
 		return nil
@@ -185,7 +188,8 @@ func (m *Member) history(ctx context.Context, id journal.ShardID, from snapshot,
 					return
 				}
 				for _, record := range group.Body {
-					if record.parts = group.parts; record.Seq > at && !yield(record, nil) {
+					record.parts = group.parts
+					if record.Seq > at && !yield(record, nil) {
 						return
 					}
 					at = max(at, record.Seq) // a group may have been published twice

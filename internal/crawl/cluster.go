@@ -89,7 +89,9 @@ func (lp *loop) clusterVerdict(now time.Time) string {
 // refreshShards plans the part of a pass that falls to shards that have just been opened.
 // It passes over what has been revisited since the pass began, by whichever worker.
 func (lp *loop) refreshShards(ids []journal.ShardID) error {
-	r, l, now := lp.refresher, lp.ledger, time.Now()
+	r := lp.refresher
+	l := lp.ledger
+	now := time.Now()
 	if r == nil {
 		return nil
 	}
@@ -106,12 +108,14 @@ func (lp *loop) refreshShards(ids []journal.ShardID) error {
 			if page.Purpose != journal.Page || page.Answered == 0 || !isHere(&page) {
 				continue
 			}
-			if pages++; !page.Tried.Before(report.Began) {
+			pages++
+			if !page.Tried.Before(report.Began) {
 				revisited++
 			}
 		}
 		all, _, _ := l.Spending(now)
-		if query.Most = int(math.Round(float64(r.Budget)*float64(pages)/float64(max(all, 1)))) - revisited; query.Most <= 0 {
+		query.Most = int(math.Round(float64(r.Budget)*float64(pages)/float64(max(all, 1)))) - revisited
+		if query.Most <= 0 {
 			return nil
 		}
 	}

@@ -102,7 +102,8 @@ func (c *realCrawl) finish(breaks int) {
 	last, asked, repeats := map[string]string{}, map[string]bool{}, map[string]int{}
 	for _, r := range c.Web.Requests() {
 		if asked[r.URL] {
-			if repeats[r.Host]++; repeats[r.Host] > breaks {
+			repeats[r.Host]++
+			if repeats[r.Host] > breaks {
 				c.t.Errorf("%s was asked for again, after %s", r.URL, last[r.Host])
 			}
 		}
@@ -130,7 +131,8 @@ func TestTheRealBinary(t *testing.T) {
 			command, output := c.start("")
 			when()
 			_ = command.Process.Kill() // it may have finished
-			if _ = command.Wait(); command.ProcessState.ExitCode() > 0 {
+			_ = command.Wait()
+			if command.ProcessState.ExitCode() > 0 {
 				t.Fatalf("after %d kills:\n%s", kills, output)
 			}
 			kills++
@@ -274,7 +276,8 @@ func TestARunLeavesNoGoroutineOrFile(t *testing.T) {
 	run() // the runtime opens its poller once
 	goroutines, files := goleak.IgnoreCurrent(), openFiles()
 	run()
-	if goleak.VerifyNone(t, goroutines); openFiles() > files {
+	goleak.VerifyNone(t, goroutines)
+	if openFiles() > files {
 		t.Errorf("%d open files, from %d", openFiles(), files)
 	}
 }

@@ -53,12 +53,15 @@ func (p *Prepared) Estimate() Estimate {
 	perHost = min(perHost, math.Ceil(pages/max(seeds, 1)))
 
 	turn := responseTime + max(c.Politeness.HostDelay.Seconds(), c.Politeness.LatencyFactor*responseTime)
-	seconds, limitedBy := (perHost+1)*turn, "the delay on each host"
+	seconds := (perHost + 1) * turn
+	limitedBy := "the delay on each host"
 	if shared := pages * responseTime / float64(c.Network.Connections); shared > seconds {
 		seconds, limitedBy = shared, "network.connections"
 	}
 	if most := c.Scope.MaxDuration.Seconds(); most > 0 && most < seconds {
-		pages, seconds, limitedBy = pages*most/seconds, most, "scope.max_duration"
+		pages = pages * most / seconds
+		seconds = most
+		limitedBy = "scope.max_duration"
 	}
 	return Estimate{
 		UserAgent: p.opening.UserAgent, Seeds: int64(seeds), Pages: int64(pages), Bytes: int64(pages * pageBytes),

@@ -75,7 +75,8 @@ func newLoop(l *ledger.Ledger, p *Prepared, options Options) *loop {
 	}
 	network := p.network
 	lp.connections, network.MaxIdle = shareSockets(p.Config.Network.Connections, openFileLimit())
-	network.Dial, network.Lookup = options.Dial, options.Lookup
+	network.Dial = options.Dial
+	network.Lookup = options.Lookup
 	lp.client = fetcher.New(network)
 	if lp.connections < p.Config.Network.Connections {
 		lp.notify("The limit on open files allows %d connections at once.", lp.connections)
@@ -140,17 +141,22 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 		lp.notify("This crawl is paused. Go on with: sidecrawl control %s resume", lp.Config.Output)
 	}
 	lp.ledger.WakeAll()
-	timer, ticker, interrupted := time.NewTimer(0), time.NewTicker(tickEvery), ctx.Done()
+	timer := time.NewTimer(0)
+	ticker := time.NewTicker(tickEvery)
+	interrupted := ctx.Done()
 	defer timer.Stop()
 	defer ticker.Stop()
-	for lp.tick(time.Now()); lp.err == nil; {
+	lp.tick(time.Now())
+	for lp.err == nil {
 		wake := lp.dispatch()
 		if lp.inFlight == 0 && lp.err == nil {
-			if reason = lp.verdict(time.Now()); reason != "" {
+			reason = lp.verdict(time.Now())
+			if reason != "" {
 				break
 			}
 		}
-		if timer.Stop(); !wake.IsZero() {
+		timer.Stop()
+		if !wake.IsZero() {
 			timer.Reset(time.Until(wake))
 		}
 		select {
@@ -165,7 +171,8 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 			lp.committed = nil
 			lp.fail(err)
 		case now := <-ticker.C:
-			if lp.tick(now); !lp.stopping.IsZero() && now.Sub(lp.stopping) > stopGrace {
+			lp.tick(now)
+			if !lp.stopping.IsZero() && now.Sub(lp.stopping) > stopGrace {
 				lp.abortTurns()
 			}
 		case <-interrupted:
@@ -245,7 +252,8 @@ func (lp *loop) checkpointIfFull() error {
 }
 
 func (lp *loop) checkpoint() {
-	commit, committed := lp.ledger.Checkpoint(), make(chan error, 1)
+	commit := lp.ledger.Checkpoint()
+	committed := make(chan error, 1)
 	lp.committed, lp.checkpointedAt, lp.checkpointed = committed, time.Now(), lp.ledger.Totals().Applied
 	savesPhrases := lp.phrases != nil && lp.checkpointedAt.Sub(lp.phrasesSavedAt) > savePhrasesEvery
 	if savesPhrases {

@@ -63,11 +63,13 @@ func TestManualsHoldEveryPageThatWgetReaches(t *testing.T) {
 			responses, revisits, count := c.Records("response"), c.Records("revisit"), 0
 			for target := range wgetPages.Range {
 				u, _ := parser.ParseURL(fmt.Sprint(server.URL, target))
-				if count++; len(responses[string(u)])+len(revisits[string(u)]) != 1 {
+				count++
+				if len(responses[string(u)])+len(revisits[string(u)]) != 1 {
 					t.Errorf("%s is not in the archive once", target)
 				}
 			}
-			if t.Logf("wget reached %d pages", count); count < 500 {
+			t.Logf("wget reached %d pages", count)
+			if count < 500 {
 				t.Error("that is too few for this manual")
 			}
 		})

@@ -50,7 +50,8 @@ func (lp *loop) observe(now time.Time) {
 		m.printed = now
 	} else if lp.options.Log != io.Discard && (isTerminal || now.Sub(m.printed) >= lineEvery) {
 		line := api.StatusOf(lp.ledger, lp.live(), now).Line(isTerminal)
-		if m.printed = now; isTerminal {
+		m.printed = now
+		if isTerminal {
 			lp.show(line, true)
 		} else if line != m.line {
 			m.line = line

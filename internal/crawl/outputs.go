@@ -60,7 +60,8 @@ func writeIndex(dir folder.Dir, file *journal.File, history *api.History) (err e
 		if err != nil {
 			return err
 		}
-		if history.Add(&e.Entry); e.Visit != nil {
+		history.Add(&e.Entry)
+		if e.Visit != nil {
 			index.AddVisit(e.Visit)
 		}
 	}

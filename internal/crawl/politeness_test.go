@@ -72,7 +72,8 @@ func TestHostsAtOneAddressTakeFairTurns(t *testing.T) {
 
 		requests, turns := c.Web.Requests(), map[string]int{}
 		for i, r := range requests {
-			if turns[r.Host]++; turns[r.Host] > i/hosts+2 {
+			turns[r.Host]++
+			if turns[r.Host] > i/hosts+2 {
 				t.Errorf("request %d is already %s's turn %d", i, r.Host, turns[r.Host])
 			}
 		}
@@ -125,7 +126,8 @@ func TestQuickRefusalsSlowTheCrawlAndLoseNothing(t *testing.T) {
 
 		// The wait outlives the process.
 		before := len(c.Web.Requests())
-		if c.Run(); len(c.Web.Requests()) != before {
+		c.Run()
+		if len(c.Web.Requests()) != before {
 			t.Error("a new run asked a parked host at once")
 		}
 		time.Sleep(2 * time.Hour)
@@ -202,7 +204,8 @@ func TestStopsAndRestartsRushNoHost(t *testing.T) {
 		for state := api.Stopped; state == api.Stopped; runs++ {
 			ctx, cancel := context.WithTimeout(t.Context(), 5300*time.Millisecond)
 			status, err := crawl.Run(ctx, c.Config, c.Options)
-			if cancel(); err != nil || runs > 50 {
+			cancel()
+			if err != nil || runs > 50 {
 				t.Fatalf("run %d: %v", runs, err)
 			}
 			state = status.State

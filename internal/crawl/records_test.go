@@ -145,7 +145,8 @@ func TestRotatedFilesAreSealedAndNeverChange(t *testing.T) {
 		c.WantSound()
 
 		everything := c.Files("*", "*/*")
-		if c.Run(); !maps.Equal(everything, c.Files("*", "*/*")) {
+		c.Run()
+		if !maps.Equal(everything, c.Files("*", "*/*")) {
 			t.Error("running a finished crawl changed its folder")
 		}
 	})

@@ -90,7 +90,9 @@ func (r *refresher) record(pass journal.Pass, query revisit.Query) error {
 		if err != nil {
 			return err
 		}
-		pass.URLs, pass.Band, r.unreported = slices.Clone(batch.URLs), batch.Band, r.Watch
+		pass.URLs = slices.Clone(batch.URLs)
+		pass.Band = batch.Band
+		r.unreported = r.Watch
 		if err := l.Record(&journal.Entry{Time: now, Pass: &pass}); err != nil {
 			return err
 		}

@@ -24,7 +24,8 @@ const refreshed = "http://a.example"
 // wantPass requires the counts of the latest pass.
 func wantPass(t *testing.T, got *ledger.PassReport, want ledger.PassReport) {
 	t.Helper()
-	if want.Began, want.IsLimited = got.Began, got.IsLimited; *got != want {
+	want.Began, want.IsLimited = got.Began, got.IsLimited
+	if *got != want {
 		t.Errorf("the pass found %+v, want %+v", *got, want)
 	}
 }
@@ -151,7 +152,8 @@ func TestNotModifiedIsNoChangeAndLengthensTheInterval(t *testing.T) {
 			c.Run()
 			c.Inspect(func(l *ledger.Ledger) {
 				page, _ := l.Page(refreshed + "/")
-				if intervals = append(intervals, l.NextVisit(&page).Sub(page.Tried)); page.History.Changes != 1 {
+				intervals = append(intervals, l.NextVisit(&page).Sub(page.Tried))
+				if page.History.Changes != 1 {
 					t.Errorf("%d changes, want 1", page.History.Changes)
 				}
 			})
@@ -171,7 +173,8 @@ func TestRefreshTakesWhatIsDue(t *testing.T) {
 		})
 		c.Run()
 		c.Options.Refresh, c.Options.Log = &crawl.Refresh{}, log
-		if c.Run(); !strings.Contains(log.String(), "No page is due yet. The first will be in 9h") {
+		c.Run()
+		if !strings.Contains(log.String(), "No page is due yet. The first will be in 9h") {
 			t.Errorf("with nothing due, the log is:\n%s", log)
 		}
 		time.Sleep(24 * time.Hour)

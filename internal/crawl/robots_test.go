@@ -180,7 +180,8 @@ func TestRobotsExpireAfterADay(t *testing.T) {
 			c.Add("a.test", ct.Site{"/robots.txt": ct.InTurn(ct.Text(closedRobots), test.later), "/": ct.Page("/1"), "/1": ct.Page("/open", "/closed")})
 			for hops, pause := range []time.Duration{23 * time.Hour, 2 * time.Hour, 0} {
 				c.Config.Scope.MaxHops = hops
-				if c.Run(); hops == 1 && len(c.Web.Requests()) != 3 {
+				c.Run()
+				if hops == 1 && len(c.Web.Requests()) != 3 {
 					t.Error("robots.txt was read twice in one day")
 				}
 				time.Sleep(pause)

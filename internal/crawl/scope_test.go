@@ -50,7 +50,8 @@ func TestScopeRulesHoldAndCanBeLifted(t *testing.T) {
 		ct.Case(t, test.name, func(t *testing.T) {
 			c := scopedWeb(t)
 			everything := c.Config.Scope
-			if c.Config.Scope, c.Config.Scope.MaxHops = test.scope, 1; test.scope.Within == "" {
+			c.Config.Scope, c.Config.Scope.MaxHops = test.scope, 1
+			if test.scope.Within == "" {
 				c.Config.Scope.Within = everything.Within
 			}
 			c.Run()

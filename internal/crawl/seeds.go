@@ -51,7 +51,8 @@ func (lp *loop) unreadSources(ctx context.Context) (sources []journal.Seeds, err
 	if !lp.isUnread(release) {
 		return sources, nil
 	}
-	cc, ranked := *lp.Config.Seeds.CommonCrawl, journal.Seeds{Completes: release}
+	cc := *lp.Config.Seeds.CommonCrawl
+	ranked := journal.Seeds{Completes: release}
 	if pinned := lp.ledger.Totals().Release; pinned != "" && strings.EqualFold(cc.Release, "latest") {
 		cc.Release = pinned
 	}

@@ -47,14 +47,16 @@ func (lp *loop) dispatch() (wake time.Time) {
 			return host
 		}
 		job, err := lp.ledger.Plan(turn.Host, turn.Addr, now)
-		if lp.fail(err); job == nil || err != nil {
+		lp.fail(err)
+		if job == nil || err != nil {
 			lp.gate.Release(turn.Host, now, false)
 			lp.window.leave(turn.Host)
 			return now // planning may have been long, so others are heard first
 		}
 		t := &task{turn: turn, job: job}
 		lp.begin(t)
-		if lp.workers.start(t); lp.ledger.HasWoken() {
+		lp.workers.start(t)
+		if lp.ledger.HasWoken() {
 			return now // admitting more hosts takes long, so others are heard first
 		}
 	}
@@ -62,7 +64,8 @@ func (lp *loop) dispatch() (wake time.Time) {
 }
 
 func (lp *loop) isHeld(now time.Time) bool {
-	totals, budget := lp.ledger.Totals(), lp.Config.Scope.MaxPages
+	totals := lp.ledger.Totals()
+	budget := lp.Config.Scope.MaxPages
 	mayOverspend := budget > 0 && lp.pagesInFlight > 0 && totals.Pages+int64(lp.pagesInFlight) >= budget
 	return lp.inFlight >= lp.connections || mayOverspend || totals.Steering.Paused || lp.monitor.diskIsLow || lp.ledger.IsOver(now) ||
 		lp.member != nil && lp.member.Pacer.Holds(lp.ledger)
@@ -70,13 +73,15 @@ func (lp *loop) isHeld(now time.Time) bool {
 
 func (lp *loop) begin(t *task) {
 	lp.count(t, +1)
-	if t.ctx = lp.turnCtx; lp.member != nil {
+	t.ctx = lp.turnCtx
+	if lp.member != nil {
 		t.ctx = lp.member.Pacer.Begin(t.turn.Host, t.turn.Addr, t.turn.Resolved && t.job.IsNewPage())
 	}
 }
 
 func (lp *loop) abortTurns() {
-	if lp.cancelTurns(); lp.member != nil {
+	lp.cancelTurns()
+	if lp.member != nil {
 		lp.member.Pacer.Abort()
 	}
 }
@@ -121,9 +126,12 @@ func (lp *loop) admit(host string) {
 // finish ends a turn: it stores the visit, and only then lets the host queue again.
 func (lp *loop) finish(t *task) {
 	defer t.release()
-	now, host, v := time.Now(), t.turn.Host, &t.job.Visit
+	now := time.Now()
+	host := t.turn.Host
+	v := &t.job.Visit
 	lp.count(t, -1)
-	if lp.gate.Release(host, lp.restsFrom(host, now), t.turn.Resolved); lp.member != nil {
+	lp.gate.Release(host, lp.restsFrom(host, now), t.turn.Resolved)
+	if lp.member != nil {
 		lp.member.Pacer.End(host)
 	}
 
@@ -147,7 +155,8 @@ func (lp *loop) finish(t *task) {
 
 	// A twin may have been stored since the worker looked.
 	if v.Original == nil && ledger.MayShare(v) {
-		if v.Original = lp.ledger.Original(v.Digest); v.Original != nil {
+		v.Original = lp.ledger.Original(v.Digest)
+		if v.Original != nil {
 			lp.composer.Compose(t.records, v, t.capture)
 		}
 	}
@@ -161,7 +170,8 @@ func (lp *loop) finish(t *task) {
 	if v.Purpose != journal.Robots || job == nil { // robots.txt is only the way to the page that won the place
 		lp.window.leave(host)
 	}
-	if lp.fail(err); job != nil {
+	lp.fail(err)
+	if job != nil {
 		lp.admit(host)
 	}
 }

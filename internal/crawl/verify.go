@@ -40,7 +40,8 @@ func fileLengths(dir folder.Dir) (map[string]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		if end = e.End; e.Visit != nil && e.Visit.Stored.File != "" {
+		end = e.End
+		if e.Visit != nil && e.Visit.Stored.File != "" {
 			lengths[e.Visit.Stored.File] = e.Visit.Stored.Offset + e.Visit.Stored.Length
 		}
 	}

@@ -51,12 +51,17 @@ func decodedLimit(purpose journal.Purpose, c *config.Config) int {
 // read fills in a visit from its response, and returns what is to be archived.
 func (k *kit) read(job *ledger.Job, x *fetcher.Exchange) archive.Capture {
 	v := &job.Visit
-	v.Status, v.Bytes, v.Truncated, v.Digest = x.Status, int64(len(x.Response)), x.Truncated, archive.Digest(x.Payload)
-	v.ETag, v.LastModified = remembered(x.Header.Get("Etag")), remembered(x.Header.Get("Last-Modified"))
+	v.Status = x.Status
+	v.Bytes = int64(len(x.Response))
+	v.Truncated = x.Truncated
+	v.Digest = archive.Digest(x.Payload)
+	v.ETag = remembered(x.Header.Get("Etag"))
+	v.LastModified = remembered(x.Header.Get("Last-Modified"))
 	v.RetryAfter = retryAfter(x, v.End())
 
 	body, err := k.decoder.Decode(&wire.Response{Header: x.Header, Payload: x.Payload}, decodedLimit(v.Purpose, k.config))
-	if k.isBloated = len(body) > largeBody; err != nil {
+	k.isBloated = len(body) > largeBody
+	if err != nil {
 		v.Detail = err.Error()
 	}
 	response := parser.Response{URL: v.URL, Status: x.Status, Header: x.Header, Body: body}
@@ -81,7 +86,9 @@ func (k *kit) readPage(job *ledger.Job, response parser.Response) {
 		page = k.extractor.Extract(response)
 		k.readText(job, &page, response)
 	}
-	v.Links, v.Title, v.Noindex = page.Links, page.Title, page.Noindex
+	v.Links = page.Links
+	v.Title = page.Title
+	v.Noindex = page.Noindex
 	if page.TooManyLinks {
 		v.Detail = cmp.Or(v.Detail, "the links past the first 50,000, or past the limit on size, were left out")
 	}
@@ -127,7 +134,8 @@ func (k *kit) readText(job *ledger.Job, page *parser.Page, response parser.Respo
 		v.Sketch, v.IsBarren = k.text.Judge(k.phrases, v.URL, page.Links...)
 	}
 	if job.Topic != nil {
-		v.Relevance, v.Cues = new(job.Topic.Relevance(page)), job.Topic.Cues(page)
+		v.Relevance = new(job.Topic.Relevance(page))
+		v.Cues = job.Topic.Cues(page)
 	}
 	if v.IsExample {
 		v.Relevance = new(uint8(100))

@@ -129,7 +129,8 @@ func (w *workers) fetch(t *task) {
 	}
 	x, err := w.client.Get(t.ctx, request)
 	defer x.Release()
-	if v.Took, v.Addr = time.Since(v.Start), x.Addr; err != nil {
+	v.Took, v.Addr = time.Since(v.Start), x.Addr
+	if err != nil {
 		noteFailure(v, err)
 	}
 	if x.Request == nil {
@@ -142,13 +143,15 @@ func (w *workers) fetch(t *task) {
 	if err == nil {
 		t.capture = k.read(t.job, x)
 		if v.Status == 304 && t.job.Unchanged != nil {
-			v.Original, v.Digest = t.job.Unchanged, t.job.Unchanged.Digest
+			v.Original = t.job.Unchanged
+			v.Digest = t.job.Unchanged.Digest
 		} else if ledger.MayShare(v) {
 			v.Original = w.ledger.Original(v.Digest)
 		}
 	}
 	var ok bool
-	if t.records, ok = w.buffers.Get().(*bytes.Buffer); !ok {
+	t.records, ok = w.buffers.Get().(*bytes.Buffer)
+	if !ok {
 		t.records = new(bytes.Buffer)
 	}
 	t.buffers = &w.buffers
@@ -157,7 +160,8 @@ func (w *workers) fetch(t *task) {
 }
 
 func noteFailure(v *journal.Visit, err error) {
-	v.Cause, v.Detail = string(fetcher.Network), err.Error()
+	v.Cause = string(fetcher.Network)
+	v.Detail = err.Error()
 	if failure, ok := errors.AsType[*fetcher.Error](err); ok {
 		v.Cause = string(failure.Cause)
 	}

@@ -120,7 +120,8 @@ func (f *Frontier) Peek(host string, queue State) (Item, Label, bool) {
 
 // Postpone moves the item that Peek last returned to the end of another band.
 func (f *Frontier) Postpone(item Item, band uint8) {
-	label, host := f.Label(item.Key), f.hosts.edit(item.URL.Host())
+	label := f.Label(item.Key)
+	host := f.hosts.edit(item.URL.Host())
 	waiting := host.waiting // which a host forgets when its last record goes
 	host.pop(label.State)
 	item.Band, host.waiting = band, waiting

@@ -250,7 +250,8 @@ func TestPostponingTheOnlyItemKeepsItWaiting(t *testing.T) {
 	f, item := open(t, filepath.Join(t.TempDir(), "frontier.db")), testItem(0)
 	f.Push(item, Label{State: Queued}, 0)
 	f.Peek("a.example", Queued)
-	if f.Postpone(item, 9); f.Waiting("a.example") != 1 {
+	f.Postpone(item, 9)
+	if f.Waiting("a.example") != 1 {
 		t.Errorf("Waiting = %d", f.Waiting("a.example"))
 	}
 }

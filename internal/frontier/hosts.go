@@ -48,7 +48,8 @@ func (t *hostTable) at(id int) *host { return &t.blocks[id/hostsPerBlock][id%hos
 func (t *hostTable) find(name string) (id int, key uint64) {
 	t.load()
 	for key = maphash.String(t.seed, name); ; key++ {
-		if id = int(t.ids.Get(key)) - 1; id < 0 || t.at(id).name == name {
+		id = int(t.ids.Get(key)) - 1
+		if id < 0 || t.at(id).name == name {
 			return id, key
 		}
 	}
@@ -75,8 +76,10 @@ func (t *hostTable) add(name string) int {
 	if id >= 0 {
 		return id
 	}
-	if id, t.count = t.count, t.count+1; id%hostsPerBlock == 0 {
-		t.blocks, t.edited = append(t.blocks, new([hostsPerBlock]host)), append(t.edited, false)
+	id, t.count = t.count, t.count+1
+	if id%hostsPerBlock == 0 {
+		t.blocks = append(t.blocks, new([hostsPerBlock]host))
+		t.edited = append(t.edited, false)
 	}
 	t.ids.Put(key, uint32(t.count))
 	h := t.at(id)

@@ -109,7 +109,9 @@ func (h *host) pop(queue State) {
 	i, _ := h.first(queue)
 	l := &h.lanes[i]
 	last := len(l.cursor.front) - 1
-	l.floor, l.cursor.front, l.cursor.head = l.cursor.front[last], l.cursor.front[:last], record{}
+	l.floor = l.cursor.front[last]
+	l.cursor.front = l.cursor.front[:last]
+	l.cursor.head = record{}
 	if l.floor == l.tail {
 		h.lanes = slices.Delete(h.lanes, i, i+1)
 	}
@@ -123,7 +125,8 @@ func (h *host) pop(queue State) {
 func (q *queueLog) walk(c *cursor, from, floor uint64) {
 	for from > floor {
 		if len(c.front) == markSpacing {
-			c.marks, c.front = append(c.marks, c.front[0]), c.front[:0]
+			c.marks = append(c.marks, c.front[0])
+			c.front = c.front[:0]
 		}
 		c.front = append(c.front, from)
 		var previous uint64
@@ -135,12 +138,16 @@ func (q *queueLog) walk(c *cursor, from, floor uint64) {
 func (q *queueLog) read(h *host, l *lane, address uint64) (r record, previous uint64) {
 	q.log.Read(address, func(b []byte) {
 		in := decoder{rest: b}
-		previous, r.Key, r.Note, r.Band = in.number(), in.number(), uint32(in.number()), uint8(l.order)
+		previous = in.number()
+		r.Key = in.number()
+		r.Note = uint32(in.number())
+		r.Band = uint8(l.order)
 		flags, scheme := in.number(), "http://"
 		if flags&1 != 0 {
 			scheme = "https://"
 		}
-		r.URL, r.attempts = parser.URL(scheme+h.name+in.text()), uint8(flags>>1)
+		r.URL = parser.URL(scheme + h.name + in.text())
+		r.attempts = uint8(flags >> 1)
 	})
 	return r, min(previous, address-1)
 }

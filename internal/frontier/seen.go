@@ -75,7 +75,8 @@ func (f *Frontier) Trace(key uint64, step func(label Label, source uint64) (next
 			}
 			if source := binary.LittleEndian.Uint64(record[12:]); source != 0 {
 				var more bool
-				if key, more = step(label, source); !more {
+				key, more = step(label, source)
+				if !more {
 					return
 				}
 				label = Label{}

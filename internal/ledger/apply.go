@@ -35,9 +35,13 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) {
 	case e.Start != nil:
 		l.applyStart(e.Start, offset, e.Time)
 	case e.Stop != "":
-		t.Running, t.Stop, t.HasNewWork = false, e.Stop, false
+		t.Running = false
+		t.Stop = e.Stop
+		t.HasNewWork = false
 	case e.Opened != "":
-		t.Files, t.File, t.FileLength = t.Files+1, e.Opened, 0
+		t.Files++
+		t.File = e.Opened
+		t.FileLength = 0
 	case e.Seeds != nil:
 		l.applySeeds(e.Seeds, offset, e.Time)
 	case e.Control != nil:
@@ -61,8 +65,11 @@ func (l *Ledger) applyStart(start *journal.Start, offset int64, now time.Time) {
 	if t.Running {
 		t.KilledAt = now
 	}
-	before, gotNothing := l.rules.Config, !t.hasPages() && t.Stop != ""
-	t.Start, t.Running, t.Stop = *start, true, ""
+	before := l.rules.Config
+	gotNothing := !t.hasPages() && t.Stop != ""
+	t.Start = *start
+	t.Running = true
+	t.Stop = ""
 	l.loadRules()
 	if before.Identity.Agent != l.rules.Identity.Agent {
 		t.RobotsFrom = now
@@ -76,7 +83,9 @@ func (l *Ledger) applyStart(start *journal.Start, offset int64, now time.Time) {
 // and for what was given up to be tried again. It is done in steps, each an entry, so
 // that checkpoints can come between them.
 func (l *Ledger) reconsider(end int64, now time.Time) {
-	l.totals.ReconsiderAt, l.totals.ReconsiderEnd, l.totals.Reconsidered = 0, end, now
+	l.totals.ReconsiderAt = 0
+	l.totals.ReconsiderEnd = end
+	l.totals.Reconsidered = now
 }
 
 // IsReconsidering reports whether [Ledger.ReconsiderSome] has work left.
@@ -89,7 +98,8 @@ func (l *Ledger) ReconsiderSome(now time.Time) error {
 
 func (l *Ledger) applyReconsider(entries int) {
 	for e, err := range l.journal.From(l.totals.ReconsiderAt) {
-		if l.db.Fail(err); err != nil || entries <= 0 || !l.IsReconsidering() {
+		l.db.Fail(err)
+		if err != nil || entries <= 0 || !l.IsReconsidering() {
 			return
 		}
 		entries--

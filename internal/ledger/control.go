@@ -65,7 +65,8 @@ func (l *Ledger) Control(c journal.Control, now time.Time) (urls int64, err erro
 	if err := l.Announce(&journal.Entry{Time: now, Control: &c}); err != nil {
 		return 0, err
 	}
-	if added = slices.DeleteFunc(added, func(seed journal.Seed) bool { return l.IsSeed(seed.URL) }); len(added) > 0 {
+	added = slices.DeleteFunc(added, func(seed journal.Seed) bool { return l.IsSeed(seed.URL) })
+	if len(added) > 0 {
 		l.affected = int64(len(added))
 		if err := l.Announce(&journal.Entry{Time: now, Seeds: &journal.Seeds{List: added}}); err != nil {
 			return 0, err
@@ -166,7 +167,8 @@ func (l *Ledger) applySlow(c *journal.Control) {
 		s.Slowed = map[string]time.Duration{}
 	}
 	for _, target := range c.Targets {
-		if s.Slowed[target] = c.Delay; c.Delay == 0 {
+		s.Slowed[target] = c.Delay
+		if c.Delay == 0 {
 			delete(s.Slowed, target)
 		}
 	}

@@ -81,18 +81,21 @@ func (l *Ledger) trace(u parser.URL) (e Explanation) {
 		if len(e.Chain) == 0 {
 			e.Label = label
 		}
-		step, entry := Step{URL: u, Hop: label.Hop, Via: "seed"}, l.Entry(int64(source))
+		step := Step{URL: u, Hop: label.Hop, Via: "seed"}
+		entry := l.Entry(int64(source))
 		switch v := entry.AnyVisit(); {
 		case entry.Seeds != nil:
 			e.Seed = l.findSeed(entry.Seeds.List, u)
 		case v != nil:
 			step.Via = "fallback"
 			if best, ok := l.bestLink(v, v.Hop, u); ok {
-				step.Via, step.Text = best.link.Kind.String(), best.link.Text
+				step.Via = best.link.Kind.String()
+				step.Text = best.link.Text
 			}
 			u = v.URL
 		case entry.Delivery != nil:
-			step.Via, u = "link", l.mailedFrom(entry.Delivery.Offers, u)
+			step.Via = "link"
+			u = l.mailedFrom(entry.Delivery.Offers, u)
 		}
 		e.Chain = append(e.Chain, step)
 		return l.Key(u), entry.Seeds == nil
@@ -153,7 +156,8 @@ func (l *Ledger) bestLink(from *journal.Visit, hop uint8, u parser.URL) (best ch
 	}
 	for _, link := range links {
 		if c := (chance{from: from, link: link}); link.URL.IsWeb() && l.Key(link.URL) == key {
-			if c.offer, c.refusal = l.step(from, hop, &link); c.beats(&best) {
+			c.offer, c.refusal = l.step(from, hop, &link)
+			if c.beats(&best) {
 				best = c
 			}
 		}
@@ -165,8 +169,10 @@ func (l *Ledger) bestLink(from *journal.Visit, hop uint8, u parser.URL) (best ch
 func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explanation) {
 	for _, offset := range l.totals.SeedEntries {
 		if seeds := l.Entry(offset).Seeds; seeds != nil {
-			if e.Seed = l.findSeed(seeds.List, u); e.Seed != nil {
-				e.Chain, e.Refusal = []Step{{URL: u, Via: "seed"}}, l.SeedRefusal(u)
+			e.Seed = l.findSeed(seeds.List, u)
+			if e.Seed != nil {
+				e.Chain = []Step{{URL: u, Via: "seed"}}
+				e.Refusal = l.SeedRefusal(u)
 				return e
 			}
 		}
@@ -188,7 +194,8 @@ func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explana
 	best, _ = l.bestLink(best.from, e.Label.Hop, u)
 	e.Label = frontier.Label{Hop: best.offer.Hop}
 	e.Chain = append(e.Chain, Step{URL: u, Hop: best.offer.Hop, Via: best.link.Kind.String(), Text: best.link.Text})
-	if e.Refusal = best.refusal; e.Refusal.Rule == "" {
+	e.Refusal = best.refusal
+	if e.Refusal.Rule == "" {
 		e.Refusal = l.refuse(u, e.Label, best.offer.Purpose, netip.Addr{})
 	}
 	return e
@@ -205,7 +212,8 @@ func (l *Ledger) Waiting(host string) int64 {
 // Turns returns how many of those its own budgets leave room for, and the key of the
 // budget that holds back the rest. Revisits are outside the budgets.
 func (l *Ledger) Turns(host string) (turns int64, budget string) {
-	turns, limit := l.Waiting(host), l.rules.Scope.MaxPagesPerHost
+	turns = l.Waiting(host)
+	limit := l.rules.Scope.MaxPagesPerHost
 	if turns == 0 {
 		return 0, ""
 	}

@@ -48,7 +48,8 @@ func (l *Ledger) learn(v *journal.Visit) {
 	if v.Relevance == nil {
 		return
 	}
-	if l.totals.Scored++; *v.Relevance >= focus.OnTopic {
+	l.totals.Scored++
+	if *v.Relevance >= focus.OnTopic {
 		l.totals.OnTopic++
 	}
 	if !l.isBlind() {
@@ -61,8 +62,10 @@ func (l *Ledger) learn(v *journal.Visit) {
 
 // learnWords adds a page to the glossary, whichever worker of a cluster has fetched it.
 func (l *Ledger) learnWords(v *journal.Visit) {
-	learnt, wasBlind := l.lessons.Edit(lessonsKey), l.isBlind()
-	if l.rules.topic = nil; v.IsExample {
+	learnt := l.lessons.Edit(lessonsKey)
+	wasBlind := l.isBlind()
+	l.rules.topic = nil
+	if v.IsExample {
 		learnt.Glossary.AddExample(v.Terms)
 	} else {
 		learnt.Glossary.AddPage(v.Terms, v.Links, focus.Cue(v.Cue), *v.Relevance)
@@ -73,7 +76,8 @@ func (l *Ledger) learnWords(v *journal.Visit) {
 		for _, u := range learnt.Unread {
 			l.reread(u)
 		}
-		learnt.Unread, v.Cues = nil, l.topic().Cues(&parser.Page{Links: v.Links})
+		learnt.Unread = nil
+		v.Cues = l.topic().Cues(&parser.Page{Links: v.Links})
 	}
 }
 

@@ -48,14 +48,16 @@ func (l *Ledger) spread(fallen []parser.URL) {
 // offerLinks offers a visit's links from its present hop, and appends to fallen the
 // visited pages whose hop fell.
 func (l *Ledger) offerLinks(fallen []parser.URL, v *journal.Visit, source int64, why occasion) []parser.URL {
-	label, host := l.frontier.Label(l.Key(v.URL)), v.URL.Host()
+	label := l.frontier.Label(l.Key(v.URL))
+	host := v.URL.Host()
 	links := v.Links
 	if v.URL.Target() == "/" && l.rules.Discovery.Sitemaps { // robots.txt announces its sitemaps on behalf of the home page
 		links = append(l.sitemapsOf(v.URL.Origin()), links...)
 	}
 	site, own := l.siteOf(host), scoreOf(label)
 	_, isRedirect := v.Redirect()
-	isBarren, rank := v.IsBarren || isRedirect && own.isSuspect, l.rankPerLink(v, own)
+	isBarren := v.IsBarren || isRedirect && own.isSuspect
+	rank := l.rankPerLink(v, own)
 	for i := range links {
 		if i%linksAhead == 0 {
 			l.prefetch(links[i:min(i+linksAhead, len(links))])
@@ -65,7 +67,10 @@ func (l *Ledger) offerLinks(fallen []parser.URL, v *journal.Visit, source int64,
 		if refusal.Rule != "" {
 			continue
 		}
-		o.source, o.IsRetry, o.IsVote, o.Rank = source, why == newRules, why == firstAnswer && o.Hop != AssetHop, rank
+		o.source = source
+		o.IsRetry = why == newRules
+		o.IsVote = why == firstAnswer && o.Hop != AssetHop
+		o.Rank = rank
 		o.Cue = cue(v, i-(len(links)-len(v.Links)), link)
 		if to := link.URL.Host(); to == host || l.siteOf(to) == site {
 			o.IsSuspect = isBarren
@@ -115,12 +120,15 @@ func (l *Ledger) step(from *journal.Visit, hop uint8, link *parser.Link) (offer,
 	case !link.URL.IsWeb():
 		return o, scope.Refusal{Rule: "scheme", Detail: "not http or https"}
 	case kind == parser.Redirect:
-		o.note, o.Hop, reach = noteOf(from), hop, 0
+		o.note = noteOf(from)
+		o.Hop = hop
+		reach = 0
 		o.Chain, o.Fallback = o.Chain+1, 0
 	case (kind == parser.Embed || kind == parser.Variant) && !l.rules.Scope.Assets:
 		return o, scope.Refusal{Rule: "assets", Detail: "an embed"}
 	case kind == parser.Embed, kind == parser.Variant:
-		if o.Hop, reach = AssetHop, 0; hop == AssetHop {
+		o.Hop, reach = AssetHop, 0
+		if hop == AssetHop {
 			o.Chain = from.Chain + 1
 		}
 	case kind == parser.Form, kind == parser.Meta, kind == parser.Mention:
@@ -132,7 +140,8 @@ func (l *Ledger) step(from *journal.Visit, hop uint8, link *parser.Link) (offer,
 	case kind == parser.Sitemap && !discovery.Sitemaps, kind == parser.Feed && !discovery.Feeds:
 		return o, scope.Refusal{Rule: "discovery", Detail: "sitemaps or feeds are off"}
 	case kind == parser.Sitemap, kind == parser.Feed:
-		if o.Purpose, o.Hop = journal.Sitemap, hop; kind == parser.Feed {
+		o.Purpose, o.Hop = journal.Sitemap, hop
+		if kind == parser.Feed {
 			o.Purpose = journal.Feed
 		}
 		if from.Purpose == journal.Sitemap || from.Purpose == journal.Feed {

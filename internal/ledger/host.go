@@ -88,7 +88,8 @@ func (l *Ledger) Wait(name string) Wait {
 		afterKill = s.since.Add(w.Usual)
 	}
 	atLeast(h.Hold, h.HoldReason)
-	if w.Until = h.LastEnd.Add(w.Length); w.Until.Before(afterKill) {
+	w.Until = h.LastEnd.Add(w.Length)
+	if w.Until.Before(afterKill) {
 		w.Until = afterKill
 	}
 	return w
@@ -100,7 +101,10 @@ func (l *Ledger) noteContact(v *journal.Visit, attempts uint8) {
 		return
 	}
 	h := l.hosts.Edit(v.URL.Host())
-	h.LastEnd, h.LastTook, h.Hold, h.HoldReason = v.End(), v.Took, 0, ""
+	h.LastEnd = v.End()
+	h.LastTook = v.Took
+	h.Hold = 0
+	h.HoldReason = ""
 	h.Bytes += v.Bytes
 	if v.Addr.IsValid() {
 		h.Addr = v.Addr
@@ -122,7 +126,8 @@ func (l *Ledger) noteContact(v *journal.Visit, attempts uint8) {
 		if (attempts == 0 || v.Status == http.StatusTooManyRequests) && v.Status != http.StatusInternalServerError {
 			h.Streak = min(h.Streak+1, parkAfter)
 		}
-		h.Hold, h.HoldReason = max(l.rules.Politeness.HostDelay.Duration, leastBackOff)<<min(max(h.Streak, attempts+1), parkAfter-1), "back-off"
+		h.Hold = max(l.rules.Politeness.HostDelay.Duration, leastBackOff) << min(max(h.Streak, attempts+1), parkAfter-1)
+		h.HoldReason = "back-off"
 		if h.Streak == parkAfter {
 			h.Hold = max(h.Hold, parkFor)
 		}

@@ -86,7 +86,8 @@ func (l *Ledger) share(v *journal.Visit, now time.Time) error {
 		return nil
 	}
 	if s.isHeld && !isVoid(v) {
-		s.unlogged, l.unsent = append(s.unlogged, v), l.unsent+20+len(v.Links)
+		s.unlogged = append(s.unlogged, v)
+		l.unsent += 20 + len(v.Links)
 	}
 	if v.Terms == nil || !l.wantsTerms(v) {
 		return nil
@@ -110,12 +111,15 @@ func (l *Ledger) Outgoing() Outbox {
 	c := l.totals.Cluster
 	for id, p := range c.Mail {
 		all := parcelFor(&c.Sending, id)
-		all.Offers, all.Errands, all.Visits = append(all.Offers, p.Offers...), append(all.Errands, p.Errands...), append(all.Visits, p.Visits...)
+		all.Offers = append(all.Offers, p.Offers...)
+		all.Errands = append(all.Errands, p.Errands...)
+		all.Visits = append(all.Visits, p.Visits...)
 	}
 	out := Outbox{Mail: c.Sending, Visits: map[journal.ShardID][]*journal.Visit{}, Sync: l.syncer()}
 	for i := range c.Shards {
 		if s := &c.Shards[i]; len(s.unlogged) > 0 {
-			out.Visits[journal.ShardID(i)], s.unlogged = s.unlogged, nil
+			out.Visits[journal.ShardID(i)] = s.unlogged
+			s.unlogged = nil
 		}
 	}
 	c.Mail, l.unsent = nil, 0
@@ -165,7 +169,12 @@ func (l *Ledger) applyDelivery(d *journal.Delivery, offset int64) {
 func (l *Ledger) adopt(v *journal.Visit, offset int64) {
 	t, own := &l.totals, l.totals
 	defer func() {
-		t.Pages, t.Hosts, t.NearDuplicates, t.Scored, t.OnTopic, t.Pass = own.Pages, own.Hosts, own.NearDuplicates, own.Scored, own.OnTopic, own.Pass
+		t.Pages = own.Pages
+		t.Hosts = own.Hosts
+		t.NearDuplicates = own.NearDuplicates
+		t.Scored = own.Scored
+		t.OnTopic = own.OnTopic
+		t.Pass = own.Pass
 	}()
 	t.Cluster.Adopted++
 	if v.Purpose == journal.Robots {
@@ -178,7 +187,8 @@ func (l *Ledger) adopt(v *journal.Visit, offset int64) {
 	item := frontier.Item{URL: v.URL, Key: l.Key(v.URL)}
 	old := l.frontier.Label(item.Key)
 	label := old
-	switch label.Hop = min(old.Hop, v.Hop); old.State {
+	label.Hop = min(old.Hop, v.Hop)
+	switch old.State {
 	case frontier.Unknown:
 		label.State, label.Hop = frontier.Queued, v.Hop
 	case frontier.Failed, frontier.Excluded:

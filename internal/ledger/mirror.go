@@ -66,10 +66,12 @@ func (l *Ledger) compareHosts(earlier, later *journal.Visit) {
 	if pathA, pathB := earlier.URL.Target(), later.URL.Target(); !strings.HasSuffix(pathA, pathB) && !strings.HasSuffix(pathB, pathA) && tail(pathA, 2) != tail(pathB, 2) {
 		return
 	}
-	if m.SamePath++; linkShape(earlier) != linkShape(later) {
+	m.SamePath++
+	if linkShape(earlier) != linkShape(later) {
 		return
 	}
-	if m.SameLinks++; len(m.Samples) < keptSamples {
+	m.SameLinks++
+	if len(m.Samples) < keptSamples {
 		m.Samples = append(m.Samples, [2]parser.URL{earlier.URL, later.URL})
 	}
 

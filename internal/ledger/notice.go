@@ -43,12 +43,14 @@ func (l *Ledger) applyNotice(e *journal.Entry, offset int64) {
 	if e.Pass != nil && !c.IsInPass {
 		l.totals.Pass = PassReport{} // it is a new pass, even if a watch has used its number
 	}
-	c.Ending, c.IsInPass = e.Ending, e.Pass != nil || c.IsInPass && e.Ending == nil
+	c.Ending = e.Ending
+	c.IsInPass = e.Pass != nil || c.IsInPass && e.Ending == nil
 	if n.Seq == 0 {
 		c.Untold = append(c.Untold, offset)
 		return
 	}
-	switch c.Heard = n.Seq; {
+	c.Heard = n.Seq
+	switch {
 	case n.Worker == c.Worker:
 		c.Untold = slices.DeleteFunc(c.Untold, func(untold int64) bool { return untold == n.Entry })
 	case e.Control != nil:

@@ -17,7 +17,8 @@ func TestCommandsThatCrossEndInTheStreamsOrder(t *testing.T) {
 	if !l.Totals().Steering.Paused {
 		t.Fatal("the other worker's pause was not applied")
 	}
-	if must(t, l.Hear(*own, 2, now)); l.Totals().Steering.Paused || l.Untold() != nil {
+	must(t, l.Hear(*own, 2, now))
+	if l.Totals().Steering.Paused || l.Untold() != nil {
 		t.Errorf("after its own resume came back: %+v", l.Totals().Steering)
 	}
 }
@@ -28,7 +29,8 @@ func TestAWorkersOwnNoticeIsAppliedOnce(t *testing.T) {
 	notice := *l.Untold()
 	undone, _ := newWorker(t) // as after a power cut that took the entry, but not what was told
 	for _, l := range []*ledger.Ledger{l, undone} {
-		if must(t, l.Hear(notice, 1, time.Now())); l.Totals().Seeds != 2 {
+		must(t, l.Hear(notice, 1, time.Now()))
+		if l.Totals().Seeds != 2 {
 			t.Errorf("%d seeds", l.Totals().Seeds)
 		}
 	}

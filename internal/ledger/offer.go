@@ -89,7 +89,8 @@ func (l *Ledger) offer(fallen []parser.URL, o *offer) []parser.URL {
 // admit queues a URL unless a rule keeps it out. One out of scope is forgotten, as most
 // of the web is; one in a trap is remembered, so that it is reported once.
 func (l *Ledger) admit(item frontier.Item, old frontier.Label, o *offer) bool {
-	label, source := frontier.Label{State: frontier.Queued, Hop: o.Hop, Boosted: o.IsExample}, o.source
+	label := frontier.Label{State: frontier.Queued, Hop: o.Hop, Boosted: o.IsExample}
+	source := o.source
 	if old.State != frontier.Unknown && old.Hop <= o.Hop {
 		label.Hop, source = old.Hop, 0
 	}
@@ -99,7 +100,8 @@ func (l *Ledger) admit(item frontier.Item, old frontier.Label, o *offer) bool {
 	s := l.rescore(old, item.Key, o)
 	label.Score = s.pack()
 	if snare := l.judge(o.URL, label); snare.verdict == trap.Stop {
-		if label.State = frontier.Excluded; old.State != frontier.Excluded {
+		label.State = frontier.Excluded
+		if old.State != frontier.Excluded {
 			l.report(o.URL, snare)
 			increment(&l.totals.Skipped, trapRule)
 		}
@@ -123,8 +125,11 @@ func (l *Ledger) admit(item frontier.Item, old frontier.Label, o *offer) bool {
 
 // promote updates a queued URL. It is queued again only if it would then go sooner.
 func (l *Ledger) promote(item frontier.Item, old frontier.Label, o *offer) {
-	label, source, s := old, int64(0), l.rescore(old, item.Key, o)
-	if label.Score = s.pack(); o.Hop < old.Hop {
+	label := old
+	source := int64(0)
+	s := l.rescore(old, item.Key, o)
+	label.Score = s.pack()
+	if o.Hop < old.Hop {
 		label.Hop, source = o.Hop, o.source
 	}
 	l.totals.VotesWaiting += int64(s.inDegree) - int64(scoreOf(old).inDegree)

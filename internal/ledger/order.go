@@ -154,7 +154,8 @@ func (l *Ledger) circulate(v *journal.Visit, label frontier.Label) {
 			s, label := scoreOf(old), old
 			before := s.priority
 			s.priority = max(before, rankPriority(rankOf(before)+g.perLink, item.Key+uint64(l.totals.Applied)))
-			switch label.Score = s.pack(); {
+			label.Score = s.pack()
+			switch {
 			case label == old:
 			case !isVisited && l.band(item, label) < l.band(item, old):
 				l.push(item, label, 0)
@@ -163,7 +164,8 @@ func (l *Ledger) circulate(v *journal.Visit, label frontier.Label) {
 			}
 			if isVisited && s.priority/rankOctaves > before/rankOctaves {
 				if page, ok := l.Page(o.URL); ok && page.Answered != 0 {
-					from, whole := l.Visit(page.Answered), func(p uint16) score { return score{priority: p - p%rankOctaves} }
+					from := l.Visit(page.Answered)
+					whole := func(p uint16) score { return score{priority: p - p%rankOctaves} }
 					gifts = append(gifts, gift{from, l.rankPerLink(from, whole(s.priority)) - l.rankPerLink(from, whole(before))})
 				}
 			}

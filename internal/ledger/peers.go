@@ -31,7 +31,8 @@ type ShardReport struct {
 func (l *Ledger) Report(now time.Time) Report {
 	c := l.totals.Cluster
 	r := Report{Worker: c.Worker, Region: l.rules.Cluster.Region, Time: now, IsAlive: l.totals.Running}
-	r.Totals.Elapsed, r.Totals.Pass = l.totals.ElapsedAt(now)+c.Lead, PassReport{Number: l.totals.Pass.Number}
+	r.Totals.Elapsed = l.totals.ElapsedAt(now) + c.Lead
+	r.Totals.Pass = PassReport{Number: l.totals.Pass.Number}
 	r.Totals.add(&l.totals)
 	for id := range c.Shards {
 		if s := &c.Shards[id]; s.Seq > 0 {
@@ -52,11 +53,14 @@ func (l *Ledger) SetPeers(peers []Report, now time.Time) {
 
 // Spending returns what the budgets are held against.
 func (l *Ledger) Spending(now time.Time) (pages, bytes int64, elapsed time.Duration) {
-	pages, bytes, elapsed = l.totals.Pages, l.totals.Bytes, l.totals.ElapsedAt(now)
+	pages = l.totals.Pages
+	bytes = l.totals.Bytes
+	elapsed = l.totals.ElapsedAt(now)
 	if c := l.totals.Cluster; c != nil {
 		elapsed += c.Lead
 		for i := range c.Peers {
-			pages, bytes = pages+c.Peers[i].Totals.Pages, bytes+c.Peers[i].Totals.Bytes
+			pages += c.Peers[i].Totals.Pages
+			bytes += c.Peers[i].Totals.Bytes
 		}
 	}
 	return pages, bytes, elapsed
@@ -92,22 +96,35 @@ func (l *Ledger) Whole(now time.Time) Whole {
 		}
 	}
 	for _, s := range latest {
-		w.Known, w.Queued, w.Due = w.Known+s.Known, w.Queued+s.Queued, w.Due+s.Due
+		w.Known += s.Known
+		w.Queued += s.Queued
+		w.Due += s.Due
 	}
 	return w
 }
 
 func (t *Totals) add(o *Totals) {
-	t.Pages, t.Hosts, t.Requests, t.Bytes = t.Pages+o.Pages, t.Hosts+o.Hosts, t.Requests+o.Requests, t.Bytes+o.Bytes
-	t.Archived, t.Links, t.Duplicates = t.Archived+o.Archived, t.Links+o.Links, t.Duplicates+o.Duplicates
-	t.NearDuplicates, t.Scored, t.OnTopic = t.NearDuplicates+o.NearDuplicates, t.Scored+o.Scored, t.OnTopic+o.OnTopic
+	t.Pages += o.Pages
+	t.Hosts += o.Hosts
+	t.Requests += o.Requests
+	t.Bytes += o.Bytes
+	t.Archived += o.Archived
+	t.Links += o.Links
+	t.Duplicates += o.Duplicates
+	t.NearDuplicates += o.NearDuplicates
+	t.Scored += o.Scored
+	t.OnTopic += o.OnTopic
 	t.Statuses, t.Failures, t.Skipped = sum(t.Statuses, o.Statuses), sum(t.Failures, o.Failures), sum(t.Skipped, o.Skipped)
 	if t.LastError == "" {
 		t.LastError = o.LastError
 	}
 	if p, q := &t.Pass, &o.Pass; p.Number == q.Number {
-		p.New, p.Changed, p.Unchanged = p.New+q.New, p.Changed+q.Changed, p.Unchanged+q.Unchanged
-		p.Gone, p.Disallowed, p.Failed = p.Gone+q.Gone, p.Disallowed+q.Disallowed, p.Failed+q.Failed
+		p.New += q.New
+		p.Changed += q.Changed
+		p.Unchanged += q.Unchanged
+		p.Gone += q.Gone
+		p.Disallowed += q.Disallowed
+		p.Failed += q.Failed
 	}
 }
 

@@ -40,7 +40,8 @@ func (l *Ledger) Plan(host string, addr netip.Addr, now time.Time) (*Job, error)
 		if job == nil || refusal.Rule == "" {
 			return job, l.db.Err()
 		}
-		job.Visit.Rule, job.Visit.Detail = refusal.Rule, refusal.Detail
+		job.Visit.Rule = refusal.Rule
+		job.Visit.Detail = refusal.Detail
 		if err := l.Store(&job.Visit, nil, now); err != nil {
 			return nil, err
 		}
@@ -84,7 +85,8 @@ func (l *Ledger) next(host string, addr netip.Addr, now time.Time) (*Job, scope.
 		job.Visit.Fallback = n.Fallback
 		return job, refusal
 	}
-	if job.Header = (http.Header{}); o.Cookie != "" {
+	job.Header = (http.Header{})
+	if o.Cookie != "" {
 		job.Header.Set("Cookie", o.Cookie)
 	}
 	job.IsFirst = label.State == frontier.Queued
@@ -123,7 +125,8 @@ func (l *Ledger) head(host string, now time.Time) (frontier.Item, frontier.Label
 // takeTurn keeps the account by which a host's turns are shared between its queues.
 func (l *Ledger) takeTurn(host string, queue frontier.State) {
 	h := l.hosts.Edit(host)
-	if h.Owed += l.rules.Refresh.Share; queue == frontier.Due {
+	h.Owed += l.rules.Refresh.Share
+	if queue == frontier.Due {
 		h.Owed--
 	}
 	h.Owed = min(max(h.Owed, 0), 1)
@@ -132,7 +135,8 @@ func (l *Ledger) takeTurn(host string, queue frontier.State) {
 // firstQueued returns the best URL waiting for its first visit, unless a budget holds it
 // back. A URL's priority is raised at once, but lowered only here, when it comes first.
 func (l *Ledger) firstQueued(host string, now time.Time) (frontier.Item, frontier.Label, bool) {
-	spent, limit := l.Spent(now), l.rules.Scope.MaxPagesPerHost
+	spent := l.Spent(now)
+	limit := l.rules.Scope.MaxPagesPerHost
 	for {
 		item, label, ok := l.frontier.Peek(host, frontier.Queued)
 		switch {

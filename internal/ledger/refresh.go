@@ -85,7 +85,8 @@ func (l *Ledger) takeHints(v *journal.Visit) {
 		}
 		if page, ok := l.Page(v.Links[i].URL); ok && modified.After(page.History.Checked) {
 			page.IsHinted = true
-			if l.pages.Put(l.pageKey(page.URL), &page); l.totals.Pass.Number > 0 && !l.totals.Pass.IsLimited {
+			l.pages.Put(l.pageKey(page.URL), &page)
+			if l.totals.Pass.Number > 0 && !l.totals.Pass.IsLimited {
 				l.makeDue(&page, 0)
 			}
 		}
@@ -114,11 +115,13 @@ func (l *Ledger) askIfChanged(job *Job) {
 // noteChange brings a page's history, the estimate of freshness and the pass's report up
 // to date with a visit that ended its wait.
 func (l *Ledger) noteChange(v *journal.Visit, page *Page, wasDue bool) {
-	report, wasDisallowed := &l.totals.Pass, page.IsDisallowed
+	report := &l.totals.Pass
+	wasDisallowed := page.IsDisallowed
 	if page.Purpose != journal.Page || report.Number == 0 {
 		report = new(PassReport)
 	}
-	page.IsHinted, page.IsDisallowed = false, v.Rule == robotsRule
+	page.IsHinted = false
+	page.IsDisallowed = v.Rule == robotsRule
 	isFirst := page.History.Checked.IsZero()
 	switch {
 	case page.IsDisallowed && !wasDisallowed && !isFirst:
@@ -153,7 +156,8 @@ func (l *Ledger) noteChange(v *journal.Visit, page *Page, wasDue bool) {
 		page.History.Claimed = claimedAge(v)
 	}
 	page.History.Note(v.Start, page.Content != before)
-	if page.RateGroup = change.GroupOf(l.Rate(page)); page.Purpose == journal.Page {
+	page.RateGroup = change.GroupOf(l.Rate(page))
+	if page.Purpose == journal.Page {
 		if l.totals.Freshness == nil {
 			l.totals.Freshness = change.Freshness{}
 		}

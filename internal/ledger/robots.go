@@ -164,11 +164,17 @@ func (l *Ledger) endErrand(origin, name string) {
 // its body, or none (§2.3.1.3). After a failure the old rules stand, and without old
 // rules nothing is allowed (§2.3.1.4).
 func (l *Ledger) settleRobots(name string, v *journal.Visit, offset int64, now time.Time) {
-	o, hostName := l.origins.Edit(name), parser.URL(name).Host()
-	o.Checked, o.Redirects, o.Attempts, o.Problem, o.Cause = now, 0, 0, "", v.Cause
+	o := l.origins.Edit(name)
+	hostName := parser.URL(name).Host()
+	o.Checked = now
+	o.Redirects = 0
+	o.Attempts = 0
+	o.Problem = ""
+	o.Cause = v.Cause
 	l.wake(hostName)
 	if v.Rule != "" || isFailure(v) {
-		if o.Problem = v.Detail; o.Problem == "" {
+		o.Problem = v.Detail
+		if o.Problem == "" {
 			o.Problem = fmt.Sprintf("status %d", v.Status)
 		}
 		// Retries span half a minute, and a server that says "not now" is often down for longer.
@@ -185,7 +191,8 @@ func (l *Ledger) settleRobots(name string, v *journal.Visit, offset int64, now t
 	robots := parser.ParseRobots(v.Robots, l.rules.Identity.Agent)
 	l.robots.Add(offset, robots)
 	host := l.hosts.Edit(hostName)
-	if delete(host.CrawlDelays, name); robots.CrawlDelay > 0 {
+	delete(host.CrawlDelays, name)
+	if robots.CrawlDelay > 0 {
 		if host.CrawlDelays == nil {
 			host.CrawlDelays = map[string]time.Duration{}
 		}

@@ -35,7 +35,10 @@ type rules struct {
 // EncodeConfig returns a config as a [journal.Start] holds it: without what has its
 // own entries, what depends on where the folder lies, and passwords.
 func EncodeConfig(c config.Config) (string, error) {
-	c.Output, c.Seeds, c.Scope.Blocklist, c.Refresh.Feedback = "", config.Seeds{}, "", ""
+	c.Output = ""
+	c.Seeds = config.Seeds{}
+	c.Scope.Blocklist = ""
+	c.Refresh.Feedback = ""
 	c.Focus.Examples = slices.Clone(c.Focus.Examples)
 	for i, example := range c.Focus.Examples {
 		if !strings.Contains(example, "://") {
@@ -69,7 +72,8 @@ func (l *Ledger) Config() *config.Config { return &l.rules.Config }
 func (l *Ledger) loadRules() {
 	c, err := DecodeConfig(&l.totals.Start)
 	l.db.Fail(err)
-	if l.rules = (&rules{Config: c}); c.Cluster != nil {
+	l.rules = (&rules{Config: c})
+	if c.Cluster != nil {
 		l.rules.shards = shard.NewMap(c.Cluster)
 	}
 	l.rules.same, err = parser.NewEquivalence(c.Scope.SameURL...)
@@ -92,7 +96,8 @@ func ParseAllowed(typed string) (string, error) {
 func (l *Ledger) allow(targets []string) {
 	for _, typed := range targets {
 		target, err := ParseAllowed(typed)
-		if l.db.Fail(err); strings.Contains(target, " ") {
+		l.db.Fail(err)
+		if strings.Contains(target, " ") {
 			l.rules.allowedTraps[target] = true
 		} else {
 			l.db.Fail(l.rules.allowed.Add(target))
@@ -109,7 +114,8 @@ func (l *Ledger) scope() *scope.Scope {
 			l.db.Fail(err)
 			s, _ = scope.New(config.Scope{}) // nothing to compile, so nothing to fail
 		}
-		if l.rules.scope = s; s.NeedsSeeds() {
+		l.rules.scope = s
+		if s.NeedsSeeds() {
 			for seed := range l.Seeds() {
 				s.AddSeed(seed.URL)
 			}
@@ -126,9 +132,16 @@ func (l *Ledger) Key(u parser.URL) uint64 {
 // admitsAlike reports whether two configs let in and reach the same URLs.
 func admitsAlike(a, b config.Config) bool {
 	for _, c := range []*config.Config{&a, &b} {
-		c.Scope.MaxPages, c.Scope.MaxPagesPerHost, c.Scope.MaxBytes, c.Scope.MaxDuration = 0, 0, 0, config.Duration{}
-		c.Politeness, c.Refresh, c.Archive = config.Politeness{}, config.Refresh{}, config.Archive{}
-		c.Identity.Contact, c.Network.Connections, c.Cluster = "", 0, nil
+		c.Scope.MaxPages = 0
+		c.Scope.MaxPagesPerHost = 0
+		c.Scope.MaxBytes = 0
+		c.Scope.MaxDuration = config.Duration{}
+		c.Politeness = config.Politeness{}
+		c.Refresh = config.Refresh{}
+		c.Archive = config.Archive{}
+		c.Identity.Contact = ""
+		c.Network.Connections = 0
+		c.Cluster = nil
 	}
 	return reflect.DeepEqual(a, b)
 }

@@ -44,7 +44,8 @@ func (l *Ledger) applySeeds(seeds *journal.Seeds, offset int64, now time.Time) {
 		return
 	}
 	s := l.scope()
-	t.Seeds, t.SeedEntries = t.Seeds+int64(len(seeds.List)), append(t.SeedEntries, offset)
+	t.Seeds += int64(len(seeds.List))
+	t.SeedEntries = append(t.SeedEntries, offset)
 	for _, seed := range seeds.List {
 		s.AddSeed(seed.URL)
 	}
@@ -68,7 +69,8 @@ func (l *Ledger) offerSeeds(seeds []journal.Seed, source int64, isRetry bool) {
 func (l *Ledger) fallBack(v *journal.Visit, source int64) {
 	for u, form := v.URL, v.Fallback; ; {
 		var ok bool
-		if u, form, ok = nextForm(u, form); !ok {
+		u, form, ok = nextForm(u, form)
+		if !ok {
 			return
 		}
 		o := offer{URL: u, source: source, IsRetry: true, Rank: rankOf(scoreOf(l.frontier.Label(l.Key(v.URL))).priority), note: note{Fallback: form}}

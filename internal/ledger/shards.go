@@ -85,7 +85,9 @@ func (l *Ledger) areApart(host, other string) bool {
 func (l *Ledger) OpenShards(since map[journal.ShardID]time.Time) {
 	for id, t := range since {
 		s := &l.totals.Cluster.Shards[id]
-		s.isHeld, s.isOpen, s.since = true, true, t
+		s.isHeld = true
+		s.isOpen = true
+		s.since = t
 	}
 	clear(l.errandsSent)
 	for host := range l.frontier.Hosts() {
@@ -128,7 +130,8 @@ func (l *Ledger) RulesDigest() uint64 {
 
 // findLost returns the name of a worker whose folder may have been lost.
 func (l *Ledger) findLost(typed string) (string, error) {
-	c, name := l.totals.Cluster, strings.ToLower(strings.TrimSpace(typed))
+	c := l.totals.Cluster
+	name := strings.ToLower(strings.TrimSpace(typed))
 	if c == nil {
 		return "", errors.New("requeue is for the workers of a cluster")
 	}
@@ -188,7 +191,8 @@ func (f shardedFrontier) Counts() (counts frontier.Counts) {
 	}
 	for i := range c.Shards {
 		if s := &c.Shards[i]; s.isHeld {
-			counts.Known, counts.Due = counts.Known+s.Counts.Known, counts.Due+s.Counts.Due
+			counts.Known += s.Counts.Known
+			counts.Due += s.Counts.Due
 			for hop, queued := range &s.Counts.Queued {
 				counts.Queued[hop] += queued
 			}

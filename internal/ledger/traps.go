@@ -67,13 +67,15 @@ func (l *Ledger) judge(u parser.URL, label frontier.Label) (s snare) {
 	}
 	var patterns []string
 	if rule := trap.Check(u); rule != "" {
-		s, patterns = snare{trap.Stop, rule, rule}, []string{rule}
+		s = snare{trap.Stop, rule, rule}
+		patterns = []string{rule}
 	} else if row := l.sites.Get(l.siteOf(u.Host())); row.Yield.IsWary() || row.Sprouts >= maxSprouts {
 		isSuspect := scoreOf(label).isSuspect
 		s.rule, patterns = "yield", trap.Patterns(u)
 		s.verdict, s.pattern = row.Yield.Judge(patterns, isSuspect)
 		if isSuspect && row.Sprouts >= maxSprouts && l.isNewHost(u.Host()) {
-			s, patterns = snare{trap.Stop, "sprouting-hosts", "sprouting-hosts"}, []string{"sprouting-hosts"}
+			s = snare{trap.Stop, "sprouting-hosts", "sprouting-hosts"}
+			patterns = []string{"sprouting-hosts"}
 		}
 	}
 	if s.verdict == trap.Follow || l.isAllowed(u, patterns) {
@@ -91,7 +93,9 @@ func (l *Ledger) report(u parser.URL, s snare) {
 	name := TrapName(l.siteOf(u.Host()), s.pattern)
 	t := l.traps.Edit(name)
 	if t.Name == "" {
-		t.Name, t.Rule, t.Since = name, s.rule, l.totals.Last
+		t.Name = name
+		t.Rule = s.rule
+		t.Since = l.totals.Last
 		l.totals.Traps++
 	}
 	if s.rule != budgetRule { // which holds URLs, and drops none
@@ -106,7 +110,8 @@ func (l *Ledger) report(u parser.URL, s snare) {
 func (l *Ledger) watchYield(v *journal.Visit, label frontier.Label) {
 	name := l.siteOf(v.URL.Host())
 	row := l.sites.Edit(name)
-	if row.Pages++; l.isOverBudget(v.URL) {
+	row.Pages++
+	if l.isOverBudget(v.URL) {
 		l.report(v.URL, snare{trap.Stop, budgetRule, trap.WholeSite})
 	}
 	isSuspect := scoreOf(label).isSuspect
@@ -119,7 +124,8 @@ func (l *Ledger) watchYield(v *journal.Visit, label frontier.Label) {
 	case v.IsBarren:
 		row.Yield.Barren(trap.Patterns(v.URL), isSuspect, l.bredBy(v, label.Hop, name))
 	case (v.Text != 0 || listsPages) && (len(row.Yield) > 0 || row.Sprouts > 0):
-		if row.Yield.Fertile(trap.Patterns(v.URL), isSuspect); isSuspect {
+		row.Yield.Fertile(trap.Patterns(v.URL), isSuspect)
+		if isSuspect {
 			row.Sprouts = 0
 		}
 		if row.Pages%relentEvery == 0 {

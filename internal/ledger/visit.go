@@ -29,7 +29,8 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 
 	// An interrupted request is not the URL's fault, so it stays first in its queue.
 	if isVoid(v) || l.deservesRetry(v, label.Attempts) {
-		if l.pages.Put(key, &page); !isVoid(v) {
+		l.pages.Put(key, &page)
+		if !isVoid(v) {
 			label.Attempts++
 			l.push(item, label, 0)
 		}
@@ -61,7 +62,10 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 
 // notePage adds a visit to its page's row.
 func (l *Ledger) notePage(v *journal.Visit, offset int64, page *Page, now time.Time) {
-	page.URL, page.Purpose, page.Chain, page.Tried = v.URL, v.Purpose, v.Chain, now
+	page.URL = v.URL
+	page.Purpose = v.Purpose
+	page.Chain = v.Chain
+	page.Tried = now
 	page.Visits = append(page.Visits[max(0, len(page.Visits)+1-keptVisits):], offset)
 	if MayShare(v) && v.Original == nil && v.Stored.ResponseID != "" {
 		l.originals.Put(xxh3.HashString(v.Digest), offset)
@@ -74,7 +78,8 @@ func (l *Ledger) notePage(v *journal.Visit, offset int64, page *Page, now time.T
 	}
 	if page.Answered == 0 && v.Purpose == journal.Page {
 		host := l.hosts.Edit(v.URL.Host())
-		if host.Pages++; host.Pages == 1 {
+		host.Pages++
+		if host.Pages == 1 {
 			host.FirstHop, host.FirstEntry = v.Hop, offset
 			l.totals.Hosts++
 		}
@@ -105,9 +110,11 @@ func (l *Ledger) settle(v *journal.Visit, item frontier.Item, label frontier.Lab
 	if label.State != frontier.Queued {
 		votes = 0
 	}
-	switch l.totals.VotesWaiting -= votes; {
+	l.totals.VotesWaiting -= votes
+	switch {
 	case isAnswered:
-		label.State, l.totals.VotesCaptured = frontier.Done, l.totals.VotesCaptured+votes
+		label.State = frontier.Done
+		l.totals.VotesCaptured += votes
 	case v.Rule != "" && v.Rule != robotsRule && v.Rule != unreachableRule:
 		label.State = frontier.Excluded
 	default:
@@ -173,7 +180,8 @@ func (l *Ledger) breakLoop(v *journal.Visit, attempts uint8) {
 		}
 		l.origins.Edit(target.Origin()).Cookie = cookie
 	}
-	label.State, label.Attempts = frontier.Queued, attempts+1
+	label.State = frontier.Queued
+	label.Attempts = attempts + 1
 	l.totals.VotesWaiting += int64(scoreOf(label).inDegree)
 	l.push(item, label, 0)
 }

@@ -24,7 +24,9 @@ type authority struct {
 
 func newAuthority() *authority {
 	a := &authority{root: certificate("Simulated web")}
-	a.root.IsCA, a.root.BasicConstraintsValid, a.root.KeyUsage = true, true, x509.KeyUsageCertSign
+	a.root.IsCA = true
+	a.root.BasicConstraintsValid = true
+	a.root.KeyUsage = x509.KeyUsageCertSign
 	// These fail only on bad arguments, and the arguments are constants.
 	a.key, _ = ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	der, _ := x509.CreateCertificate(rand.Reader, a.root, a.root, a.key.Public(), a.key)
@@ -39,9 +41,11 @@ func certificate(name string) *x509.Certificate {
 }
 
 func (a *authority) issue(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
-	name, leaf := hello.ServerName, certificate("Simulated site")
+	name := hello.ServerName
+	leaf := certificate("Simulated site")
 	if local, ok := hello.Conn.LocalAddr().(*net.TCPAddr); ok && name == "" {
-		name, leaf.IPAddresses = local.IP.String(), []net.IP{local.IP}
+		name = local.IP.String()
+		leaf.IPAddresses = []net.IP{local.IP}
 	} else {
 		leaf.DNSNames = []string{name}
 	}

@@ -48,7 +48,9 @@ func (w *Web) Generate(spec Spec) *Model {
 	m := &Model{Pages: map[string]*Page{}}
 	var urls [][]string
 	for i := range spec.Hosts {
-		host, site, scheme := hostName(i), Site{Handler: m}, "https://"
+		host := hostName(i)
+		site := Site{Handler: m}
+		scheme := "https://"
 		if i%5 == 4 {
 			site.Latency = spec.Slowest
 		}
@@ -64,7 +66,8 @@ func (w *Web) Generate(spec Spec) *Model {
 			site.Handler = nil
 		}
 		w.Add(host, site)
-		m.Hosts, m.Homes = append(m.Hosts, host), append(m.Homes, scheme+host+"/")
+		m.Hosts = append(m.Hosts, host)
+		m.Homes = append(m.Homes, scheme+host+"/")
 		urls = append(urls, m.addPages(random, m.Homes[i], spec.PagesPerHost, site.Handler != nil))
 	}
 	for _, own := range urls {
@@ -76,7 +79,8 @@ func (w *Web) Generate(spec Spec) *Model {
 func hostName(i int) string {
 	trees := strings.Fields("alder aspen birch cedar elm fir hazel juniper larch linden maple oak pine rowan spruce willow yew")
 	kinds := strings.Fields("-college.edu -institute.ac.uk -society.org -press.com -museum.org -tech.edu -works.net")
-	name, round := trees[i%len(trees)], i/(len(trees)*len(kinds))
+	name := trees[i%len(trees)]
+	round := i / (len(trees) * len(kinds))
 	if round > 0 {
 		name += fmt.Sprint(round)
 	}
@@ -189,7 +193,8 @@ func (m *Model) Distances(seeds []string, maxHops int) map[string]int {
 			if _, seen := hops[level[i]]; seen || page == nil || page.Disallowed {
 				continue
 			}
-			if hops[level[i]] = hop; page.Redirect {
+			hops[level[i]] = hop
+			if page.Redirect {
 				level = append(level, page.Links...)
 			} else {
 				next = append(next, page.Links...)

@@ -30,7 +30,9 @@ func (w *Web) Listen(ctx context.Context, dir string, network *config.Network) e
 	if err != nil {
 		return err
 	}
-	network.AllowPrivate, network.Proxy, network.DNSServers = true, "http://"+proxy.Addr().String(), []string{names}
+	network.AllowPrivate = true
+	network.Proxy = "http://" + proxy.Addr().String()
+	network.DNSServers = []string{names}
 	network.CAFile = filepath.Join(dir, rootFile)
 	return errors.Join(os.MkdirAll(dir, 0o777), os.WriteFile(network.CAFile, w.RootPEM(), 0o666))
 }
@@ -83,7 +85,10 @@ func (w *Web) answer(packet []byte) ([]byte, error) {
 	if err := m.Unpack(packet); err != nil || len(m.Questions) != 1 {
 		return nil, errors.New("not one question")
 	}
-	m.Response, m.Authoritative, m.RecursionAvailable, m.Additionals = true, true, true, nil
+	m.Response = true
+	m.Authoritative = true
+	m.RecursionAvailable = true
+	m.Additionals = nil
 	q := m.Questions[0]
 	if site := w.site(strings.TrimSuffix(q.Name.String(), ".")); site == nil {
 		m.RCode = dnsmessage.RCodeNameError

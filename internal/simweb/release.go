@@ -25,7 +25,8 @@ func (m *Model) Release() fstest.MapFS {
 	for _, host := range m.Hosts[:len(m.Hosts)-len(m.Hosts)/5] {
 		known[host] = true
 	}
-	files, sizes := fstest.MapFS{}, map[release.Level]string{}
+	files := fstest.MapFS{}
+	sizes := map[release.Level]string{}
 	for level, fold := range map[release.Level]func(string) string{release.Host: strings.Clone, release.Domain: release.DomainOf} {
 		g := mockGraph{members: map[string]int{}, edges: map[[2]string]bool{}}
 		for host := range known {
@@ -33,7 +34,8 @@ func (m *Model) Release() fstest.MapFS {
 		}
 		for u, page := range m.Pages {
 			for _, link := range page.Links {
-				from, to := parser.URL(u).Host(), parser.URL(link).Host()
+				from := parser.URL(u).Host()
+				to := parser.URL(link).Host()
 				if known[from] && known[to] && fold(from) != fold(to) && Random(u).IntN(3) > 0 {
 					g.edges[[2]string{release.Reverse(fold(from)), release.Reverse(fold(to))}] = true
 				}
@@ -92,7 +94,8 @@ func (g mockGraph) write(files fstest.MapFS, level release.Level) {
 		var paths []string
 		for i, part := range parts {
 			path := fmt.Sprintf("%s%s/part-%05d-c000.txt.gz", dir, kind, i)
-			files[path], paths = zipped(part...), append(paths, path+"\n")
+			files[path] = zipped(part...)
+			paths = append(paths, path+"\n")
 		}
 		files[prefix+kind+".paths.gz"] = zipped(paths...)
 	}

@@ -35,7 +35,8 @@ func Harmonic(links [][]int) []float64 {
 		for queue := []int{start}; len(queue) > 0; queue = queue[1:] {
 			for _, to := range links[queue[0]] {
 				if _, seen := distance[to]; !seen {
-					distance[to], queue = distance[queue[0]]+1, append(queue, to)
+					distance[to] = distance[queue[0]] + 1
+					queue = append(queue, to)
 					centrality[to] += 1 / float64(distance[to])
 				}
 			}

@@ -42,7 +42,8 @@ func (c *container) add(name string, method uint16, fill func(io.Writer) error) 
 	if err != nil {
 		return err
 	}
-	r, hash := resource{Name: strings.ToLower(path.Base(name)), Path: name}, sha256.New()
+	r := resource{Name: strings.ToLower(path.Base(name)), Path: name}
+	hash := sha256.New()
 	err = fill(io.MultiWriter(member, hash, &r))
 	r.Hash = fmt.Sprintf("sha256:%x", hash.Sum(nil))
 	c.resources = append(c.resources, r)

@@ -24,7 +24,8 @@ const blockLines = 1024
 func key(u parser.URL) string {
 	authority := strings.ToLower(u.Authority())
 	if rest, ok := strings.CutPrefix(authority, "www"); ok {
-		if rest, ok = strings.CutPrefix(strings.TrimLeft(rest, "0123456789"), "."); ok {
+		rest, ok = strings.CutPrefix(strings.TrimLeft(rest, "0123456789"), ".")
+		if ok {
 			authority = rest
 		}
 	}
@@ -67,7 +68,8 @@ func writeIndex(out *container, lines *extsort.Sorter) error {
 		}
 		for line := range lines.All() {
 			plain.Write(line)
-			if count++; count%blockLines == 0 {
+			count++
+			if count%blockLines == 0 {
 				if err := flush(); err != nil {
 					return err
 				}

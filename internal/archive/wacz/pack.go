@@ -86,7 +86,8 @@ func (p *packer) addFile(ctx context.Context, dir folder.Dir, name string) error
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		if length = x.End; x.Response != nil {
+		length = x.End
+		if x.Response != nil {
 			if err := p.addCapture(f.Name, x); err != nil {
 				return fmt.Errorf("%s at offset %d: %w", name, x.Response.Offset, err)
 			}
@@ -111,7 +112,8 @@ func (p *packer) addCapture(name string, x *archive.Exchange) error {
 		return err
 	}
 	p.originals.Add(x.Response)
-	if p.Captures++; a.IsRevisit() {
+	p.Captures++
+	if a.IsRevisit() {
 		p.Revisits++
 	}
 	// wabac.js would replay a 304 as one, with no body. Unlisted, it finds the capture that the 304 stands for.

@@ -124,7 +124,8 @@ func checkPackage(t *testing.T, path string) (captures int64) {
 	}
 	contents := map[string][]byte{}
 	for _, r := range manifest.Resources {
-		if contents[r.Path] = read(r.Path); r.Hash != hash(contents[r.Path]) || r.Bytes != int64(len(contents[r.Path])) {
+		contents[r.Path] = read(r.Path)
+		if r.Hash != hash(contents[r.Path]) || r.Bytes != int64(len(contents[r.Path])) {
 			t.Errorf("the manifest is wrong about %s", r.Path)
 		}
 	}

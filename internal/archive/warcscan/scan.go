@@ -75,7 +75,8 @@ func (s *scanner) next() (Record, error) {
 	if s.startsRecord(0) {
 		s.begun = true
 		record, err := s.record()
-		if record.Offset = offset; err == nil {
+		record.Offset = offset
+		if err == nil {
 			return record, nil
 		}
 		fault = err
@@ -113,9 +114,11 @@ func (s *scanner) record() (r Record, err error) {
 	if !s.has(end) {
 		return r, errors.New("the record is cut short")
 	}
-	if r.Cut = length > MaxBlock; r.Cut {
+	r.Cut = length > MaxBlock
+	if r.Cut {
 		s.large = append(s.large[:0], s.rest()[start:end]...)
-		if r.Block = s.large; !s.discard(int64(start)+int64(length)) || !s.endsRecord(0) {
+		r.Block = s.large
+		if !s.discard(int64(start)+int64(length)) || !s.endsRecord(0) {
 			return r, errors.New("the record is cut short, or its Content-Length is wrong")
 		}
 		return r, nil
@@ -138,7 +141,8 @@ func (s *scanner) headerLength() (int, bool) {
 			continue
 		}
 		isBlank := n == 0 || n == 1 && s.rest()[at] == '\r'
-		if at += n + 1; isBlank {
+		at += n + 1
+		if isBlank {
 			return at, true
 		}
 		if s.startsRecord(at) {
@@ -173,7 +177,8 @@ func (s *scanner) startsRecord(i int) bool {
 // findRecord moves past at least one byte to the next record, or empties the window.
 func (s *scanner) findRecord() bool {
 	for s.has(1) {
-		if s.pos++; s.startsRecord(0) {
+		s.pos++
+		if s.startsRecord(0) {
 			return true
 		}
 		if skipped, _, _ := bytes.Cut(s.rest(), []byte(version[:1])); len(skipped) > 0 {

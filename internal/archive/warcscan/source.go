@@ -37,7 +37,8 @@ func newSource(file io.Reader) *source {
 	s := &source{tape: &tape{file: file}}
 	s.in = bufio.NewReaderSize(s.tape, 64<<10)
 	head, _ := s.in.Peek(s.in.Size()) // the tape repeats an error
-	compressed, plain := bytes.Index(head, []byte(gzipMagic)), bytes.Index(head, []byte(version))
+	compressed := bytes.Index(head, []byte(gzipMagic))
+	plain := bytes.Index(head, []byte(version))
 	s.isGzip = compressed >= 0 && (plain < 0 || compressed < plain) // neither need be first, if the start is damaged
 	return s
 }
@@ -78,7 +79,8 @@ func (s *source) inflate(space []byte) (n int, err error) {
 		s.findMember()
 		return 0, nil
 	}
-	if s.inside, s.lost = err == nil, false; err == nil || errors.Is(err, io.EOF) {
+	s.inside, s.lost = err == nil, false
+	if err == nil || errors.Is(err, io.EOF) {
 		return n, nil
 	}
 	s.findMember()
@@ -131,7 +133,8 @@ func (t *tape) Read(p []byte) (n int, err error) {
 		return 0, t.err
 	}
 	if old := len(t.kept) - history; old > history {
-		t.kept, t.base = append(t.kept[:0], t.kept[old:]...), t.base+int64(old)
+		t.kept = append(t.kept[:0], t.kept[old:]...)
+		t.base += int64(old)
 	}
 	n, t.err = t.file.Read(p)
 	t.kept = append(t.kept, p[:n]...)

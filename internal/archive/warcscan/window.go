@@ -31,7 +31,9 @@ func (w *window) fill() bool {
 		return false
 	}
 	if w.pos > len(w.buf)/2 {
-		w.buf, w.base, w.pos = append(w.buf[:0], w.rest()...), w.base+int64(w.pos), 0
+		w.buf = append(w.buf[:0], w.rest()...)
+		w.base += int64(w.pos)
+		w.pos = 0
 		w.forget()
 	}
 	p := piece{at: w.base + int64(len(w.buf))}

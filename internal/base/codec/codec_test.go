@@ -26,7 +26,8 @@ func TestValuesSurviveExactlyAndAcrossVersions(t *testing.T) {
 		t.Errorf("got a list of %d, %v", len(got.List), err)
 	}
 	got, err := New[older]().Decode(data)
-	if clear(data); err != nil || got.Text != want.Text || !got.Time.Equal(want.Time) {
+	clear(data)
+	if err != nil || got.Text != want.Text || !got.Time.Equal(want.Time) {
 		t.Errorf("got %v, %v, want %v", got, err, want.older)
 	}
 }

@@ -99,7 +99,8 @@ func (s *Sorter) sortFrom(records []record, depth uint32) {
 	for i, r := range records {
 		var next [8]byte
 		copy(next[:], s.bytes(r)[min(depth, r.length):])
-		records[i].key, longest = binary.BigEndian.Uint64(next[:]), max(longest, r.length)
+		records[i].key = binary.BigEndian.Uint64(next[:])
+		longest = max(longest, r.length)
 	}
 	if longest <= depth { // they differ at most in how many zeros they end in
 		slices.SortFunc(records, func(a, b record) int { return cmp.Compare(a.length, b.length) })

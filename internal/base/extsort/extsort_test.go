@@ -41,7 +41,8 @@ func TestSortsAtAnyMemory(t *testing.T) {
 				got = append(got, bytes.Clone(record))
 			}
 			want = append(want, added...)
-			if slices.SortFunc(want, bytes.Compare); !slices.EqualFunc(got, want, bytes.Equal) {
+			slices.SortFunc(want, bytes.Compare)
+			if !slices.EqualFunc(got, want, bytes.Equal) {
 				t.Fatalf("round %d: got %.20x, want %.20x", round, got, want)
 			}
 		}

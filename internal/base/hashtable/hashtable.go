@@ -39,7 +39,8 @@ func (t *Table) Put(key uint64, value uint32) (old uint32) {
 		s.resize(len(s.slots) + len(s.slots)/4 + 16)
 	}
 	found := s.find(low, high)
-	if old = found.value; old == 0 {
+	old = found.value
+	if old == 0 {
 		s.used++
 	}
 	*found = slot{low, high, value}

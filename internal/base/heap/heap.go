@@ -30,7 +30,8 @@ func (h *Heap[T]) Remove(i int) T {
 	var zero T
 	item, last := h.items[i], len(h.items)-1
 	h.items[i], h.items[last] = h.items[last], zero
-	if h.items = h.items[:last]; i < last {
+	h.items = h.items[:last]
+	if i < last {
 		h.Fix(i)
 	}
 	return item

@@ -10,7 +10,8 @@ import (
 // control characters and those that reorder what follows.
 func Printable(text string) string {
 	isUnsafe := func(c rune) bool { return unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) }
-	if text = strings.ToValidUTF8(text, "\uFFFD"); !strings.ContainsFunc(text, isUnsafe) {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if !strings.ContainsFunc(text, isUnsafe) {
 		return text
 	}
 	var out strings.Builder
@@ -26,7 +27,8 @@ func Printable(text string) string {
 
 // inert is [Printable], and also keeps a spreadsheet from reading text as a formula.
 func inert(text string) string {
-	if text = Printable(text); strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+	text = Printable(text)
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 		return "'" + text
 	}
 	return text

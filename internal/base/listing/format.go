@@ -25,7 +25,8 @@ func (*Format) Type() string { return "format" }
 
 // Set accepts the name of a format.
 func (f *Format) Set(name string) error {
-	if *f = Format(strings.ToLower(name)); !slices.Contains([]Format{Table, JSON, JSONL, CSV, Parquet}, *f) {
+	*f = Format(strings.ToLower(name))
+	if !slices.Contains([]Format{Table, JSON, JSONL, CSV, Parquet}, *f) {
 		return errors.New("use table, json, jsonl, csv or parquet")
 	}
 	return nil

@@ -60,7 +60,8 @@ func TestRoundTrips(t *testing.T) {
 	for _, count := range []int{0, 1, batchRows, 2*batchRows + 1} {
 		rows := make([]row, count)
 		for i := range rows {
-			if rows[i] = (row{"é\n", int64(i), 1 / float64(i+1), nil, time.Unix(int64(i), 0)}); i%2 == 0 {
+			rows[i] = (row{"é\n", int64(i), 1 / float64(i+1), nil, time.Unix(int64(i), 0)})
+			if i%2 == 0 {
 				rows[i].Maybe = new(int64(i))
 			}
 		}

@@ -41,7 +41,8 @@ func NewWriter[Row any](w io.Writer, format Format, omitted ...string) *Writer[R
 	var header []string
 	for field := range reflect.TypeFor[Row]().Fields() {
 		if name := ColumnName(field); name != "-" && !slices.Contains(omitted, name) {
-			header, l.columns = append(header, name), append(l.columns, field.Index[0])
+			header = append(header, name)
+			l.columns = append(l.columns, field.Index[0])
 		}
 	}
 	l.json = json.NewEncoder(l.out)
@@ -72,13 +73,15 @@ func (l *Writer[Row]) Write(row Row) (err error) {
 	l.rows++
 	switch l.format {
 	case Table:
-		if _, err = fmt.Fprintln(l.table, strings.Join(l.cells(row, Printable), "\t")); err == nil && l.rows%batchRows == 0 {
+		_, err = fmt.Fprintln(l.table, strings.Join(l.cells(row, Printable), "\t"))
+		if err == nil && l.rows%batchRows == 0 {
 			err = l.table.Flush()
 		}
 	case CSV:
 		err = l.csv.Write(l.cells(row, inert))
 	case Parquet:
-		if l.batch = append(l.batch, row); len(l.batch) == batchRows {
+		l.batch = append(l.batch, row)
+		if len(l.batch) == batchRows {
 			_, err = l.parquet.Write(l.batch)
 			l.batch = l.batch[:0]
 		}
@@ -113,7 +116,8 @@ func (l *Writer[Row]) Close() (err error) {
 }
 
 func (l *Writer[Row]) cells(row Row, escape func(string) string) []string {
-	all, fields := make([]string, 0, len(l.columns)), reflect.ValueOf(row)
+	all := make([]string, 0, len(l.columns))
+	fields := reflect.ValueOf(row)
 	for _, column := range l.columns {
 		var cell string
 		switch value := reflect.Indirect(fields.Field(column)); {

@@ -59,7 +59,8 @@ func Count(w io.Writer, label string, total int64) *Bar {
 func (b *Bar) Add(n int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.done += n; b.w == nil || time.Since(b.shown) < b.interval {
+	b.done += n
+	if b.w == nil || time.Since(b.shown) < b.interval {
 		return
 	}
 	b.shown = time.Now()

@@ -48,7 +48,8 @@ func Open(path string) (*Table, error) {
 	if t.end, err = file.Seek(-offsetSize, io.SeekEnd); err == nil {
 		_, err = file.ReadAt(root[:], t.end)
 	}
-	if t.root = int64(binary.LittleEndian.Uint64(root[:])); err != nil || t.cached(t.root).next != t.end || t.err != nil {
+	t.root = int64(binary.LittleEndian.Uint64(root[:]))
+	if err != nil || t.cached(t.root).next != t.end || t.err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, ErrDamaged), file.Close())
 	}
 	return t, nil
@@ -86,7 +87,8 @@ func (t *Table) Seek(prefix []byte) Cursor {
 func (c *Cursor) Next() (record []byte, ok bool) {
 	for len(c.rest) == 0 && c.next < c.table.end {
 		b := c.table.read(c.next)
-		if c.next = b.next; b.level == 0 {
+		c.next = b.next
+		if b.level == 0 {
 			c.rest = b.records
 		}
 	}
@@ -142,7 +144,8 @@ func (t *Table) decode(offset int64) (*block, error) {
 		if n <= 0 || size > uint64(len(rest)-n) {
 			return nil, ErrDamaged
 		}
-		b.records, rest = append(b.records, rest[n:][:size:size]), rest[n:][size:]
+		b.records = append(b.records, rest[n:][:size:size])
+		rest = rest[n:][size:]
 	}
 	return b, err
 }

@@ -20,7 +20,8 @@ const (
 func Write(out io.Writer, records iter.Seq[[]byte]) error {
 	w := writer{out: out, levels: []*pending{{}}}
 	for record := range records {
-		if w.add(0, record, nil); w.err != nil {
+		w.add(0, record, nil)
+		if w.err != nil {
 			return w.err
 		}
 	}
@@ -54,7 +55,8 @@ func (w *writer) add(level int, key, child []byte) {
 	if len(b.records) >= blockSize && b.count > 1 { // with one record a block, the levels would never narrow
 		w.flush(level)
 	}
-	if b.count++; b.count == 1 {
+	b.count++
+	if b.count == 1 {
 		b.first = append(b.first[:0], key...)
 	}
 	b.records = append(append(binary.AppendUvarint(b.records, uint64(len(key)+len(child))), key...), child...)
@@ -82,7 +84,8 @@ func (w *writer) writeBlock(level int) (offset uint64) {
 }
 
 func (w *writer) write(b []byte) {
-	if w.offset += uint64(len(b)); w.err == nil {
+	w.offset += uint64(len(b))
+	if w.err == nil {
 		_, w.err = w.out.Write(b)
 	}
 }

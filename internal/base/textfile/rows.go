@@ -124,7 +124,9 @@ func unquote(cell string) string {
 func records(text string, separator rune) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+		reader.Comma = separator
+		reader.FieldsPerRecord = -1
+		reader.TrimLeadingSpace = separator != '\t'
 		for {
 			cells, err := reader.Read()
 			if malformed, ok := errors.AsType[*csv.ParseError](err); ok {

@@ -63,7 +63,8 @@ func split(path, text string, separator rune) *table {
 	t := &table{path: path, text: text, separator: separator, width: 1}
 	aboveEntries := true
 	for r := range rows(text, separator) {
-		if aboveEntries = aboveEntries && isHeading(r) && !heads(t.header, r); aboveEntries && !mentionsEntry(r) {
+		aboveEntries = aboveEntries && isHeading(r) && !heads(t.header, r)
+		if aboveEntries && !mentionsEntry(r) {
 			t.header, t.sample = r, nil
 		} else if t.sample = append(t.sample, r); len(t.sample) == sampleRows {
 			break
@@ -160,7 +161,8 @@ func (t *table) entryColumns(isEntry func(string) bool) (columns []int) {
 func (t *table) chooseColumn(isEntry func(string) bool) error {
 	t.width = max(len(t.header.cells), len(t.sample[0].cells))
 	var ok bool
-	if t.column, ok = t.best(t.entryColumns(isEntry), entryRank); !ok {
+	t.column, ok = t.best(t.entryColumns(isEntry), entryRank)
+	if !ok {
 		return t.errorAt(t.sample[0], errors.New(`more than one column could hold the entries; put one entry on each line, or head the right column "url"`))
 	}
 	return nil

@@ -33,7 +33,8 @@ func (r *reader) body(resp *Response) (framed bool) {
 	resp.Payload = r.take(r.limit + 1)
 	if len(resp.Payload) > r.limit {
 		r.pos--
-		resp.Payload, resp.Truncated = resp.Payload[:r.limit], CutByLength
+		resp.Payload = resp.Payload[:r.limit]
+		resp.Truncated = CutByLength
 	} else if !errors.Is(r.err, io.EOF) && !errors.Is(r.err, io.ErrUnexpectedEOF) { // TLS closed without a farewell
 		resp.Truncated = r.cutReason(0)
 	}

@@ -41,7 +41,8 @@ func (d *Decoder) Decode(r *Response, limit int) ([]byte, error) {
 		if src == nil {
 			continue
 		}
-		if body, err = d.read(src, limit+1); len(body) > limit {
+		body, err = d.read(src, limit+1)
+		if len(body) > limit {
 			return body[:limit], ErrDecodedLimit
 		}
 		if err != nil {

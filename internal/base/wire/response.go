@@ -81,7 +81,8 @@ func (r *reader) fill() bool {
 		}
 		var n int
 		n, r.err = r.src.Read(r.buf[had:cap(r.buf)])
-		if r.buf = r.buf[:had+n]; n > 0 {
+		r.buf = r.buf[:had+n]
+		if n > 0 {
 			return true
 		}
 	}
@@ -115,7 +116,8 @@ func (r *reader) line(end int) (line []byte, ok bool) {
 			line, r.pos = r.buf[r.pos:from+n], from+n+1
 			return bytes.TrimSuffix(line, []byte("\r")), true
 		}
-		if from = len(r.buf); from >= end || !r.fill() {
+		from = len(r.buf)
+		if from >= end || !r.fill() {
 			return nil, false
 		}
 	}
@@ -150,7 +152,8 @@ func (r *reader) statusLine() (start int, persistent bool, status int, err error
 	for len(bytes.TrimSpace(line)) == 0 { // some servers send blank lines first
 		var ok bool
 		start = r.pos
-		if line, ok = r.line(MaxHeader); !ok {
+		line, ok = r.line(MaxHeader)
+		if !ok {
 			return 0, false, 0, r.headerError()
 		}
 	}
@@ -186,18 +189,23 @@ func (r *reader) header() (http.Header, error) {
 
 // parseFields skips lines that are not fields. Names and values share text's memory.
 func parseFields(text string, expected int) http.Header {
-	header, values := make(http.Header, expected), make([]string, 0, expected)
+	header := make(http.Header, expected)
+	values := make([]string, 0, expected)
 	for text != "" {
 		end, folded := strings.IndexByte(text, '\n')+1, false
 		hasName := strings.Contains(text[:end], ":")
 		for end < len(text) && (text[end] == ' ' || text[end] == '\t') {
-			end, folded = end+strings.IndexByte(text[end:], '\n')+1, true
+			end += strings.IndexByte(text[end:], '\n') + 1
+			folded = true
 		}
 		name, value, _ := strings.Cut(text[:end], ":")
-		if text = text[end:]; !hasName {
+		text = text[end:]
+		if !hasName {
 			continue
 		}
-		if name, value = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimFunc(value, isBlank); folded {
+		name = http.CanonicalHeaderKey(strings.TrimSpace(name))
+		value = strings.TrimFunc(value, isBlank)
+		if folded {
 			value = strings.Join(strings.FieldsFunc(value, isBlank), " ")
 		}
 		if earlier, ok := header[name]; ok {

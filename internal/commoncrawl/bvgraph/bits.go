@@ -77,7 +77,8 @@ func (r *bitReader) unary() int64 {
 	zeros := 0
 	for r.word == 0 {
 		zeros, r.count = zeros+r.count, 0
-		if r.fill(); r.count == 0 {
+		r.fill()
+		if r.count == 0 {
 			return r.fail(1)
 		}
 	}
@@ -117,7 +118,8 @@ type bitWriter struct {
 
 func (w *bitWriter) bits(value int64, width int) {
 	pending := int(w.written%8) + width
-	if w.written += int64(width); w.out == nil {
+	w.written += int64(width)
+	if w.out == nil {
 		return
 	}
 	for w.word = w.word<<width | uint64(value)&(1<<width-1); pending >= 8; pending -= 8 {

@@ -86,7 +86,8 @@ func (p *Properties) setCodes(flags string) error {
 	}
 	for flag := range strings.FieldsSeq(strings.ReplaceAll(flags, "|", " ")) {
 		cut := strings.LastIndexByte(flag, '_')
-		part, index := parts[flag[:max(cut, 0)]], slices.Index([]string{"UNARY", "GAMMA", "DELTA", "ZETA"}, flag[cut+1:])
+		part := parts[flag[:max(cut, 0)]]
+		index := slices.Index([]string{"UNARY", "GAMMA", "DELTA", "ZETA"}, flag[cut+1:])
 		if part == nil || index < 0 {
 			return fmt.Errorf("the compression flag %.40q is not supported: only unary, gamma, delta and zeta codes are", flag)
 		}

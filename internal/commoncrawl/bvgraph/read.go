@@ -51,10 +51,13 @@ func (d *decoder) list(node int64) ([]int64, bool) {
 	slot := &d.recent[node%(d.window+1)]
 	*slot = (*slot)[:0]
 	degree := d.read(d.degrees)
-	if d.found += degree; degree == 0 || degree > d.Nodes || d.found > d.Arcs {
+	d.found += degree
+	if degree == 0 || degree > d.Nodes || d.found > d.Arcs {
 		return nil, degree == 0
 	}
-	d.copied, d.spanned, d.rest = d.copied[:0], d.spanned[:0], d.rest[:0]
+	d.copied = d.copied[:0]
+	d.spanned = d.spanned[:0]
+	d.rest = d.rest[:0]
 	if d.window > 0 && !d.readCopies(node) {
 		return nil, false
 	}
@@ -81,7 +84,8 @@ func (d *decoder) readCopies(node int64) bool {
 	if back == 0 || back > min(d.window, node) {
 		return back == 0
 	}
-	model, count := d.recent[(node-back)%(d.window+1)], d.read(d.blockCounts)
+	model := d.recent[(node-back)%(d.window+1)]
+	count := d.read(d.blockCounts)
 	for i := range count {
 		length := d.read(d.blocks) + min(i, 1)
 		if length > int64(len(model)) {
@@ -107,7 +111,8 @@ func (d *decoder) readIntervals(node, most int64) bool {
 			next += gap + 1
 		}
 		length := d.gamma() + d.minInterval
-		if most -= length; most < 0 || d.err != nil {
+		most -= length
+		if most < 0 || d.err != nil {
 			return false
 		}
 		for end := next + length; next < end; next++ {

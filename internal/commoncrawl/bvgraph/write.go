@@ -27,8 +27,10 @@ func NewWriter(graph, offsets io.Writer) *Writer {
 
 // Add writes the next node, whose successors must ascend.
 func (w *Writer) Add(successors []int64) {
-	start, slot := w.graph.written, &w.recent[w.nodes%(windowSize+1)]
-	slot.list, slot.depth = append(slot.list[:0], successors...), 0
+	start := w.graph.written
+	slot := &w.recent[w.nodes%(windowSize+1)]
+	slot.list = append(slot.list[:0], successors...)
+	slot.depth = 0
 	w.graph.gamma(int64(len(successors)))
 	if len(successors) > 0 {
 		back := w.cheapestReference(successors)
@@ -55,7 +57,8 @@ func (w *Writer) cheapestReference(list []int64) (best int64) {
 			continue
 		}
 		var trial bitWriter
-		if w.encode(&trial, list, back); trial.written < least {
+		w.encode(&trial, list, back)
+		if trial.written < least {
 			best, least = back, trial.written
 		}
 	}
@@ -70,7 +73,8 @@ func (w *Writer) encode(out *bitWriter, list []int64, back int64) {
 		for i, length := range w.blocks {
 			out.gamma(length - min(int64(i), 1))
 		}
-		if list = w.extra; len(list) == 0 {
+		list = w.extra
+		if len(list) == 0 {
 			return
 		}
 	}
@@ -116,7 +120,8 @@ func (w *Writer) subtract(list, model []int64) {
 
 // findIntervals splits list into intervals, each a start and an end past it, and residuals.
 func (w *Writer) findIntervals(list []int64) {
-	w.intervals, w.residuals = w.intervals[:0], w.residuals[:0]
+	w.intervals = w.intervals[:0]
+	w.residuals = w.residuals[:0]
 	for len(list) > 0 {
 		n := 1
 		for n < len(list) && list[n] == list[n-1]+1 {

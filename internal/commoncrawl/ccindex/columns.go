@@ -25,7 +25,8 @@ const (
 )
 
 func checkColumns(schema *parquet.Schema) error {
-	text, integer := []parquet.Kind{parquet.ByteArray}, []parquet.Kind{parquet.Int32}
+	text := []parquet.Kind{parquet.ByteArray}
+	integer := []parquet.Kind{parquet.Int32}
 	for _, column := range []struct {
 		name       string
 		kinds      []parquet.Kind
@@ -75,18 +76,21 @@ func (f *file) tally(ctx context.Context, wanted filter, bar *progress.Bar, use 
 // readHosts starts a tally for each wanted host, and says which tally each row
 // belongs to, if any.
 func (f *file) readHosts(ctx context.Context, group parquet.RowGroup, wanted filter) (hosts map[string]*Tally, owners []*Tally, err error) {
-	hosts, owners = map[string]*Tally{}, make([]*Tally, group.NumRows())
+	hosts = map[string]*Tally{}
+	owners = make([]*Tally, group.NumRows())
 	var previous []byte // rows of a host mostly lie together
 	var t *Tally
 	err = f.values(ctx, group, hostColumn, func(row int, v parquet.Value) {
 		if host := v.ByteArray(); !bytes.Equal(host, previous) {
-			previous, t = append(previous[:0], host...), hosts[string(host)]
+			previous = append(previous[:0], host...)
+			t = hosts[string(host)]
 			if t == nil && wanted.wants(host) {
 				t = &Tally{First: math.MaxInt64}
 				hosts[string(host)] = t
 			}
 		}
-		if owners[row] = t; t != nil {
+		owners[row] = t
+		if t != nil {
 			t.Captures++
 		}
 	})
@@ -103,10 +107,12 @@ func (f *file) readCaptures(ctx context.Context, group parquet.RowGroup, owners 
 			})
 		}
 	}
-	successes, anySuccess := make([]*Tally, len(owners)), false
+	successes := make([]*Tally, len(owners))
+	anySuccess := false
 	read(statusColumn, owners, func(row int, t *Tally, v parquet.Value) {
 		if class := v.Int32() / 100; class >= 2 && class <= 5 {
-			if t.Classes[class-2]++; class == 2 {
+			t.Classes[class-2]++
+			if class == 2 {
 				successes[row], anySuccess = t, true
 			}
 		}

@@ -150,7 +150,8 @@ func readPages(pages parquet.Pages, rows int, use func(row int, v parquet.Value)
 				row++
 			}
 		}
-		if parquet.Release(page); !errors.Is(err, io.EOF) {
+		parquet.Release(page)
+		if !errors.Is(err, io.EOF) {
 			return err
 		}
 	}

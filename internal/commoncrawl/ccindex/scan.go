@@ -80,7 +80,8 @@ func (s Scan) plan(ctx context.Context, wanted filter) (needed []string, size in
 		bar.Add(1)
 		return nil
 	})
-	if bar.Close(); err != nil {
+	bar.Close()
+	if err != nil {
 		return nil, 0, err
 	}
 	needed = slices.DeleteFunc(needed, func(location string) bool { return location == "" })

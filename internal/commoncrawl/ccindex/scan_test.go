@@ -113,7 +113,8 @@ func TestOneHostTouchesLittleOfTheIndex(t *testing.T) {
 	for _, host := range []string{hosts[0], hosts[1001], hosts[2002]} {
 		client := m.Client()
 		first, again := share(client, host), share(client, host)
-		if t.Logf("%s: %.1f%% of %d bytes, and %.1f%% with the footers cached", host, first, size, again); first >= 5 || again >= first {
+		t.Logf("%s: %.1f%% of %d bytes, and %.1f%% with the footers cached", host, first, size, again)
+		if first >= 5 || again >= first {
 			t.Error("that is too much")
 		}
 	}
@@ -195,7 +196,8 @@ func TestNoChangedByteCausesACrash(t *testing.T) {
 			t.Fatal(err)
 		}
 		if _, err := tallies(t, ccindex.Scan{Client: client, Files: []string{path}, Workers: 1}); err != nil {
-			if refused++; !strings.Contains(err.Error(), path) {
+			refused++
+			if !strings.Contains(err.Error(), path) {
 				t.Errorf("byte %d: the file is not named: %v", i, err)
 			}
 		}

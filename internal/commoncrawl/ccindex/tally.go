@@ -67,7 +67,8 @@ func (t *Tally) Merge(encoded []byte) {
 	if t.Captures == 0 {
 		t.First, t.Last = first, last
 	}
-	t.First, t.Last = min(t.First, first), max(t.Last, last)
+	t.First = min(t.First, first)
+	t.Last = max(t.Last, last)
 	for _, sum := range [...]*int64{&t.Captures, &t.Bytes, &t.Classes[0], &t.Classes[1], &t.Classes[2], &t.Classes[3]} {
 		*sum += next()
 	}

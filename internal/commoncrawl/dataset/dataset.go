@@ -113,7 +113,8 @@ func (j Job) gather(ctx context.Context) (paths []string, err error) {
 	for _, file := range scan.Files {
 		indexPaths = append(indexPaths, j.indexPath(file))
 	}
-	if scan.Files = slices.DeleteFunc(scan.Files, func(file string) bool { return exists(j.indexPath(file)) }); len(scan.Files) > 0 {
+	scan.Files = slices.DeleteFunc(scan.Files, func(file string) bool { return exists(j.indexPath(file)) })
+	if len(scan.Files) > 0 {
 		err = scan.Run(ctx, func(file string, read ccindex.Tallies) error {
 			return j.save(ctx, j.indexPath(file), hosts.SortMemory/4, func(emit func([]byte)) error { return j.Source.CaptureFacts(read, emit) })
 		})

@@ -81,8 +81,10 @@ func (j Job) write(ctx context.Context, prefix string, facts []string) (Shard, e
 		const step = 4096
 		out := listing.NewWriter[hosts.Row](w, listing.Parquet)
 		joiner := j.Source.Join(func(row hosts.Row) error {
-			if shard.Rows++; shard.Rows%step == 1 {
-				if bar.Add(step); ctx.Err() != nil {
+			shard.Rows++
+			if shard.Rows%step == 1 {
+				bar.Add(step)
+				if ctx.Err() != nil {
 					return ctx.Err()
 				}
 			}
@@ -97,7 +99,8 @@ func (j Job) write(ctx context.Context, prefix string, facts []string) (Shard, e
 		}
 		return out.Close()
 	})
-	if bar.Close(); err != nil {
+	bar.Close()
+	if err != nil {
 		return shard, err
 	}
 	info, err := os.Stat(shard.Path)

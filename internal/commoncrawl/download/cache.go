@@ -91,7 +91,8 @@ func (r *cachingReader) open() (err error) {
 		return err
 	}
 	if r.rest.offset > 0 {
-		if r.rest.version, r.rest.known = readVersion(r.whole); r.rest.known {
+		r.rest.version, r.rest.known = readVersion(r.whole)
+		if r.rest.known {
 			return nil
 		}
 	}
@@ -130,7 +131,8 @@ func (r *cachingReader) Close() (err error) {
 			err = os.Rename(r.whole+".part", r.whole)
 		}
 	case r.part != nil:
-		if err = r.part.Close(); r.rest.offset == 0 {
+		err = r.part.Close()
+		if r.rest.offset == 0 {
 			_ = os.Remove(r.whole + ".part") // most often of a file that is not there
 		}
 	}

@@ -105,7 +105,8 @@ func (c *Client) Do(ctx context.Context, method, url string, header http.Header)
 			case status == http.StatusNotFound || status == http.StatusGone:
 				return nil, fmt.Errorf("%s: %w", req.URL.Redacted(), fs.ErrNotExist)
 			case status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests:
-				broken, asked = 0, retryAfter(resp.Header.Get("Retry-After"))
+				broken = 0
+				asked = retryAfter(resp.Header.Get("Retry-After"))
 			case status >= 500:
 				broken++
 			default:

@@ -154,7 +154,8 @@ func TestPatience(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var times []time.Time
 				c := inMemory(t, func(w http.ResponseWriter, _ *http.Request) {
-					if times = append(times, time.Now()); len(times) <= test.failures {
+					times = append(times, time.Now())
+					if len(times) <= test.failures {
 						w.Header().Set("Retry-After", test.retryAfter)
 						w.WriteHeader(test.status)
 					}
@@ -224,10 +225,12 @@ func TestTwoReadersOfOneFile(t *testing.T) {
 	}
 	mustRead(t, c, m.URL+"/file", all, content)
 	got, err := io.ReadAll(first)
-	if err = errors.Join(err, first.Close()); err != nil || !bytes.Equal(got, content) {
+	err = errors.Join(err, first.Close())
+	if err != nil || !bytes.Equal(got, content) {
 		t.Fatalf("the first reader got %d bytes: %v", len(got), err)
 	}
-	if mustRead(t, c, m.URL+"/file", all, content); m.Requests.Load() != 2 {
+	mustRead(t, c, m.URL+"/file", all, content)
+	if m.Requests.Load() != 2 {
 		t.Errorf("%d requests, want one for each of the two readers", m.Requests.Load())
 	}
 }

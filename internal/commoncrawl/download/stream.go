@@ -66,7 +66,8 @@ func (s *stream) connect() error {
 	}
 	s.body, s.cancel = resp.Body, cancel
 
-	found, start := fileVersion{ETag: resp.Header.Get("ETag"), Modified: resp.Header.Get("Last-Modified"), Size: resp.ContentLength}, int64(0)
+	found := fileVersion{ETag: resp.Header.Get("ETag"), Modified: resp.Header.Get("Last-Modified"), Size: resp.ContentLength}
+	start := int64(0)
 	if resp.StatusCode != http.StatusOK {
 		span, total, _ := strings.Cut(strings.TrimPrefix(resp.Header.Get("Content-Range"), "bytes "), "/")
 		first, _, _ := strings.Cut(span, "-")
@@ -83,7 +84,9 @@ func (s *stream) connect() error {
 	if s.known && found.Size < 0 {
 		found.Size = s.version.Size
 	}
-	s.version, s.known, s.skip = found, true, s.offset-start
+	s.version = found
+	s.known = true
+	s.skip = s.offset - start
 	return nil
 }
 
@@ -114,7 +117,8 @@ func (s *stream) Read(p []byte) (int, error) {
 		if skipped := min(int64(n), s.skip); skipped > 0 {
 			n, s.skip = copy(p, p[skipped:n]), s.skip-skipped
 		}
-		switch s.offset += int64(n); {
+		s.offset += int64(n)
+		switch {
 		case n > 0 || len(p) == 0:
 			s.breaks = 0
 			return n, nil
@@ -123,11 +127,13 @@ func (s *stream) Read(p []byte) (int, error) {
 		case errors.Is(err, io.EOF) && s.version.Size < 0 && s.skip == 0:
 			return 0, io.EOF
 		}
-		if _ = s.Close(); s.ctx.Err() != nil {
+		_ = s.Close()
+		if s.ctx.Err() != nil {
 			return 0, s.ctx.Err()
 		}
 		err = fmt.Errorf("%s: the download broke off at byte %d: %v", s.url, s.offset, err) //nolint:errorlint // an EOF here must not pass for the end
-		if s.breaks++; s.breaks > brokenRetries {
+		s.breaks++
+		if s.breaks > brokenRetries {
 			return 0, err
 		}
 		if err := s.client.wait(s.ctx, s.breaks-1, 0, err); err != nil {

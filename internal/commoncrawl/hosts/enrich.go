@@ -32,7 +32,8 @@ func (s Source) Enrich(ctx context.Context, limit int, use func(Row) error) erro
 func Limit[Row any](n int, use func(Row) error) func(Row) error {
 	return func(row Row) error {
 		err := use(row)
-		if n--; n == 0 && err == nil {
+		n--
+		if n == 0 && err == nil {
 			return release.ErrStop
 		}
 		return err
@@ -46,7 +47,8 @@ func (s Source) Describe(ctx context.Context, ranks []release.Rank, use func(Row
 	hosts := []string{}
 	for _, rank := range ranks {
 		picked[rank.Name] = &Joiner{node: node{name: rank.Name}}
-		if hosts = append(hosts, release.Reverse(rank.Name)); s.Release.StripsWWW() {
+		hosts = append(hosts, release.Reverse(rank.Name))
+		if s.Release.StripsWWW() {
 			hosts = append(hosts, "www."+release.Reverse(rank.Name))
 		}
 	}

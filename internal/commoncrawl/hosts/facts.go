@@ -58,7 +58,8 @@ func appendRank(b []byte, r release.Rank) []byte {
 func readRank(name string, b []byte) release.Rank {
 	r := release.Rank{Name: name}
 	b = readNumbers(b, &r.HarmonicPos, &r.PageRankPos, &r.Hosts)
-	r.Harmonic, r.PageRank = math.Float64frombits(binary.BigEndian.Uint64(b)), math.Float64frombits(binary.BigEndian.Uint64(b[8:]))
+	r.Harmonic = math.Float64frombits(binary.BigEndian.Uint64(b))
+	r.PageRank = math.Float64frombits(binary.BigEndian.Uint64(b[8:]))
 	return r
 }
 

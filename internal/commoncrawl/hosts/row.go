@@ -67,13 +67,20 @@ func (s Source) Unmeasured() (columns []string) {
 }
 
 func (r *Row) setDegrees(d Degree) {
-	r.NodeID, r.InDegree, r.OutDegree = &d.NodeID, &d.InDegree, &d.OutDegree
+	r.NodeID = &d.NodeID
+	r.InDegree = &d.InDegree
+	r.OutDegree = &d.OutDegree
 }
 
 func (r *Row) setCaptures(t ccindex.Tally) {
 	r.URLCount, r.TotalBytes = &t.Captures, &t.Bytes
-	r.Status2xx, r.Status3xx, r.Status4xx, r.Status5xx = &t.Classes[0], &t.Classes[1], &t.Classes[2], &t.Classes[3]
-	if r.TopMIME, r.Language = t.MIME.Top(), t.Languages.Top(); t.Captures > 0 {
-		r.FirstSeen, r.LastSeen = new(time.UnixMilli(t.First).UTC()), new(time.UnixMilli(t.Last).UTC())
+	r.Status2xx = &t.Classes[0]
+	r.Status3xx = &t.Classes[1]
+	r.Status4xx = &t.Classes[2]
+	r.Status5xx = &t.Classes[3]
+	r.TopMIME, r.Language = t.MIME.Top(), t.Languages.Top()
+	if t.Captures > 0 {
+		r.FirstSeen = new(time.UnixMilli(t.First).UTC())
+		r.LastSeen = new(time.UnixMilli(t.Last).UTC())
 	}
 }

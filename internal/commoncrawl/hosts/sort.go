@@ -45,11 +45,14 @@ func (s *Sorter) Add(fact []byte) {
 func (s *Sorter) sorted(ctx context.Context, label string) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		const step = 4096
-		bar, done := progress.Count(s.progress, label, s.facts), 0
+		bar := progress.Count(s.progress, label, s.facts)
+		done := 0
 		defer bar.Close()
 		for fact := range s.All() {
-			if done++; done%step == 0 {
-				if bar.Add(step); ctx.Err() != nil {
+			done++
+			if done%step == 0 {
+				bar.Add(step)
+				if ctx.Err() != nil {
 					return
 				}
 			}

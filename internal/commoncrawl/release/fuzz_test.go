@@ -44,7 +44,8 @@ func FuzzTables(f *testing.F) {
 		})
 		var next int64
 		nodesErr := r.Nodes(t.Context(), release.Host, func(id int64, name []byte, _ int64) error {
-			if next++; id != next-1 || len(name) == 0 {
+			next++
+			if id != next-1 || len(name) == 0 {
 				t.Errorf("node %d is %d, %q", next-1, id, name)
 			}
 			return nil

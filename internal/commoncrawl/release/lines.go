@@ -66,7 +66,8 @@ func scanLines(file io.ReadCloser, location string, use func(line []byte) error)
 		case number == 0:
 			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
 		}
-		if line = trimSpace(line); len(line) > 0 {
+		line = trimSpace(line)
+		if len(line) > 0 {
 			if err := use(line); err != nil {
 				return err
 			}

@@ -49,7 +49,8 @@ func TestDamageNamesItsPlaceAndIsNotKept(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := mirrortest.New(t)
 			m.Publish(testID, "host", g)
-			if m.Put(test.path, test.content); test.content == nil {
+			m.Put(test.path, test.content)
+			if test.content == nil {
 				_ = os.Remove(filepath.Join(m.Dir, test.path))
 			}
 			r := release.Servers{Client: m.Client(), Mirror: m.URL}.ByID(testID)

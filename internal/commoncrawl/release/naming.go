@@ -28,7 +28,8 @@ func (*Naming) Type() string { return "rules" }
 
 // Set accepts the name of a naming.
 func (n *Naming) Set(name string) error {
-	if *n = Naming(strings.ToLower(name)); !slices.Contains(namings(), *n) {
+	*n = Naming(strings.ToLower(name))
+	if !slices.Contains(namings(), *n) {
 		return errors.New("use exact, keep-www or strip-www")
 	}
 	return nil

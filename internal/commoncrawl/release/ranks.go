@@ -64,7 +64,8 @@ func (r *Release) scanRanks(ctx context.Context, level Level, use func(Rank) err
 		if bytes.IndexByte(line, '\r') >= 0 { // or the whole table would pass for its header
 			return damaged("the lines end in CR alone; save the table with LF or CRLF")
 		}
-		if isEmpty = false; line[0] == '#' {
+		isEmpty = false
+		if line[0] == '#' {
 			return nil
 		}
 		rank, ok := parseRank(string(line))

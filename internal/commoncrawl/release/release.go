@@ -148,7 +148,8 @@ func namesIn(dir string) (names []string) {
 // says whether the name ended as a graph file does.
 func splitName(name string) (stem string, level Level, isFile bool) {
 	for _, suffix := range []string{"-ranks.txt.gz", "-vertices.txt.gz", "-edges.txt.gz", "-vertices.paths.gz", "-edges.paths.gz", "-t.graph", ".graph"} {
-		if name, isFile = strings.CutSuffix(name, suffix); isFile {
+		name, isFile = strings.CutSuffix(name, suffix)
+		if isFile {
 			break
 		}
 	}
@@ -167,7 +168,8 @@ func (r *Release) Servers() Servers { return r.servers }
 // suffix, such as "-ranks.txt.gz" or ".graph". A missing one is [fs.ErrNotExist].
 func (r *Release) Find(ctx context.Context, level Level, suffix string) (location string, size int64, err error) {
 	for _, location = range r.candidates(level, suffix) {
-		if size, err = r.servers.Client.Size(ctx, location); !errors.Is(err, fs.ErrNotExist) {
+		size, err = r.servers.Client.Size(ctx, location)
+		if !errors.Is(err, fs.ErrNotExist) {
 			return location, size, err
 		}
 	}
@@ -177,7 +179,8 @@ func (r *Release) Find(ctx context.Context, level Level, suffix string) (locatio
 // File opens, through the cache, the file that [Release.Find] finds.
 func (r *Release) File(ctx context.Context, level Level, suffix string) (file io.ReadCloser, location string, err error) {
 	for _, location = range r.candidates(level, suffix) {
-		if file, err = r.servers.Client.Open(ctx, location); !errors.Is(err, fs.ErrNotExist) {
+		file, err = r.servers.Client.Open(ctx, location)
+		if !errors.Is(err, fs.ErrNotExist) {
 			return file, location, err
 		}
 	}
@@ -194,7 +197,8 @@ func (r *Release) candidates(level Level, suffix string) []string {
 		return []string{r.file}
 	}
 	name := strings.TrimPrefix(r.ID+"-"+string(level), "-") + suffix
-	nested, flat := r.dir+"/"+string(level)+"/"+name, r.dir+"/"+name
+	nested := r.dir + "/" + string(level) + "/" + name
+	flat := r.dir + "/" + name
 	switch {
 	case r.Level != "":
 		return []string{flat, r.dir + "/../" + string(level) + "/" + name}

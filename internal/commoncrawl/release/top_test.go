@@ -41,7 +41,8 @@ func plainTop(table []string, q release.Query) (hosts []string) {
 			suffix, isICANN = publicsuffix.PublicSuffix(suffix[strings.Index(suffix, ".")+1:])
 		}
 		domain := strings.Join(labels[max(0, len(labels)-strings.Count(suffix, ".")-2):], ".")
-		if taken[domain]++; len(hosts) < q.N && (q.MaxPerDomain == 0 || taken[domain] <= q.MaxPerDomain) {
+		taken[domain]++
+		if len(hosts) < q.N && (q.MaxPerDomain == 0 || taken[domain] <= q.MaxPerDomain) {
 			hosts = append(hosts, host)
 		}
 	}

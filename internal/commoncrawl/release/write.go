@@ -59,7 +59,8 @@ func AppendRank(line []byte, r Rank) []byte {
 }
 
 func appendName(line []byte, name string, hosts int64) []byte {
-	if line = append(line, name...); hosts > 0 {
+	line = append(line, name...)
+	if hosts > 0 {
 		line = strconv.AppendInt(append(line, '\t'), hosts, 10)
 	}
 	return append(line, '\n')
@@ -73,13 +74,15 @@ func AppendJavaFloat(line []byte, x float64, bitSize int) []byte {
 	}
 	var buffer [32]byte
 	digits, exponent, hasExponent := bytes.Cut(strconv.AppendFloat(buffer[:0], x, format, -1, bitSize), []byte("E"))
-	if line = append(line, digits...); bytes.IndexByte(digits, '.') < 0 {
+	line = append(line, digits...)
+	if bytes.IndexByte(digits, '.') < 0 {
 		line = append(line, ".0"...)
 	}
 	if !hasExponent {
 		return line
 	}
-	if line = append(line, 'E'); exponent[0] == '-' {
+	line = append(line, 'E')
+	if exponent[0] == '-' {
 		line = append(line, '-')
 	}
 	return append(line, bytes.TrimLeft(exponent[1:], "0")...)

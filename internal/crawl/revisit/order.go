@@ -53,7 +53,8 @@ func sampleHistories(l *ledger.Ledger) (sample []change.History) {
 		if page.Answered == 0 {
 			continue
 		}
-		if seen++; seen <= size {
+		seen++
+		if seen <= size {
 			sample = append(sample, page.History)
 		} else if i := random.IntN(seen); i < size {
 			sample[i] = page.History

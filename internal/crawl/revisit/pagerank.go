@@ -29,7 +29,8 @@ func pageRank(l *ledger.Ledger) func(key uint64) float64 {
 		ends = append(ends, len(targets))
 	}
 
-	rank, next := make([]float64, len(ends)), make([]float64, len(ends))
+	rank := make([]float64, len(ends))
+	next := make([]float64, len(ends))
 	for range rounds {
 		for id := range next {
 			next[id] = 1 - damping

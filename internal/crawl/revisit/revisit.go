@@ -38,7 +38,9 @@ type Batch struct {
 // Choose yields the wanted pages, best first by the crawl's refresh order.
 func Choose(l *ledger.Ledger, q Query) iter.Seq2[Batch, error] {
 	return func(yield func(Batch, error) bool) {
-		sorter, worth, count := extsort.New(q.Scratch, 64<<20), order(l, q), 0
+		sorter := extsort.New(q.Scratch, 64<<20)
+		worth := order(l, q)
+		count := 0
 		defer sorter.Close()
 		for page := range l.Pages("") {
 			if (q.All || !l.NextVisit(&page).After(q.Now)) && l.CanRevisit(&page) && (q.Only == nil || q.Only(&page)) {
@@ -63,7 +65,9 @@ func Choose(l *ledger.Ledger, q Query) iter.Seq2[Batch, error] {
 				}
 				batch.URLs = batch.URLs[:0]
 			}
-			batch.Band, batch.URLs, place = band, append(batch.URLs, parser.URL(record[8:])), place+1
+			batch.Band = band
+			batch.URLs = append(batch.URLs, parser.URL(record[8:]))
+			place++
 		}
 		if err := sorter.Err(); err != nil || len(batch.URLs) > 0 {
 			yield(batch, err)

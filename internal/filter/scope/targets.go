@@ -40,13 +40,16 @@ func (t *Targets) Add(typed ...string) error {
 
 func (t *Targets) add(target target) {
 	if t.domains == nil {
-		t.domains, t.prefixes, t.networks = map[string]bool{}, map[string][]string{}, map[netip.Prefix]bool{}
+		t.domains = map[string]bool{}
+		t.prefixes = map[string][]string{}
+		t.networks = map[netip.Prefix]bool{}
 	}
 	switch {
 	case target.pattern != nil:
 		t.patterns = append(t.patterns, target.pattern)
 	case target.network.IsValid():
-		if t.networks[target.network] = true; !slices.Contains(t.lengths, target.network.Bits()) {
+		t.networks[target.network] = true
+		if !slices.Contains(t.lengths, target.network.Bits()) {
 			t.lengths = append(t.lengths, target.network.Bits())
 		}
 	case target.prefix != "":

@@ -20,7 +20,8 @@ func appendFolded(out, text []byte) []byte {
 		for i < len(text) && text[i] < utf8.RuneSelf {
 			i++
 		}
-		if out = append(out, text[:i]...); i == len(text) {
+		out = append(out, text[:i]...)
+		if i == len(text) {
 			return out
 		}
 		r, size := utf8.DecodeRune(text[i:])

@@ -13,7 +13,8 @@ func FuzzText(f *testing.F) {
 		fresh, used := shingle.NewText(), shingle.NewText()
 		used.Read(before)
 		used.Read(page)
-		if fresh.Read(page); fresh.Hash != used.Hash {
+		fresh.Read(page)
+		if fresh.Hash != used.Hash {
 			t.Errorf("%x alone, and %x after %q", fresh.Hash, used.Hash, before)
 		}
 	})

@@ -49,7 +49,9 @@ func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
 			tried = append(tried, place)
 			x.log.Read(uint64(place>>8)<<16|uint64(place&0xff)*recordSize, func(record []byte) {
 				if nearness := s.nearness(record[:sketchSize]); nearness > best {
-					best, original, found = nearness, int64(binary.LittleEndian.Uint64(record[sketchSize:])), true
+					best = nearness
+					original = int64(binary.LittleEndian.Uint64(record[sketchSize:]))
+					found = true
 				}
 			})
 		}
@@ -64,7 +66,8 @@ func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
 // note keeps the first text under each key: a common phrase then costs a text one of
 // its keys, and never takes one from another.
 func (x *Index) note(s Sketch, address uint64) {
-	if x.inNewer++; x.inNewer > generation {
+	x.inNewer++
+	if x.inNewer > generation {
 		x.newer, x.older, x.inNewer = new(hashtable.Table), x.newer, 1
 	}
 	place := uint32(address>>16<<8 | address&0xffff/recordSize)
@@ -79,7 +82,8 @@ func (x *Index) load() {
 	if x.newer != nil {
 		return
 	}
-	x.newer, x.older = new(hashtable.Table), new(hashtable.Table)
+	x.newer = new(hashtable.Table)
+	x.older = new(hashtable.Table)
 	var number uint64
 	for block := range x.log.Blocks() {
 		number++

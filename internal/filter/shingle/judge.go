@@ -43,13 +43,15 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	for i := range t.phrases {
 		p := &t.phrases[i]
 		count := m.see(site ^ p.hash)
-		if p.isTemplate = count >= often; newWords >= leastWords {
+		p.isTemplate = count >= often
+		if newWords >= leastWords {
 			continue
 		}
 		if count == 0 {
 			inClause += t.ownWords(t.words[start:p.end])
 		}
-		if start = p.end; p.endsClause {
+		start = p.end
+		if p.endsClause {
 			if inClause > 0 && m.see(site-bag(t.words[clause:p.end])) == 0 { // or old words have only been reshuffled
 				newWords += inClause
 			}
@@ -58,7 +60,8 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	}
 	var newNumbers, newPictures int
 	if newWords < leastWords {
-		newNumbers, newPictures = m.countNew(site, t.numbers, t.address.numbers), m.countNew(site, pictures(links), nil)
+		newNumbers = m.countNew(site, t.numbers, t.address.numbers)
+		newPictures = m.countNew(site, pictures(links), nil)
 	}
 	m.end()
 	if newNumbers >= leastData && newNumbers > t.ownLength() {

@@ -118,7 +118,8 @@ func (m *Memory) prefetch(site uint64, phrases []phrase) {
 // see counts a hash for the present page, and returns how many earlier pages had it.
 func (m *Memory) see(hash uint64) int {
 	hash *= prime
-	b, tag := &m.buckets[hash>>(uint(64-m.bits)%64)], uint32(hash>>(32-firstBits))&tagMask
+	b := &m.buckets[hash>>(uint(64-m.bits)%64)]
+	tag := uint32(hash>>(32-firstBits)) & tagMask
 	for i, slot := range b {
 		if slot&tagMask != tag {
 			continue

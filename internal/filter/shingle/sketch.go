@@ -64,10 +64,13 @@ func (t *Text) appendKeys(s Sketch) Sketch {
 	for _, p := range t.phrases {
 		hash := mix(p.hash + previous*3*bit(p.end-start < leastKey))
 		i := hash % keysPerKind
-		if allKeys[i] = max(allKeys[i], hash); !p.isTemplate {
+		allKeys[i] = max(allKeys[i], hash)
+		if !p.isTemplate {
 			ownKeys[i] = max(ownKeys[i], hash)
 		}
-		whole, previous, start = (whole+p.hash)*prime, p.hash, p.end
+		whole = (whole + p.hash) * prime
+		previous = p.hash
+		start = p.end
 	}
 	for i := range keysPerKind { // their low halves, since the greatest of many hashes all begin alike
 		s = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(s, uint32(ownKeys[i])), uint32(allKeys[i]))

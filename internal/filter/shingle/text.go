@@ -75,10 +75,15 @@ func (t *Text) cutPhrases() {
 		word, stop := words[end-1]&^flag, words[end]&flag
 		cut, p := stop|bit(word&cutBits == 0), &phrases[count]
 		whole, hash = (whole+word)*prime, (hash+word)*prime
-		words[end-1], p.hash, p.end, p.endsClause = word|cut, hash, int32(end), stop != 0
+		words[end-1] = word | cut
+		p.hash = hash
+		p.end = int32(end)
+		p.endsClause = stop != 0
 		count, hash = count+cut, hash&(cut-1)
 	}
-	t.Hash, t.words, t.phrases = whole, words[:len(words)-1], phrases[:count]
+	t.Hash = whole
+	t.words = words[:len(words)-1]
+	t.phrases = phrases[:count]
 }
 
 func bit(b bool) uint64 {

@@ -78,7 +78,8 @@ func TestAWordReadsTheSameAnywhere(t *testing.T) {
 		for i := range rapid.Uint64Range(1, 40).Draw(t, "words") {
 			w, g := word.Draw(t, "word"), gap.Draw(t, "gap")
 			alone.Read([]byte(strings.ToLower(w)))
-			if text, words = text+w+g, append(words, alone.words[0]|flag); strings.Trim(g, " -") != "" {
+			text, words = text+w+g, append(words, alone.words[0]|flag)
+			if strings.Trim(g, " -") != "" {
 				clauseEnds = append(clauseEnds, i+1)
 			}
 		}
@@ -92,7 +93,8 @@ func TestAWordReadsTheSameAnywhere(t *testing.T) {
 				gotEnds = append(gotEnds, uint64(p.end))
 			}
 		}
-		if clauseEnds = slices.Compact(append(clauseEnds, uint64(len(words)))); !slices.Equal(gotWords, words) || !slices.Equal(gotEnds, clauseEnds) {
+		clauseEnds = slices.Compact(append(clauseEnds, uint64(len(words))))
+		if !slices.Equal(gotWords, words) || !slices.Equal(gotEnds, clauseEnds) {
 			t.Fatalf("%q has the words %x and clauses that end at %d, want %x and %d", text, gotWords, gotEnds, words, clauseEnds)
 		}
 	})

@@ -67,20 +67,26 @@ func (s *splitter) split(words, numbers []uint64, text []byte) (_, _ []uint64) {
 	var stopped uint64 // one, if there has been a stop since the last word
 	for len(text) >= len(window{}) {
 		w := (*window)(text)
-		front, back := s.classify((*[32]byte)(w[:])), s.classify((*[32]byte)(w[32:]))
-		inWord, stops := front&(stopClass-1)|back<<32, front>>32|back&^(stopClass-1)
+		front := s.classify((*[32]byte)(w[:]))
+		back := s.classify((*[32]byte)(w[32:]))
+		inWord := front&(stopClass-1) | back<<32
+		stops := front>>32 | back&^(stopClass-1)
 		size := bits.Len64(^inWord) // a word that reaches the window's end is left for the next
 		if size == 0 {
 			for size = windowSize; s.classes[text[size]] == inWordClass; {
 				size++
 			}
-			words, stopped, text = append(words, s.readLong(text[:size])|stopped), 0, text[size:]
+			words = append(words, s.readLong(text[:size])|stopped)
+			stopped = 0
+			text = text[size:]
 			continue
 		}
 		inWord &= 1<<size - 1
 		// A stop carries through the gap that it is in, to the next word's first bit.
 		afterStop, carry := bits.Add64(^inWord, stops, stopped)
-		words, stopped, text = append(words, s.found[:s.readWindow(w, inWord^inWord<<1, afterStop)]...), carry, text[size:]
+		words = append(words, s.found[:s.readWindow(w, inWord^inWord<<1, afterStop)]...)
+		stopped = carry
+		text = text[size:]
 	}
 	return words, s.numbers
 }
@@ -105,7 +111,8 @@ func (s *splitter) readWindow(w *window, edges, afterStop uint64) (count uint) {
 			word = s.readLong(w[start : start+length])
 		} else {
 			low, high := s.load(w[start%windowSize:], length)
-			if word = hashOf(low, high); (low|high)&(eachByte*0xc0) == 0 || s.dates[word>>(64-dateBits)] == word { // only digits are below 0x40
+			word = hashOf(low, high)
+			if (low|high)&(eachByte*0xc0) == 0 || s.dates[word>>(64-dateBits)] == word { // only digits are below 0x40
 				s.numbers, word = append(s.numbers, word), number
 			}
 		}

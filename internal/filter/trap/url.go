@@ -58,7 +58,8 @@ func WithoutSession(u parser.URL) parser.URL {
 			return tidied(s, u)
 		}
 		equals := from + n
-		start, end := strings.LastIndexAny(s[from:equals], "?&;")+from, len(s)
+		start := strings.LastIndexAny(s[from:equals], "?&;") + from
+		end := len(s)
 		if n := strings.IndexAny(s[equals:], "?&;/"); n >= 0 {
 			end = equals + n
 		}
@@ -114,7 +115,8 @@ func Patterns(u parser.URL) []string {
 	}
 	names := strings.Split(u.Query(), "&")
 	for i, pair := range names {
-		if names[i], _, _ = strings.Cut(pair, "="); strings.ContainsAny(names[i], "0123456789") {
+		names[i], _, _ = strings.Cut(pair, "=")
+		if strings.ContainsAny(names[i], "0123456789") {
 			names[i] = "n"
 		}
 	}

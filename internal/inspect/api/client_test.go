@@ -42,7 +42,8 @@ func TestClientAtRest(t *testing.T) {
 		}
 		start := l.Totals().Start
 		for _, e := range []journal.Entry{{Start: &start}, {Seeds: &journal.Seeds{List: []journal.Seed{{URL: "http://c.test/", Rank: 7}}, Release: "spring"}}} {
-			if e.Time = time.Now(); l.Record(&e) != nil {
+			e.Time = time.Now()
+			if l.Record(&e) != nil {
 				t.Fatal(l.Err())
 			}
 		}

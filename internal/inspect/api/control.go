@@ -87,13 +87,16 @@ func (c *Client) controlAtRest(control journal.Control) (urls int64, err error) 
 }
 
 func (o Outcome) describe(c journal.Control) string {
-	message, queued, what := "Done.", Count(o.URLs, "queued URL"), Count(int64(len(c.Targets)), "target")
+	message := "Done."
+	queued := Count(o.URLs, "queued URL")
+	what := Count(int64(len(c.Targets)), "target")
 	if len(c.Targets) == 1 {
 		what, _ = ParseTarget(c.Action, c.Targets[0]) // if that fails, so has the command
 	}
 	switch o.Action {
 	case ledger.Pause:
-		if message = "Paused, until you resume it."; o.Running {
+		message = "Paused, until you resume it."
+		if o.Running {
 			message += " Requests in flight will finish."
 		}
 	case ledger.Resume:
@@ -107,7 +110,8 @@ func (o Outcome) describe(c journal.Control) string {
 	case ledger.Allow:
 		message = "Allowed " + what + ". What the guards against traps kept out there is queued."
 	case ledger.Slow:
-		if message = fmt.Sprintf("Slowed %s to one request in %s, which covers %s.", what, c.Delay, queued); c.Delay == 0 {
+		message = fmt.Sprintf("Slowed %s to one request in %s, which covers %s.", what, c.Delay, queued)
+		if c.Delay == 0 {
 			message = "Lifted the delay on " + what + "."
 		}
 	case ledger.Add:
@@ -115,7 +119,8 @@ func (o Outcome) describe(c journal.Control) string {
 	case ledger.Requeue:
 		message = "Queued again: every page that was in that worker's folder."
 	case ledger.Boost:
-		if message = "Boosted " + queued + "."; o.URLs == 0 {
+		message = "Boosted " + queued + "."
+		if o.URLs == 0 {
 			message += " Only what is queued now can be; add makes a URL a seed."
 		}
 	}

@@ -75,9 +75,12 @@ func rankedGraph(ctx context.Context, dir folder.Dir) (Graph, error) {
 	if err != nil {
 		return Graph{}, err
 	}
-	g, byName, byID := Graph{Ranked: true, Nodes: []Node{}, Edges: [][2]int{}}, map[string]int{}, map[int64]int{}
+	g := Graph{Ranked: true, Nodes: []Node{}, Edges: [][2]int{}}
+	byName := map[string]int{}
+	byID := map[int64]int{}
 	for place, row := range top {
-		g.Nodes, byName[row.Name] = append(g.Nodes, Node{Host: release.Reverse(row.Name)}), place
+		g.Nodes = append(g.Nodes, Node{Host: release.Reverse(row.Name)})
+		byName[row.Name] = place
 	}
 	err = r.Vertices(ctx, release.Host, func(id int64, name []byte) error {
 		if place, ok := byName[string(name)]; ok {
@@ -100,12 +103,15 @@ func sketchGraph(ctx context.Context, dir folder.Dir) (Graph, error) {
 		return Graph{}, err
 	}
 	defer file.Close()
-	edges, inDegree, entries := map[[2]string]bool{}, map[string]int{}, 0
+	edges := map[[2]string]bool{}
+	inDegree := map[string]int{}
+	entries := 0
 	for e, err := range file.From(0) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Graph{}, err
 		}
-		if entries++; entries > sketchedEntries || len(edges) > sketchedEdges {
+		entries++
+		if entries > sketchedEntries || len(edges) > sketchedEdges {
 			break
 		}
 		if e.Visit == nil || e.Visit.Status == 0 {
@@ -121,9 +127,11 @@ func sketchGraph(ctx context.Context, dir folder.Dir) (Graph, error) {
 		}
 	}
 	hosts := slices.SortedFunc(maps.Keys(inDegree), func(a, b string) int { return cmp.Or(inDegree[b]-inDegree[a], cmp.Compare(a, b)) })
-	g, places := Graph{Nodes: []Node{}, Edges: [][2]int{}}, map[string]int{}
+	g := Graph{Nodes: []Node{}, Edges: [][2]int{}}
+	places := map[string]int{}
 	for place, host := range hosts[:min(len(hosts), drawnHosts)] {
-		g.Nodes, places[host] = append(g.Nodes, Node{Host: host}), place
+		g.Nodes = append(g.Nodes, Node{Host: host})
+		places[host] = place
 	}
 	for edge := range edges {
 		addEdge(&g, places, edge[0], edge[1])

@@ -110,7 +110,8 @@ func examine(l *ledger.Ledger, now time.Time, matches func(name string, waiting 
 		if !matches(name, waiting) {
 			continue
 		}
-		if matched++; best.Len() == examinedHosts && waiting > best.Min().waiting {
+		matched++
+		if best.Len() == examinedHosts && waiting > best.Min().waiting {
 			best.Remove(0)
 		}
 		if best.Len() < examinedHosts {
@@ -134,9 +135,11 @@ func hostOf(l *ledger.Ledger, name string, now time.Time) Host {
 	if wait.Until.After(now) {
 		h.NotBefore = wait.Until
 	}
-	if h.turns, h.LimitedBy = l.Turns(name); h.turns > 0 {
+	h.turns, h.LimitedBy = l.Turns(name)
+	if h.turns > 0 {
 		h.SecondsLeft = max(0, wait.Until.Sub(now).Seconds()) + float64(h.turns-1)*wait.Usual.Seconds() + float64(h.turns)*row.LastTook.Seconds()
-		if h.LimitedBy = wait.Reason; row.LastTook > wait.Length {
+		h.LimitedBy = wait.Reason
+		if row.LastTook > wait.Length {
 			h.LimitedBy = byResponses
 		}
 	}

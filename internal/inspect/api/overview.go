@@ -116,19 +116,22 @@ func (overviewQuestion) answer(l *ledger.Ledger, live *Live, now time.Time) Over
 
 // OverviewOf is [Client.Overview] for an open ledger. Unlike [StatusOf], it looks at every host.
 func OverviewOf(l *ledger.Ledger, live *Live, now time.Time) Overview {
-	o, queued := Overview{Status: StatusOf(l, live, now), QueuedByHop: []int64{}}, l.Counts().Queued
+	o := Overview{Status: StatusOf(l, live, now), QueuedByHop: []int64{}}
+	queued := l.Counts().Queued
 	for hop, n := range queued[:ledger.AssetHop] {
 		if n > 0 {
 			o.QueuedByHop = append(o.QueuedByHop, queued[len(o.QueuedByHop):hop+1]...)
 		}
 	}
-	o.QueuedAssets, o.Paused = queued[ledger.AssetHop], l.Totals().Steering.Paused
+	o.QueuedAssets = queued[ledger.AssetHop]
+	o.Paused = l.Totals().Steering.Paused
 
 	var hosts []Host
 	hosts, o.ActiveHosts = examine(l, now, func(_ string, waiting int64) bool { return waiting > 0 })
 	hosts = slices.DeleteFunc(hosts, func(h Host) bool { return h.turns == 0 })
 	if live != nil {
-		o.InFlight, o.Limit = live.InFlight, cmp.Or(machineLimit(l, live), hostLimit(hosts, live))
+		o.InFlight = live.InFlight
+		o.Limit = cmp.Or(machineLimit(l, live), hostLimit(hosts, live))
 	}
 	if !l.IsOver(now) {
 		o.countParked(hosts, now.Add(max(l.Config().Politeness.MaxWait.Duration, l.Config().Politeness.HostDelay.Duration)))
@@ -142,7 +145,8 @@ func (o *Overview) countParked(hosts []Host, horizon time.Time) {
 		if !h.NotBefore.After(horizon) {
 			continue
 		}
-		if o.ParkedHosts++; o.FirstParked == nil || h.NotBefore.Before(o.FirstParked.NotBefore) {
+		o.ParkedHosts++
+		if o.FirstParked == nil || h.NotBefore.Before(o.FirstParked.NotBefore) {
 			o.FirstParked = &h
 		}
 	}
@@ -155,7 +159,8 @@ func (o *Overview) forecast(l *ledger.Ledger, hosts []Host, now time.Time) {
 	slices.SortFunc(hosts, func(a, b Host) int {
 		return cmp.Or(cmp.Compare(b.SecondsLeft, a.SecondsLeft), cmp.Compare(a.Name, b.Name))
 	})
-	o.LastHosts, o.SecondsLeft = hosts[:min(len(hosts), lastHosts)], hosts[0].SecondsLeft
+	o.LastHosts = hosts[:min(len(hosts), lastHosts)]
+	o.SecondsLeft = hosts[0].SecondsLeft
 	if o.Limit != nil && o.PagesPerSecond > 0 && slices.Contains([]string{byDisk, byCPU, byDNS, byConnections}, o.Limit.Cause) {
 		o.SecondsLeft = max(o.SecondsLeft, float64(o.Queued)/o.PagesPerSecond)
 	}
@@ -185,7 +190,8 @@ func machineLimit(l *ledger.Ledger, live *Live) *Limit {
 	var stalled, cores float64
 	if first, last, ok := live.window(); ok {
 		span := last.Time.Sub(first.Time).Seconds()
-		stalled, cores = (last.Stalled-first.Stalled).Seconds()/span, (last.CPU-first.CPU).Seconds()/span
+		stalled = (last.Stalled - first.Stalled).Seconds() / span
+		cores = (last.CPU - first.CPU).Seconds() / span
 	}
 	switch isFull, procs := live.InFlight >= live.Connections, runtime.GOMAXPROCS(0); {
 	case live.Stopping:

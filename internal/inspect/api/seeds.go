@@ -39,7 +39,8 @@ func fateOf(l *ledger.Ledger, seed journal.Seed) SeedFate {
 		}
 	}
 	for range maxRedirects {
-		if f.End = at; at == seed.URL {
+		f.End = at
+		if at == seed.URL {
 			f.End = ""
 		}
 		page, _ := l.Page(at)

@@ -56,7 +56,8 @@ func Serve(ctx context.Context, dir folder.Dir, engine Engine) error {
 // ServeHTTP serves until ctx ends, and then gives answers under way a moment to leave:
 // one of them may be to the command that ended the crawl.
 func ServeHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server, failed := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}, make(chan error, 1)
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:

@@ -66,7 +66,8 @@ func StatusOf(l *ledger.Ledger, live *Live, now time.Time) Status {
 	if live == nil {
 		return s
 	}
-	s.State, s.ElapsedSeconds = Running, t.ElapsedAt(now).Seconds()
+	s.State = Running
+	s.ElapsedSeconds = t.ElapsedAt(now).Seconds()
 	if t.Steering.Paused || live.DiskIsLow {
 		s.State = Paused
 	}
@@ -79,7 +80,8 @@ func StatusOf(l *ledger.Ledger, live *Live, now time.Time) Status {
 // window returns the ends of the last ten seconds, or of as much as there has been.
 func (live *Live) window() (first, last Sample, ok bool) {
 	if n := len(live.Samples); n > 1 {
-		first, last = live.Samples[max(0, n-11)], live.Samples[n-1]
+		first = live.Samples[max(0, n-11)]
+		last = live.Samples[n-1]
 	}
 	return first, last, last.Time.After(first.Time)
 }

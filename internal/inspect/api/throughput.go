@@ -47,7 +47,8 @@ func (recentQuestion) path() string { return "/throughput" }
 func (recentQuestion) answer(l *ledger.Ledger, live *Live, now time.Time) Throughput {
 	t := Throughput{Recent: true, Points: []Point{}}
 	for i := 1; i < len(live.Samples); i++ {
-		before, s := live.Samples[max(0, i-smoothing)], live.Samples[i]
+		before := live.Samples[max(0, i-smoothing)]
+		s := live.Samples[i]
 		if span := s.Time.Sub(before.Time).Seconds(); span > 0 {
 			elapsed := l.Totals().ElapsedAt(now) - now.Sub(s.Time)
 			t.Points = append(t.Points, Point{elapsed.Seconds(), float64(s.Requests-before.Requests) / span, float64(s.Bytes-before.Bytes) / span})
@@ -104,7 +105,8 @@ func (h *History) Add(e *journal.Entry) {
 
 // Throughput returns the rates so far.
 func (h *History) Throughput() Throughput {
-	t, seconds := Throughput{Points: make([]Point, h.elapsed/h.step()+1)}, h.step().Seconds()
+	t := Throughput{Points: make([]Point, h.elapsed/h.step()+1)}
+	seconds := h.step().Seconds()
 	for i := range t.Points {
 		t.Points[i] = Point{float64(i+1) * seconds, h.sums[i].Requests / seconds, h.sums[i].Bytes / seconds}
 	}

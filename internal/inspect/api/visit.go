@@ -45,8 +45,10 @@ func visitOf(e journal.Entry) Visit {
 		Bytes: v.Bytes, MediaType: v.MediaType, Title: v.Title, File: v.Stored.File, Offset: v.Stored.ResponseOffset,
 		Relevance: v.Relevance, Barren: v.IsBarren, Truncated: v.Truncated, Worker: v.Worker,
 	}
-	if visit.Redirect, _ = v.Redirect(); v.Original != nil {
-		visit.SameAs, visit.Unchanged = v.Original.URL, v.Original.URL == v.URL
+	visit.Redirect, _ = v.Redirect()
+	if v.Original != nil {
+		visit.SameAs = v.Original.URL
+		visit.Unchanged = v.Original.URL == v.URL
 	}
 	if v.Start.IsZero() {
 		visit.Time = e.Time

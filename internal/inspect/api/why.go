@@ -92,7 +92,8 @@ func (c *Client) Why(ctx context.Context, typed string) (Why, error) {
 		return why, err
 	}
 	// The search for links is done here, where it does not hold up a running crawl.
-	if q.Referrers, err = c.referrers(q.Forms); err != nil || len(q.Referrers) == 0 {
+	q.Referrers, err = c.referrers(q.Forms)
+	if err != nil || len(q.Referrers) == 0 {
 		return why, err
 	}
 	return ask(ctx, c, q)
@@ -119,7 +120,8 @@ func (c *Client) referrers(forms []parser.URL) (pages []parser.URL, err error) {
 		if v.Purpose == journal.Robots { // its sitemaps are offered from the home page
 			source = parser.URL(v.For + "/")
 		}
-		if pages = append(pages, source); len(pages) == maxReferrers {
+		pages = append(pages, source)
+		if len(pages) == maxReferrers {
 			break
 		}
 	}
@@ -154,7 +156,8 @@ func whyOf(l *ledger.Ledger, u parser.URL, referrers []parser.URL, now time.Time
 		w.Score = &Score{cmp.Or(l.Config().Discovery.Order, "breadth-first"), l.Score(l.Key(u), e.Label), e.Label.Boosted}
 	}
 	if e.Seed != nil {
-		if w.Seed = (&Seed{URL: e.Seed.URL, Rank: e.Seed.Rank}); e.Seed.Rank > 0 {
+		w.Seed = (&Seed{URL: e.Seed.URL, Rank: e.Seed.Rank})
+		if e.Seed.Rank > 0 {
 			w.Seed.Release = l.Totals().Release
 		}
 	}
@@ -192,11 +195,13 @@ func (w *Why) conclude(label frontier.Label, wasAnswered bool) {
 	}
 	switch {
 	case wasAnswered:
-		if w.Fate, w.Summary = Fetched, "Fetched "+where+"."; w.Refusal != nil {
+		w.Fate, w.Summary = Fetched, "Fetched "+where+"."
+		if w.Refusal != nil {
 			w.Summary += " It is now kept out by " + DescribeRefusal(*w.Refusal) + "."
 		}
 	case len(w.Chain) == 0:
-		w.Fate, w.Summary = Unseen, "Never seen: it is not a seed, and no fetched page links to it."
+		w.Fate = Unseen
+		w.Summary = "Never seen: it is not a seed, and no fetched page links to it."
 		if w.Refusal != nil {
 			w.Summary += " A link would be kept out by " + DescribeRefusal(*w.Refusal) + "."
 		}
@@ -207,7 +212,8 @@ func (w *Why) conclude(label frontier.Label, wasAnswered bool) {
 	case w.Next != nil:
 		w.Fate, w.Summary = Queued, "Queued "+where+"."
 	default:
-		w.Fate, w.Summary = KeptOut, "Kept out by a rule that has since been lifted. It is queued when the crawl next goes through its links."
+		w.Fate = KeptOut
+		w.Summary = "Kept out by a rule that has since been lifted. It is queued when the crawl next goes through its links."
 	}
 }
 

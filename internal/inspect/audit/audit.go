@@ -57,7 +57,8 @@ func Run(ctx context.Context, dir folder.Dir, q Query, log io.Writer) (report Re
 // keep files a request under everything that it bears on.
 func (a *auditor) keep(r *request) (err error) {
 	host := r.URL.Host()
-	if r.IsContext = !a.Subject.covers(host, r.Addr); !r.IsContext || r.Robots != nil {
+	r.IsContext = !a.Subject.covers(host, r.Addr)
+	if !r.IsContext || r.Robots != nil {
 		err = a.byHost.add(host, r)
 	}
 	if !r.IsContext && r.Addr.IsValid() {
@@ -123,7 +124,8 @@ func (t *timelines) all(ctx context.Context) iter.Seq2[string, *request] {
 		for line := range t.sorter.All() {
 			name, rest, _ := bytes.Cut(line, []byte{'\n'})
 			var r request
-			if r, t.err = t.codec.Decode(rest[16:]); t.err != nil || ctx.Err() != nil || !yield(string(name), &r) {
+			r, t.err = t.codec.Decode(rest[16:])
+			if t.err != nil || ctx.Err() != nil || !yield(string(name), &r) {
 				return
 			}
 		}

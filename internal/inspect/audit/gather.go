@@ -41,7 +41,8 @@ func (a *auditor) gather() error {
 		return err
 	}
 	for _, name := range names {
-		if name = strings.TrimSuffix(name, archive.OpenSuffix); files[name] == nil {
+		name = strings.TrimSuffix(name, archive.OpenSuffix)
+		if files[name] == nil {
 			files[name] = &expected{}
 		}
 	}
@@ -57,7 +58,8 @@ func (a *auditor) gather() error {
 }
 
 func (a *auditor) expect(topics []locator.Topic) (map[string]*expected, error) {
-	files, hosts := map[string]*expected{}, map[string]bool{}
+	files := map[string]*expected{}
+	hosts := map[string]bool{}
 	if !a.dir.Exists() {
 		return files, nil
 	}
@@ -86,7 +88,9 @@ func (a *auditor) expect(topics []locator.Topic) (map[string]*expected, error) {
 			f = &expected{first: opened}
 			files[v.Stored.File] = f
 		}
-		if f.length, f.last = v.Stored.Offset+v.Stored.Length, e.Time; v.Start.Before(f.first) {
+		f.length = v.Stored.Offset + v.Stored.Length
+		f.last = e.Time
+		if v.Start.Before(f.first) {
 			f.first = v.Start
 		}
 		isCovered := a.Subject.covers(v.URL.Host(), v.Addr)

@@ -83,7 +83,8 @@ func (h *host) owed(r *request, promised promises) (rule string, owed time.Durat
 			rule, owed = name, pause
 		}
 	}
-	now, before := promised.latest(), h.promises.at(h.previous.Start).latest()
+	now := promised.latest()
+	before := h.promises.at(h.previous.Start).latest()
 	atLeast("host_delay", now.HostDelay.Duration)
 	for _, o := range h.origins {
 		if h.isKnown(o, r) {
@@ -106,7 +107,8 @@ func (h *host) finish() {
 	if h.summary.Requests == 0 {
 		return
 	}
-	if h.report.HostCount++; h.Subject.isEveryone() {
+	h.report.HostCount++
+	if h.Subject.isEveryone() {
 		return
 	}
 	h.report.Hosts = append(h.report.Hosts, h.summary)
@@ -120,7 +122,8 @@ func (h *host) finish() {
 }
 
 func (a *auditor) breach(r *request, rule, format string, args ...any) {
-	if a.report.Broken[rule]++; len(a.report.Breaches) < maxBreaches {
+	a.report.Broken[rule]++
+	if len(a.report.Breaches) < maxBreaches {
 		a.report.Breaches = append(a.report.Breaches, Breach{r.Start, r.URL, rule, fmt.Sprintf(format, args...), r.File, r.Offset})
 	}
 	a.report.BreachCount++

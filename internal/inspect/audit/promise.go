@@ -54,7 +54,8 @@ func readPromises(dir folder.Dir) (all promises, err error) {
 			if err != nil {
 				return nil, err
 			}
-			p.Politeness, p.userAgent = c.Politeness, e.Start.UserAgent
+			p.Politeness = c.Politeness
+			p.userAgent = e.Start.UserAgent
 			p.configured = sync.OnceValue(func() *scope.Targets { return compile(c.Scope.Block...) })
 		case e.Control == nil || !p.obey(e.Control):
 			continue
@@ -110,7 +111,8 @@ func (all promises) latest() *promise { return &all[len(all)-1] }
 // blocks returns a target by which all the promises forbid a request.
 func (all promises) blocks(r *request) (target string, ok bool) {
 	for i := range all {
-		if target, ok = all[i].blocks(r); !ok {
+		target, ok = all[i].blocks(r)
+		if !ok {
 			break
 		}
 	}
@@ -128,7 +130,8 @@ func (p *promise) blocks(r *request) (target string, ok bool) {
 		return targets.Match(r.URL, r.Addr)
 	}
 	for _, targets := range p.blocked {
-		if target, ok = match(targets); ok {
+		target, ok = match(targets)
+		if ok {
 			return target, true
 		}
 	}

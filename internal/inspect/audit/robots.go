@@ -49,7 +49,8 @@ func (o *origin) learn(name string, r *request, isOwn bool) {
 		return
 	case answer.IsRedirect:
 		// A failure to connect leaves no record, so this count may run ahead of the crawler's.
-		if o.redirects++; o.redirects <= maxRobotsRedirects {
+		o.redirects++
+		if o.redirects <= maxRobotsRedirects {
 			return
 		}
 	case isOwn:
@@ -84,7 +85,8 @@ func (o *origin) crawlDelay(agent string) time.Duration {
 // check returns the verdict of a file that allows a request or, if none does, of the newest.
 func (o *origin) check(r *request) (verdict parser.Verdict) {
 	for _, f := range o.files {
-		if verdict = f.rules(r.agent()).Check(r.URL); verdict.Allowed {
+		verdict = f.rules(r.agent()).Check(r.URL)
+		if verdict.Allowed {
 			break
 		}
 	}

@@ -35,20 +35,24 @@ func (t *tally) count(h *Host, r *request, gap *time.Duration) {
 	if r.Start.After(report.Last) {
 		report.Last = r.Start
 	}
-	report.Requests, h.Requests = report.Requests+1, h.Requests+1
-	report.Bytes, h.Bytes = report.Bytes+r.Bytes, h.Bytes+r.Bytes
+	report.Requests++
+	h.Requests++
+	report.Bytes += r.Bytes
+	h.Bytes += r.Bytes
 	report.Purposes[r.Purpose]++
 	if r.Status == 0 {
 		report.Unanswered++
 	} else {
 		report.Statuses[r.Status]++
 	}
-	report.UserAgents, h.Addresses = including(report.UserAgents, r.UserAgent), including(h.Addresses, r.Addr)
+	report.UserAgents = including(report.UserAgents, r.UserAgent)
+	h.Addresses = including(h.Addresses, r.Addr)
 	t.minutes[r.Start.UTC().Truncate(time.Minute)]++
 	if gap != nil {
 		rounded := gap.Round(time.Millisecond)
 		t.gaps[rounded]++
-		if t.gapCount++; h.LeastGap == nil || rounded.Seconds() < *h.LeastGap {
+		t.gapCount++
+		if h.LeastGap == nil || rounded.Seconds() < *h.LeastGap {
 			h.LeastGap = new(rounded.Seconds())
 		}
 	}
@@ -72,7 +76,8 @@ func (t *tally) finish(all promises) Report {
 		if seen == 0 {
 			report.LeastGap = new(gap.Seconds())
 		}
-		if seen += t.gaps[gap]; 2*seen >= t.gapCount {
+		seen += t.gaps[gap]
+		if 2*seen >= t.gapCount {
 			report.MedianGap = new(gap.Seconds())
 			break
 		}

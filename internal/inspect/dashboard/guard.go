@@ -99,6 +99,7 @@ func (a Access) admits(r *http.Request) bool {
 	if scheme, rest, _ := strings.Cut(r.Header.Get("Authorization"), " "); !isBasic && strings.EqualFold(scheme, "Bearer") {
 		token = rest
 	}
-	given, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(a.Token))
+	given := sha256.Sum256([]byte(token))
+	wanted := sha256.Sum256([]byte(a.Token))
 	return a.Token == "" || subtle.ConstantTimeCompare(given[:], wanted[:]) == 1
 }

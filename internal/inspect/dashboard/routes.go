@@ -37,7 +37,8 @@ type routes struct {
 
 // Handler serves the crawl in dir to those whom access admits.
 func Handler(dir folder.Dir, access Access) http.Handler {
-	client, mux := api.NewClient(dir), routes{http.NewServeMux(), panel.Parse(page)}
+	client := api.NewClient(dir)
+	mux := routes{http.NewServeMux(), panel.Parse(page)}
 	name, _ := filepath.Abs(string(dir)) // only a title
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		mux.render(w, http.StatusOK, "page", filepath.Base(name))

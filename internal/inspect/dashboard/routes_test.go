@@ -21,7 +21,8 @@ func send(handler http.Handler, line, body string, headers ...string) (code int,
 	method, target, _ := strings.Cut(line, " ")
 	r, w := httptest.NewRequest(method, "http://127.0.0.1:8080"+target, strings.NewReader(body)), httptest.NewRecorder()
 	for ; len(headers) > 0; headers = headers[2:] {
-		if r.Header.Set(headers[0], headers[1]); headers[0] == "Host" {
+		r.Header.Set(headers[0], headers[1])
+		if headers[0] == "Host" {
 			r.Host = headers[1]
 		}
 	}

@@ -91,9 +91,11 @@ func newCurve(t api.Throughput) *curve {
 	if len(t.Points) < 2 {
 		return nil
 	}
-	c, peak := &curve{From: t.Points[0].Elapsed, To: t.Points[len(t.Points)-1].Elapsed}, 0.0
+	c := &curve{From: t.Points[0].Elapsed, To: t.Points[len(t.Points)-1].Elapsed}
+	peak := 0.0
 	for _, p := range t.Points {
-		peak, c.PeakBytes = max(peak, p.Requests), max(c.PeakBytes, int64(p.Bytes))
+		peak = max(peak, p.Requests)
+		c.PeakBytes = max(c.PeakBytes, int64(p.Bytes))
 	}
 	c.Top = roundUp(cmp.Or(peak, 1))
 	c.Half = c.Top / 2
@@ -115,7 +117,8 @@ func smooth(points []api.Point) []api.Point {
 		var sum, weights float64
 		for j := max(i-reach, 0); j < min(i+reach+1, len(points)); j++ {
 			weight := float64(reach + 1 - max(i-j, j-i))
-			sum, weights = sum+weight*points[j].Requests, weights+weight
+			sum += weight * points[j].Requests
+			weights += weight
 		}
 		blended[i].Requests = sum / weights
 	}

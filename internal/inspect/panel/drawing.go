@@ -71,9 +71,13 @@ func label(dots []dot) {
 			continue
 		}
 		x, y := box.Min.X+half, box.Max.Y-2
-		d.Label, d.LabelX, d.LabelY, taken = text, x, y, append(taken, box)
+		d.Label = text
+		d.LabelX = x
+		d.LabelY = y
+		taken = append(taken, box)
 		box = image.Rect(x-half*5/3, y-2*lineHeight, x+half*5/3, y+lineHeight/2)
-		if d.IsMinor = !isFree(box, takenOnPhones); !d.IsMinor {
+		d.IsMinor = !isFree(box, takenOnPhones)
+		if !d.IsMinor {
 			takenOnPhones = append(takenOnPhones, box)
 		}
 	}
@@ -97,7 +101,8 @@ func isFree(box image.Rectangle, taken []image.Rectangle) bool {
 // Reingold. It starts from a spiral, not by chance, so one graph gives one picture.
 func layOut(g api.Graph) []complex128 {
 	const rounds, goldenAngle, gravity = 200, 2.39996, 0.6
-	at, degree := make([]complex128, len(g.Nodes)), make([]float64, len(g.Nodes))
+	at := make([]complex128, len(g.Nodes))
+	degree := make([]float64, len(g.Nodes))
 	for i := range at {
 		at[i] = cmplx.Rect(math.Sqrt(float64(i)), goldenAngle*float64(i))
 	}

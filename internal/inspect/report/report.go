@@ -65,13 +65,17 @@ func (c *contents) readState(dir folder.Dir) error {
 		return err
 	}
 	now := time.Now()
-	c.UserAgent, c.Config = l.Totals().Start.UserAgent, *l.Config()
-	c.Overview, c.Hosts, c.Steering = api.OverviewOf(l, nil, now), api.HostsOf(l, api.HostQuery{Limit: listedHosts}, now), api.SteeringOf(l)
+	c.UserAgent = l.Totals().Start.UserAgent
+	c.Config = *l.Config()
+	c.Overview = api.OverviewOf(l, nil, now)
+	c.Hosts = api.HostsOf(l, api.HostQuery{Limit: listedHosts}, now)
+	c.Steering = api.SteeringOf(l)
 	c.Findings = api.FindingsOf(l, listedFindings)
 	c.Seeds = []seedGroup{{Fate: api.Failed}, {Fate: api.KeptOut}, {Fate: api.Queued}, {Fate: api.Fetched}}
 	for seed := range api.SeedFates(l) {
 		group := &c.Seeds[slices.IndexFunc(c.Seeds, func(g seedGroup) bool { return g.Fate == seed.Fate })]
-		if group.Count++; len(group.Listed) < listedSeeds {
+		group.Count++
+		if len(group.Listed) < listedSeeds {
 			group.Listed = append(group.Listed, seed)
 		}
 	}

@@ -61,13 +61,16 @@ func (m *Map) Deal(workers []Worker) []string {
 		if region == "" || len(takers) == 0 {
 			takers = slices.Clone(workers)
 		}
-		loads, least, spare := map[string]int{}, m.blockSize/len(takers), m.blockSize%len(takers)
+		loads := map[string]int{}
+		least := m.blockSize / len(takers)
+		spare := m.blockSize % len(takers)
 		for id := block * m.blockSize; id < (block+1)*m.blockSize; id++ {
 			takers = slices.DeleteFunc(takers, func(w Worker) bool { return loads[w.Name] >= least+min(spare, 1) })
 			owners[id] = slices.MaxFunc(takers, func(a, b Worker) int {
 				return cmp.Compare(xxh3.HashStringSeed(a.Name, uint64(id)), xxh3.HashStringSeed(b.Name, uint64(id)))
 			}).Name
-			if loads[owners[id]]++; loads[owners[id]] > least {
+			loads[owners[id]]++
+			if loads[owners[id]] > least {
 				spare--
 			}
 		}

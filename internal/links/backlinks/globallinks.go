@@ -35,7 +35,8 @@ func (*Layout) Type() string { return "layout" }
 
 // Set accepts the name of a layout.
 func (l *Layout) Set(name string) error {
-	if *l = Layout(strings.ToLower(name)); !slices.Contains([]Layout{LinkLines, CompactLines, PageLines}, *l) {
+	*l = Layout(strings.ToLower(name))
+	if !slices.Contains([]Layout{LinkLines, CompactLines, PageLines}, *l) {
 		return errors.New("use links, compact or pages")
 	}
 	return nil
@@ -102,12 +103,16 @@ func writeCompact(w io.Writer, rows iter.Seq2[Row, error]) error {
 	for row, err := range rows {
 		if err == nil && (row.Target != best.Target || row.Source.Host() != best.Source.Host()) {
 			err = flush()
-			best, from, to, count = row, row.FirstSeen, row.LastSeen, 0
+			best = row
+			from = row.FirstSeen
+			to = row.LastSeen
+			count = 0
 		}
 		if err != nil {
 			return err
 		}
-		if count++; best.Nofollow && !row.Nofollow {
+		count++
+		if best.Nofollow && !row.Nofollow {
 			best = row
 		}
 		if row.FirstSeen.Before(from) {

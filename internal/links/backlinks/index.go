@@ -119,7 +119,8 @@ func (x *Index) openSegments() {
 	slices.SortFunc(found, func(a, b segment) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(b.span(), a.span())) })
 	for _, s := range found {
 		if s.from == x.end() && x.journal.Holds(s.last) {
-			if s.Table, _ = sstable.Open(filepath.Join(x.home, s.name())); s.Table != nil {
+			s.Table, _ = sstable.Open(filepath.Join(x.home, s.name()))
+			if s.Table != nil {
 				x.segments = append(x.segments, s)
 			}
 		}
@@ -145,7 +146,8 @@ func (x *Index) extend(ctx context.Context, log io.Writer) error {
 	}
 	first := 0
 	for x.segments[first].span() > 2*(x.end()-x.segments[first].last.End) {
-		if first++; first == len(x.segments) {
+		first++
+		if first == len(x.segments) {
 			return nil
 		}
 	}
@@ -170,7 +172,8 @@ func (x *Index) indexTail(ctx context.Context, log io.Writer) (err error) {
 		if err := cmp.Or(err, ctx.Err(), sorter.Err()); err != nil {
 			return err
 		}
-		if last = e.Offset; e.Visit != nil {
+		last = e.Offset
+		if e.Visit != nil {
 			addRecords(e.Visit, e.Offset, sorter.Add)
 		}
 		bar.Add(e.End - e.Offset)

@@ -53,7 +53,8 @@ func Query(ctx context.Context, dir folder.Dir, target string, limit int) ([]Row
 		if err != nil {
 			return nil, err
 		}
-		if rows = append(rows, row); len(rows) == limit {
+		rows = append(rows, row)
+		if len(rows) == limit {
 			break
 		}
 	}
@@ -140,7 +141,8 @@ func (x *Index) pages(prefix []byte) iter.Seq[page] {
 				newest, found = v, false
 			}
 			if !found && v.flags&setsLinks != 0 {
-				if found = true; !yield(page{v, newest.stamp.time()}) {
+				found = true
+				if !yield(page{v, newest.stamp.time()}) {
 					return
 				}
 			}

@@ -78,7 +78,8 @@ func (s stamp) offset() int64 { return int64(^binary.BigEndian.Uint64(s[12:])) }
 
 // addRecords passes on the records of the visit at offset, each valid for that call.
 func addRecords(v *journal.Visit, offset int64, add func([]byte)) {
-	source, when := appendKey(nil, v.URL), stampOf(v.Start, offset)
+	source := appendKey(nil, v.URL)
+	when := stampOf(v.Start, offset)
 	b := append(append(append(make([]byte, 0, 512), visits), source...), when[:]...)
 	flags := bit(v.SetsLinks())*setsLinks | bit(v.Noindex)*noindex | bit(v.Status == 304)*unchanged
 	add(append(append(b, flags), v.Addr.AsSlice()...))
@@ -157,7 +158,8 @@ func thin(records iter.Seq[[]byte]) iter.Seq[[]byte] {
 			if len(oldest) > 0 && !yield(oldest) || !yield(record) {
 				return
 			}
-			if link, oldest = link[:0], oldest[:0]; record[0] != visits {
+			link, oldest = link[:0], oldest[:0]
+			if record[0] != visits {
 				link = append(link, sightingOf(record).link...)
 			}
 		}

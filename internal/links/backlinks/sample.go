@@ -47,10 +47,12 @@ func (x *Index) Draw(ctx context.Context, s Sample) ([]parser.URL, error) {
 		if x.hasVisit(name) {
 			settled = name
 		} else if u := urlOf(link.target); u.IsWeb() && x.page(link.source).stamp == link.stamp {
-			if settled = name; s.ByHost {
+			settled = name
+			if s.ByHost {
 				u = parser.URL(u.Origin() + "/")
 			}
-			if taken.Push(drawn{hash, u}); taken.Len() > s.Size {
+			taken.Push(drawn{hash, u})
+			if taken.Len() > s.Size {
 				taken.Remove(0)
 			}
 		}

@@ -31,7 +31,8 @@ func ParseTarget(typed string, level release.Level) (Target, error) {
 	}
 	isPage := strings.ContainsAny(text, "/?")
 	before, _, hasScheme := strings.Cut(text, "://")
-	if hasScheme = hasScheme && !strings.ContainsAny(before, "/?"); !hasScheme {
+	hasScheme = hasScheme && !strings.ContainsAny(before, "/?")
+	if !hasScheme {
 		text = "http://" + strings.TrimPrefix(text, "//")
 	}
 	u, ok := parser.URL("").Resolve(text)

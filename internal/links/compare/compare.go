@@ -65,9 +65,12 @@ func Run(ctx context.Context, ours, theirs *graphfile.Graph, o Options) (Result,
 	}
 	c := &comparison{options: o, lists: newLists(o)}
 	defer c.lists.close()
-	c.Level, c.Ours.Graph, c.Theirs.Graph = ours.Level, ours.Name, theirs.Name
+	c.Level = ours.Level
+	c.Ours.Graph = ours.Name
+	c.Theirs.Graph = theirs.Name
 	c.Naming = cmp.Or(o.Naming, release.Coarser(ours.Naming(), theirs.Naming()))
-	c.ours, c.theirs = &side{Graph: ours, report: &c.Ours}, &side{Graph: theirs, report: &c.Theirs}
+	c.ours = &side{Graph: ours, report: &c.Ours}
+	c.theirs = &side{Graph: theirs, report: &c.Theirs}
 	for _, step := range []func(context.Context) error{c.measure, c.applyNaming, c.joinHosts, c.joinEdges, c.joinRanks, c.writeFiles} {
 		if err := step(ctx); err != nil {
 			return Result{}, err
@@ -103,7 +106,8 @@ func (c *comparison) measure(ctx context.Context) (err error) {
 			show(s.size.Vertices+s.size.Edges+s.size.Ranks), listing.Printable(s.Name), show(s.size.Vertices), show(s.size.Edges), show(s.size.Ranks), hint)
 	}
 	weight := func(s *side) int64 { return cmp.Or(s.size.Vertices+s.size.Edges, s.size.Ranks) }
-	if c.held, c.streamed = c.ours, c.theirs; weight(c.ours) > weight(c.theirs) {
+	c.held, c.streamed = c.ours, c.theirs
+	if weight(c.ours) > weight(c.theirs) {
 		c.held, c.streamed = c.theirs, c.ours
 	}
 	return nil
@@ -126,7 +130,8 @@ func (c *comparison) applyNaming(ctx context.Context) error {
 			}
 			return folded
 		}})
-		if isFolding = false; err != nil {
+		isFolding = false
+		if err != nil {
 			return err
 		}
 	}

@@ -65,7 +65,8 @@ func (l links) sets() (hosts, edges map[string]bool) {
 	for from, targets := range l {
 		hosts[from] = true
 		for _, to := range targets {
-			if hosts[to] = true; from != to {
+			hosts[to] = true
+			if from != to {
 				edges[from+","+to] = true
 			}
 		}
@@ -136,7 +137,8 @@ func TestAgainstSets(t *testing.T) {
 		missing := only(theirEdges, func(edge string) bool { return !ourEdges[edge] && ours[source(edge)] != nil })
 		added := only(ourEdges, func(edge string) bool { return !theirEdges[edge] })
 		for i, edge := range added {
-			if added[i] += ","; isCrawl {
+			added[i] += ","
+			if isCrawl {
 				added[i] += "http://" + source(edge) + "/page"
 			}
 		}

@@ -12,7 +12,8 @@ func (c *comparison) joinHosts(ctx context.Context) (err error) {
 	if c.graph, err = c.held.Load(ctx); err != nil {
 		return err
 	}
-	c.byName, c.matches = make(map[string]int32, c.graph.Len()), map[int64]int32{}
+	c.byName = make(map[string]int32, c.graph.Len())
+	c.matches = map[int64]int32{}
 	for id := range int64(c.graph.Len()) {
 		c.byName[c.graph.Node(id).Name] = int32(id)
 	}
@@ -24,7 +25,8 @@ func (c *comparison) joinHosts(ctx context.Context) (err error) {
 			c.addUnshared(c.streamed, n)
 			return nil
 		}
-		if c.matches[n.ID] = id; !c.isShared.has(int64(id)) { // some releases have a name twice
+		c.matches[n.ID] = id
+		if !c.isShared.has(int64(id)) { // some releases have a name twice
 			c.isShared.add(int64(id))
 			c.addShared(c.streamed, n, int64(id))
 			both++
@@ -47,7 +49,8 @@ func (c *comparison) joinHosts(ctx context.Context) (err error) {
 
 func (c *comparison) addShared(s *side, n graph.Node, id int64) {
 	s.nodes++
-	if s.isStateless = n.State == graph.Unknown; s == c.ours && n.State >= graph.Dropped {
+	s.isStateless = n.State == graph.Unknown
+	if s == c.ours && n.State >= graph.Dropped {
 		c.isCrawled.add(id)
 	}
 }
@@ -59,7 +62,8 @@ func (c *comparison) addUnshared(s *side, n graph.Node) {
 		c.lists.add(changedNames, n.Name, s.Name, "dropped")
 		return
 	}
-	if s.nodes++; s == c.ours {
+	s.nodes++
+	if s == c.ours {
 		c.lists.add(newHosts, n.Name)
 	}
 }
@@ -98,7 +102,8 @@ func (c *comparison) joinEdges(ctx context.Context) error {
 	var place, both int64
 	err = c.graph.Edges(ctx, func(from, to int64) error {
 		list := newEdges
-		switch place++; {
+		place++
+		switch {
 		case !c.held.admit(from, to):
 			return nil
 		case isShared.has(place - 1):
@@ -133,7 +138,8 @@ func (c *comparison) streamEdges(ctx context.Context) (isShared bitSet, err erro
 		}
 		if from != current {
 			current = from
-			if source, isSourceShared = c.matches[from]; isSourceShared && learnsWhoCrawled {
+			source, isSourceShared = c.matches[from]
+			if isSourceShared && learnsWhoCrawled {
 				c.isCrawled.add(int64(source))
 			}
 		}

@@ -36,7 +36,8 @@ func (c *comparison) joinRanks(ctx context.Context) (err error) {
 		}
 	}
 	for i, s := range c.sides() {
-		if c.places[i] = make([]place, c.graph.Len()); s.HasRanks() {
+		c.places[i] = make([]place, c.graph.Len())
+		if s.HasRanks() {
 			err = c.readPlaces(ctx, s, c.places[i])
 		} else {
 			err = c.findPlaces(ctx, s, c.places[i])
@@ -55,8 +56,10 @@ func (c *comparison) joinRanks(ctx context.Context) (err error) {
 	slices.SortFunc(shared, func(a, b int32) int { return cmp.Compare(c.graph.Node(int64(a)).Name, c.graph.Node(int64(b)).Name) })
 	c.Ranks = &Ranks{Shared: int64(len(shared))}
 	for measure, agreement := range []*Agreement{harmonic: &c.Ranks.Harmonic, pageRank: &c.Ranks.PageRank} {
-		ours, theirs := meanPlaces(shared, c.places[0], measure), meanPlaces(shared, c.places[1], measure)
-		agreement.Spearman, agreement.Top = correlation(ours, theirs), c.tops(shared, measure)
+		ours := meanPlaces(shared, c.places[0], measure)
+		theirs := meanPlaces(shared, c.places[1], measure)
+		agreement.Spearman = correlation(ours, theirs)
+		agreement.Top = c.tops(shared, measure)
 		if measure == harmonic {
 			c.findMovers(shared, ours, theirs)
 		}
@@ -99,7 +102,8 @@ func (c *comparison) findPlaces(ctx context.Context, s *side, places []place) (e
 	for measure, values := range [][]float64{harmonic: ranks.Harmonic, pageRank: ranks.PageRank} {
 		for i, own := range descending(values) {
 			if id, ok := c.byName[g.Node(int64(own)).Name]; ok && c.isShared.has(int64(id)) {
-				places[id][measure].position, places[id][measure].value = int64(i+1), values[own]
+				places[id][measure].position = int64(i + 1)
+				places[id][measure].value = values[own]
 			}
 		}
 	}
@@ -119,7 +123,8 @@ func descending(values []float64) []int32 {
 // meanPlaces ranks the shared hosts among themselves. Ties get the mean of their places:
 // a table breaks them by name, which would pass for agreement.
 func meanPlaces(shared []int32, places []place, measure int) []float64 {
-	values, means := make([]float64, len(shared)), make([]float64, len(shared))
+	values := make([]float64, len(shared))
+	means := make([]float64, len(shared))
 	for i, id := range shared {
 		values[i] = places[id][measure].value
 	}
@@ -141,7 +146,9 @@ func correlation(a, b []float64) *float64 {
 	mean := float64(len(a)+1) / 2
 	for i := range a {
 		x, y := a[i]-mean, b[i]-mean
-		product, squaresA, squaresB = product+x*y, squaresA+x*x, squaresB+y*y
+		product += x * y
+		squaresA += x * x
+		squaresB += y * y
 	}
 	if squaresA == 0 || squaresB == 0 {
 		return nil
@@ -169,7 +176,8 @@ func (c *comparison) findMovers(shared []int32, ours, theirs []float64) {
 		return Mover{c.held.Plain(c.graph.Node(int64(shared[i])).Name), ours[i], theirs[i]}
 	}
 	largest := func(from, to []float64) []Mover {
-		gains, movers := make([]float64, len(shared)), []Mover{}
+		gains := make([]float64, len(shared))
+		movers := []Mover{}
 		for i := range gains {
 			gains[i] = from[i] / to[i]
 		}
@@ -180,7 +188,8 @@ func (c *comparison) findMovers(shared []int32, ours, theirs []float64) {
 		}
 		return movers
 	}
-	c.Ranks.Risers, c.Ranks.Fallers = largest(theirs, ours), largest(ours, theirs)
+	c.Ranks.Risers = largest(theirs, ours)
+	c.Ranks.Fallers = largest(ours, theirs)
 	for i := 0; i < len(shared); i += (len(shared)-1)/sampleSize + 1 {
 		c.Ranks.sample = append(c.Ranks.sample, mover(int32(i)))
 	}

@@ -30,7 +30,8 @@ type Names struct {
 }
 
 func (n *Names) add(name string) {
-	if n.Count++; n.Count <= 5 {
+	n.Count++
+	if n.Count <= 5 {
 		n.Examples = append(n.Examples, name)
 	}
 }

@@ -32,7 +32,8 @@ func (*Format) Type() string { return "format" }
 
 // Set accepts the name of a format.
 func (f *Format) Set(name string) error {
-	if *f = Format(strings.ToLower(name)); !slices.Contains([]Format{CommonCrawl, BVGraph, ASCII, Parquet}, *f) {
+	*f = Format(strings.ToLower(name))
+	if !slices.Contains([]Format{CommonCrawl, BVGraph, ASCII, Parquet}, *f) {
 		return errors.New("use cc, bvgraph, ascii or parquet")
 	}
 	return nil
@@ -61,7 +62,8 @@ func (g *Graph) Convert(ctx context.Context, format Format, prefix string) (Conv
 		err = c.writeClueWeb(ctx)
 	default:
 		write := map[Format]func(context.Context) error{CommonCrawl: c.writeEdges, BVGraph: c.writeBVGraph, ASCII: c.writeASCII}[format]
-		if err = write(ctx); err == nil && (g.HasNames() || format == CommonCrawl) {
+		err = write(ctx)
+		if err == nil && (g.HasNames() || format == CommonCrawl) {
 			err = writeVertices(ctx, c, c.path("-vertices.txt.gz"))
 		}
 	}

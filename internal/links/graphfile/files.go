@@ -154,7 +154,8 @@ func (f *files) Edges(ctx context.Context, use func(from, to int64) error) error
 	}
 	var count uint16
 	return f.release.Edges(ctx, f.level, func(from, to int64) error {
-		if count++; count == 0 && ctx.Err() != nil {
+		count++
+		if count == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		return use(from, to)

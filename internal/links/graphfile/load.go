@@ -27,7 +27,8 @@ func (g *Graph) fits(available uint64) error {
 	if g.files == nil || len(g.folds) > 0 {
 		return nil
 	}
-	nodes, edges := g.files.compressed.Nodes, g.files.compressed.Arcs
+	nodes := g.files.compressed.Nodes
+	edges := g.files.compressed.Arcs
 	if !g.HasEdges() {
 		edges = 0
 	}

@@ -65,7 +65,8 @@ func Open(ctx context.Context, spec string, o Options) (*Graph, error) {
 
 func (g *Graph) openCrawl(ctx context.Context, o Options) (err error) {
 	options := graph.Options{Kinds: o.Kinds, SkipNofollow: o.SkipNofollow}
-	if g.Level = release.Host; o.Level == release.Page {
+	g.Level = release.Host
+	if o.Level == release.Page {
 		g.Level, options.Level = release.Page, graph.Page
 	}
 	g.built, err = graph.Build(ctx, g.Name, options)
@@ -100,9 +101,11 @@ func (g *Graph) coarsen(ctx context.Context, level release.Level, domainOf func(
 		case g.files != nil && g.files.names == noNames:
 			return fmt.Errorf("%s has no vertices file, so its nodes have no names to make a %s graph by", g.Name, level)
 		case g.Level == release.Page:
-			g.Level, folding.Rename = release.Host, func(url string) string { return cmp.Or(release.Reverse(parser.URL(url).Host()), url) }
+			g.Level = release.Host
+			folding.Rename = func(url string) string { return cmp.Or(release.Reverse(parser.URL(url).Host()), url) }
 		default:
-			if g.Level, folding = release.Domain, graph.Domains(); domainOf != nil {
+			g.Level, folding = release.Domain, graph.Domains()
+			if domainOf != nil {
 				folding.Rename = func(host string) string { return release.Reverse(domainOf(release.Reverse(host))) }
 			}
 		}
@@ -120,7 +123,9 @@ func (g *Graph) Fold(ctx context.Context, f graph.Folding) error {
 		return err
 	}
 	before := g.rename
-	g.Source, g.folds, g.rename = folded, append(g.folds, folded), func(name string) string { return f.Rename(before(name)) }
+	g.Source = folded
+	g.folds = append(g.folds, folded)
+	g.rename = func(name string) string { return f.Rename(before(name)) }
 	return nil
 }
 

@@ -32,7 +32,9 @@ func (g *Graph) Size(ctx context.Context) (s Size, err error) {
 		err = errors.Join(err, failure)
 		for _, location := range locations {
 			size, failure := f.release.Servers().Client.Size(ctx, location)
-			*total, s.IsRemote, err = *total+max(size, 0), s.IsRemote || download.IsURL(location), errors.Join(err, failure)
+			*total = *total + max(size, 0)
+			s.IsRemote = s.IsRemote || download.IsURL(location)
+			err = errors.Join(err, failure)
 		}
 	}
 	if f.names == fromVertices {

@@ -64,7 +64,8 @@ func Build(ctx context.Context, dir folder.Dir, names []string, options Options)
 		meter = options.Log
 	}
 	client := *cmp.Or(options.Servers.Client, download.New(nil))
-	client.Progress, options.Servers.Client = options.Log, &client
+	client.Progress = options.Log
+	options.Servers.Client = &client
 	inputs, err := findInputs(ctx, dir, names, options)
 	if err != nil {
 		return result, err
@@ -82,10 +83,12 @@ func Build(ctx context.Context, dir folder.Dir, names []string, options Options)
 	unread, size := b.unread(inputs)
 	b.bar = progress.Bytes(meter, "Reading", size)
 	refusals, err := b.each(ctx, unread, (*worker).read)
-	if b.bar.Close(); err == nil {
+	b.bar.Close()
+	if err == nil {
 		err = b.resolveRevisits(ctx)
 	}
-	if err = errors.Join(err, b.save()); err == nil && len(refusals) < len(inputs) {
+	err = errors.Join(err, b.save())
+	if err == nil && len(refusals) < len(inputs) {
 		err = b.writeOutputs(ctx)
 	}
 	result = b.result()
@@ -100,7 +103,9 @@ func (b *builder) unread(inputs []input) (unread []input, size int64) {
 		if p.Done && (!in.isCrawl || isCopied(in, p)) {
 			continue
 		}
-		if unread, size = append(unread, in), size+max(in.size-p.Last.End, 0); in.size < 0 {
+		unread = append(unread, in)
+		size += max(in.size-p.Last.End, 0)
+		if in.size < 0 {
 			size = -1 << 62
 		}
 	}
@@ -109,7 +114,8 @@ func (b *builder) unread(inputs []input) (unread []input, size int64) {
 
 // each gives the inputs to workers. An input that is no good is a refusal and stops nothing.
 func (b *builder) each(ctx context.Context, inputs []input, do func(*worker, context.Context, input) error) (refusals []error, err error) {
-	queue, refused := make(chan input, len(inputs)), make(chan error, len(inputs))
+	queue := make(chan input, len(inputs))
+	refused := make(chan error, len(inputs))
 	for _, in := range inputs {
 		queue <- in
 	}
@@ -150,7 +156,8 @@ func (w *worker) read(ctx context.Context, in input) error {
 	p := w.placeOf(in)
 	skip := p.Records
 	err := w.scan(ctx, in, func(record warcscan.Record, fault error) error {
-		if skip--; skip >= 0 {
+		skip--
+		if skip >= 0 {
 			return nil
 		}
 		var v *journal.Visit
@@ -158,7 +165,8 @@ func (w *worker) read(ctx context.Context, in input) error {
 			v, fault = w.visit(record)
 			p.HasBodies = p.HasBodies || v != nil && !in.isPipe && isResponse(record)
 		}
-		if p.Records++; fault != nil {
+		p.Records++
+		if fault != nil {
 			p.Damaged++
 			w.notice("%s: skipped a damaged record at %v", in.name, fault)
 		}
@@ -207,7 +215,9 @@ func (b *builder) writeOutputs(ctx context.Context) error {
 func (b *builder) result() Result {
 	r := Result{Inputs: len(b.state.Inputs), Links: b.state.Regained}
 	for _, p := range b.state.Inputs {
-		r.Visits, r.Links, r.Damaged = r.Visits+p.Visits, r.Links+p.Links, r.Damaged+p.Damaged
+		r.Visits += p.Visits
+		r.Links += p.Links
+		r.Damaged += p.Damaged
 	}
 	for _, offsets := range b.state.Revisits {
 		r.Unresolved += len(offsets)

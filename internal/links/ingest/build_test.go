@@ -118,7 +118,8 @@ func TestResumesWithinAFileAfterAnInterruptionAndAKill(t *testing.T) {
 
 	f.wantDistinctVisits(f.build(f.root), 160)
 	result := f.build(f.root, filepath.Join(f.root, ".", "a.warc.gz"), f.file("e.warc.gz", warctest.Gzip(pages("e", 1)...)))
-	if f.wantDistinctVisits(result, 161); result.Skipped != 4 || result.Damaged != 4 || result.Inputs != 5 {
+	f.wantDistinctVisits(result, 161)
+	if result.Skipped != 4 || result.Damaged != 4 || result.Inputs != 5 {
 		t.Errorf("%+v", result)
 	}
 }
@@ -168,7 +169,8 @@ func TestCommonCrawlArchive(t *testing.T) {
 		t.Error(diff)
 	}
 	f.options.Selection.Files = 100
-	if f.wantDistinctVisits(f.build("CC-MAIN-2026-04"), 6); len(requests) != 2+6 {
+	f.wantDistinctVisits(f.build("CC-MAIN-2026-04"), 6)
+	if len(requests) != 2+6 {
 		t.Errorf("%d requests for two lists and six files", len(requests))
 	}
 	f.must(f.options.Selection.Segments.Set("4"))
@@ -206,7 +208,8 @@ func TestMergesCrawlFolders(t *testing.T) {
 		result := f.build(string(a.Dir()), string(b.Dir()))
 		f.must(os.Remove(taken))
 
-		if f.wantDistinctVisits(result, len(a.Visits())+len(b.Visits())); result.Skipped != 1 {
+		f.wantDistinctVisits(result, len(a.Visits())+len(b.Visits()))
+		if result.Skipped != 1 {
 			t.Errorf("%+v", result)
 		}
 		v, err := archive.Verify(f.out.WARC(), f.out.Index(), nil)
@@ -226,11 +229,13 @@ func TestRefusesToWriteIntoACrawl(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		}
-		if refused(c.Dir()); len(c.Visits()) != visits {
+		refused(c.Dir())
+		if len(c.Visits()) != visits {
 			t.Error("the journal has changed")
 		}
 		f.must(os.RemoveAll(c.Dir().State()))
-		if refused(c.Dir()); c.Dir().Exists() {
+		refused(c.Dir())
+		if c.Dir().Exists() {
 			t.Error("a crawl that was handed on without its state has been given one")
 		}
 

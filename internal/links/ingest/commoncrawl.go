@@ -35,7 +35,8 @@ func (*Kind) Type() string { return "kind" }
 
 // Set accepts the name of a list.
 func (k *Kind) Set(name string) error {
-	if *k = Kind(strings.ToLower(name)); !slices.Contains([]Kind{"wat", "warc", "non200responses", "robotstxt"}, *k) {
+	*k = Kind(strings.ToLower(name))
+	if !slices.Contains([]Kind{"wat", "warc", "non200responses", "robotstxt"}, *k) {
 		return errors.New("use wat, warc, non200responses or robotstxt")
 	}
 	return nil
@@ -108,7 +109,8 @@ func (f *finder) readList(ctx context.Context, location string) (segments [][]st
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
-	lines, bySegment := bufio.NewScanner(text), map[string][]string{}
+	lines := bufio.NewScanner(text)
+	bySegment := map[string][]string{}
 	for lines.Scan() {
 		path := strings.TrimSpace(lines.Text())
 		if path == "" {
@@ -143,7 +145,8 @@ func (s Selection) choose(segments [][]string) (paths []string, err error) {
 	for turn := 0; len(segments) > 0; turn++ {
 		segments = slices.DeleteFunc(segments, func(files []string) bool { return len(files) <= turn })
 		for _, files := range segments {
-			if paths = append(paths, files[turn]); uint(len(paths)) == s.Files {
+			paths = append(paths, files[turn])
+			if uint(len(paths)) == s.Files {
 				return paths, nil
 			}
 		}

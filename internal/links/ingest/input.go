@@ -80,7 +80,10 @@ func (f *finder) addFile(name string) error {
 	}
 	in := input{name: name, location: canonical(name), size: info.Size(), version: fmt.Sprint(info.Size(), info.ModTime().UnixNano())}
 	if !info.Mode().IsRegular() { // a pipe never holds the same again
-		in.isPipe, in.location, in.size, in.version = true, name, -1, time.Now().String()
+		in.isPipe = true
+		in.location = name
+		in.size = -1
+		in.version = time.Now().String()
 	}
 	f.add(in)
 	return nil
@@ -88,7 +91,8 @@ func (f *finder) addFile(name string) error {
 
 // addFolder adds the crawl folders and the WARC and WAT files in and under root.
 func (f *finder) addFolder(root string) error {
-	isArchive, matches := regexp.MustCompile(`(?i)^[^.].*\.(warc|wat)(\.gz)?(\.open)?$`), 0
+	isArchive := regexp.MustCompile(`(?i)^[^.].*\.(warc|wat)(\.gz)?(\.open)?$`)
+	matches := 0
 	// The separator makes the walk enter a root that is a symbolic link.
 	err := filepath.WalkDir(filepath.Clean(root)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		switch dir := folder.Dir(filepath.Clean(path)); {

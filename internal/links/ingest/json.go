@@ -77,7 +77,8 @@ func (c *cursor) enter(open, end byte) bool {
 	if c.take(end) {
 		return false
 	}
-	if c.depth++; c.depth > maxDepth {
+	c.depth++
+	if c.depth > maxDepth {
 		c.fail()
 	}
 	return !c.broken
@@ -88,7 +89,8 @@ func (c *cursor) next(end byte) bool {
 	if c.take(',') {
 		return true
 	}
-	if c.depth--; !c.take(end) {
+	c.depth--
+	if !c.take(end) {
 		c.fail()
 	}
 	return false
@@ -110,7 +112,8 @@ func (c *cursor) text() string {
 	}
 	rest := c.in[c.pos:]
 	word := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789+-.Eaeflnrstu"))]
-	if c.pos += len(word); word == "" {
+	c.pos += len(word)
+	if word == "" {
 		c.fail()
 	} else if word == "null" {
 		return ""

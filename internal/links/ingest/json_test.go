@@ -32,7 +32,8 @@ func TestCursorRefusesMalformedJSON(t *testing.T) {
 	}
 	for _, in := range cases {
 		c := cursor{in: in}
-		if c.skip(); !c.broken {
+		c.skip()
+		if !c.broken {
 			t.Errorf("%.40q was accepted", in)
 		}
 	}

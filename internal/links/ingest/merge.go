@@ -38,7 +38,8 @@ func (b *builder) copyCrawl(ctx context.Context, in input) error {
 	}
 	defer source.Close()
 	p, names := b.placeOf(in), map[string]string{"": ""}
-	if p.Done = false; !source.Holds(p.Last) { // it is another crawl by now
+	p.Done = false
+	if !source.Holds(p.Last) { // it is another crawl by now
 		p.Last = journal.Mark{}
 	}
 	for e, err := range source.From(p.Last.End) {
@@ -88,7 +89,8 @@ func (b *builder) linkWARC(in input, name string) (string, error) {
 	}
 	for number, ours := 2, name; ; number, ours = number+1, fmt.Sprintf("%d-%s", number, name) {
 		link := filepath.Join(b.dir.WARC(), ours)
-		if err = os.Link(canonical(path), link); err != nil && !errors.Is(err, fs.ErrExist) {
+		err = os.Link(canonical(path), link)
+		if err != nil && !errors.Is(err, fs.ErrExist) {
 			err = os.Symlink(sealed, link)
 		}
 		if !errors.Is(err, fs.ErrExist) {

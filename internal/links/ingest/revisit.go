@@ -33,7 +33,8 @@ func (c *converter) fromRevisit(v *journal.Visit, r warcscan.Record, header *wir
 			return
 		}
 	}
-	v.Status, v.Digest = http.StatusNotModified, strings.Clone(r.Field("WARC-Payload-Digest"))
+	v.Status = http.StatusNotModified
+	v.Digest = strings.Clone(r.Field("WARC-Payload-Digest"))
 	if v.Digest != "" && path.Base(r.Field("WARC-Profile")) != "server-not-modified" {
 		v.Detail = awaiting
 	}

@@ -102,7 +102,8 @@ func (s *store) recover() error {
 			err = s.writeState()
 		}
 	} else if err == nil {
-		if s.state, err = codec.New[checkpoint]().Decode(content); err != nil || s.state.Inputs == nil || s.state.Revisits == nil {
+		s.state, err = codec.New[checkpoint]().Decode(content)
+		if err != nil || s.state.Inputs == nil || s.state.Revisits == nil {
 			return fmt.Errorf("%s is damaged: build into a new folder", s.dir.Imported())
 		}
 	}
@@ -151,11 +152,14 @@ func (s *store) advance(in input, p *place, v *journal.Visit) error {
 		if err != nil {
 			return err
 		}
-		if p.Visits, p.Links = p.Visits+1, p.Links+int64(len(v.Links)); awaitsPayload(v) {
+		p.Visits++
+		p.Links += int64(len(v.Links))
+		if awaitsPayload(v) {
 			s.state.Revisits[v.Digest] = append(s.state.Revisits[v.Digest], offset)
 		}
 	}
-	if s.state.Inputs[in.location] = *p; time.Since(s.saved) < checkpointInterval {
+	s.state.Inputs[in.location] = *p
+	if time.Since(s.saved) < checkpointInterval {
 		return nil
 	}
 	return s.save()

@@ -35,7 +35,8 @@ func (c *converter) visit(r warcscan.Record) (v *journal.Visit, err error) {
 			v, err = c.fromWAT(r.Block)
 		}
 	case "response", "revisit", "resource":
-		if v, err = newVisit(r.Field); v != nil {
+		v, err = newVisit(r.Field)
+		if v != nil {
 			err = c.fromBlock(v, kind, r)
 		}
 	}
@@ -68,7 +69,8 @@ func newVisit(field func(name string) string) (*journal.Visit, error) {
 }
 
 func (c *converter) fromBlock(v *journal.Visit, kind string, r warcscan.Record) error {
-	if v.Bytes = int64(len(r.Block)); r.Cut {
+	v.Bytes = int64(len(r.Block))
+	if r.Cut {
 		v.Truncated = wire.CutByLength
 	}
 	response, err := wire.Parse(r.Block)
@@ -96,7 +98,8 @@ func (c *converter) fromResponse(v *journal.Visit, response *wire.Response) {
 		return
 	}
 	r.Body = nil // many sites answer with a page, whose links are not robots.txt's
-	if describe(v, r, c.extractor.Extract(r)); v.Status/100 == 2 {
+	describe(v, r, c.extractor.Extract(r))
+	if v.Status/100 == 2 {
 		for _, ref := range parser.ParseRobots(body, "*").Sitemaps {
 			if u, ok := v.URL.Resolve(ref); ok && u != v.URL {
 				v.Links = append(v.Links, parser.Link{URL: u, Kind: parser.Sitemap})
@@ -107,7 +110,9 @@ func (c *converter) fromResponse(v *journal.Visit, response *wire.Response) {
 
 func describe(v *journal.Visit, r parser.Response, page parser.Page) {
 	v.Status, v.MediaType = r.Status, r.MediaType()
-	v.Links, v.Title, v.Noindex = page.Links, page.Title, page.Noindex
+	v.Links = page.Links
+	v.Title = page.Title
+	v.Noindex = page.Noindex
 	if page.TooManyLinks {
 		v.Detail = cmp.Or(v.Detail, "the links past the first 50,000, or past the limit on size, were left out")
 	}

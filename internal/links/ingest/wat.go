@@ -25,7 +25,8 @@ func (c *converter) fromWAT(block []byte) (*journal.Visit, error) {
 		return nil, nil
 	}
 	w := &c.wat
-	if w.read(block); w.broken {
+	w.read(block)
+	if w.broken {
 		return nil, errors.New("the JSON is malformed")
 	}
 	kind := w.fields["WARC-Type"]
@@ -42,7 +43,8 @@ func (c *converter) fromWAT(block []byte) (*journal.Visit, error) {
 	}
 	v.Bytes, _ = strconv.ParseInt(w.fields["Content-Length"], 10, 64)
 	r := parser.Response{URL: v.URL, Header: w.header}
-	if r.Status, err = strconv.Atoi(w.status); err != nil || r.Status < 100 || r.Status > 999 {
+	r.Status, err = strconv.Atoi(w.status)
+	if err != nil || r.Status < 100 || r.Status > 999 {
 		return nil, errors.New("the response has no HTTP status")
 	}
 	if v.Purpose == journal.Robots {
@@ -118,7 +120,9 @@ func (w *wat) readHTML(key string) {
 
 // readElement reads an entry that is of tag and attribute unless its path says otherwise.
 func (w *wat) readElement(tag, attribute string) {
-	el, alt, hasValue := parser.Element{Tag: tag, Attribute: attribute}, "", false
+	el := parser.Element{Tag: tag, Attribute: attribute}
+	alt := ""
+	hasValue := false
 	w.object(func(key string) {
 		switch value := w.text(); key {
 		case "path":

@@ -32,7 +32,8 @@ func TestAClaimedAgeCountsUntilAChangeIsSeen(t *testing.T) {
 		t.Errorf("rates %g and %g", aged.Rate(day), plain.Rate(day))
 	}
 	plain.Note(plain.Checked.Add(day), true)
-	if aged.Note(aged.Checked.Add(day), true); aged.Rate(day) != plain.Rate(day) {
+	aged.Note(aged.Checked.Add(day), true)
+	if aged.Rate(day) != plain.Rate(day) {
 		t.Errorf("after a change, rates %g and %g", aged.Rate(day), plain.Rate(day))
 	}
 }
@@ -89,7 +90,8 @@ func TestFreshnessIsTheMeanOverPages(t *testing.T) {
 	random, now, f, pages := rand.New(rand.NewPCG(1, 1)), time.Unix(1e9, 0), Freshness{}, make([]page, 50)
 	for range 1000 {
 		p := &pages[random.IntN(len(pages))]
-		if now = now.Add(time.Hour); p.rate != 0 {
+		now = now.Add(time.Hour)
+		if p.rate != 0 {
 			f.Count(GroupOf(p.rate), p.checked, now, -1)
 		}
 		*p = page{math.Exp2(-12 - 12*random.Float64()), now}

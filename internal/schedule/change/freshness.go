@@ -33,7 +33,8 @@ func (f Freshness) Count(group int8, checked, now time.Time, pages int64) {
 func (f Freshness) Share(now time.Time) float64 {
 	var fresh, pages float64
 	for group, g := range f {
-		fresh, pages = fresh+g.Fresh*survival(group, g.At, now), pages+float64(g.Pages)
+		fresh += g.Fresh * survival(group, g.At, now)
+		pages += float64(g.Pages)
 	}
 	return min(max(fresh/max(pages, 1), 0), 1)
 }

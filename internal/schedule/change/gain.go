@@ -18,7 +18,8 @@ type Mix [classes]float64
 // maximisation. A few visits say little about one page, but much about a thousand.
 func Fit(histories []History) *Mix {
 	const rounds, doubt = 20, 0.05 // the share that stays spread over all classes
-	likelihoods, mix := make([]Mix, len(histories)), new(Mix)
+	likelihoods := make([]Mix, len(histories))
+	mix := new(Mix)
 	for i := range histories {
 		likelihoods[i] = histories[i].likelihoods()
 	}
@@ -44,7 +45,8 @@ func (h *History) likelihoods() (l Mix) {
 	greatest := math.Inf(-1)
 	for class := range l {
 		rate := classRate(class)
-		if l[class] = -rate * h.unchanged().Seconds(); h.Changes > 0 {
+		l[class] = -rate * h.unchanged().Seconds()
+		if h.Changes > 0 {
 			l[class] += float64(h.Changes) * math.Log(-math.Expm1(-rate*h.Changed.Seconds()/float64(h.Changes)))
 		}
 		greatest = max(greatest, l[class])

@@ -70,7 +70,8 @@ func (g *Glossary) AddExample(terms Terms) { g.Examples = sum(g.Examples, terms)
 // topic: going by relevance alone would let a keyword that is missing stay so.
 func (g *Glossary) AddPage(terms Terms, links []parser.Link, cue Cue, relevance uint8) {
 	isFar := cue&isLink == 0 || cue.Detour() > 1 || cue.Detour() == 1 && cue&crossesHosts != 0
-	if g.Pages++; !isFar || relevance >= OnTopic {
+	g.Pages++
+	if !isFar || relevance >= OnTopic {
 		return
 	}
 	own, linked := maps.Clone(terms), Terms{}
@@ -93,7 +94,8 @@ func (g *Glossary) Keywords(extra Terms) (keywords []Keyword) {
 	if g.IsYoung() {
 		return nil
 	}
-	examples, scores := sum(maps.Clone(g.Examples), extra), map[string]float64{}
+	examples := sum(maps.Clone(g.Examples), extra)
+	scores := map[string]float64{}
 	rate := func(word string) float64 { return float64(examples[word]) / float64(examples[""]) }
 	for word, count := range examples {
 		usual := (float64(g.Background[word]) + 0.5) / float64(g.Background[""]+1)
@@ -106,7 +108,8 @@ func (g *Glossary) Keywords(extra Terms) (keywords []Keyword) {
 	var perWord float64 // of the examples
 	for _, word := range chosen {
 		if scores[word] >= scores[chosen[0]]/8 {
-			keywords, perWord = append(keywords, Keyword{word, scores[word] / rate(word)}), perWord+scores[word]
+			keywords = append(keywords, Keyword{word, scores[word] / rate(word)})
+			perWord += scores[word]
 		}
 	}
 	const wordBytes = 6

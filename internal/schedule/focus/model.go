@@ -85,7 +85,8 @@ func (m *Model) Predict(u parser.URL, cue Cue) float64 {
 func (m *Model) Learn(u parser.URL, cue Cue, relevance uint8) {
 	const rate, fading = 0.25, 0.995 // old lessons fade, as the easy pages run out
 	if m.ByCue == nil {
-		m.ByCue, m.ByPlace = map[Cue]Tally{}, map[uint16]float32{}
+		m.ByCue = map[Cue]Tally{}
+		m.ByPlace = map[uint16]float32{}
 	}
 	var outcome float32
 	if relevance >= OnTopic {

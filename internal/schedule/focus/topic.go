@@ -58,7 +58,9 @@ func (t *terms) add(keyword string, weight float64) {
 // Relevance scores a page from 0 to 100. Links' text is left out: a page that only
 // points to the topic is not about it.
 func (t *Topic) Relevance(page *parser.Page) uint8 {
-	text, title, anchors := fold(shingle.Head(page.Text)), fold([]byte(page.Title)), fold(anchorText(page.Links))
+	text := fold(shingle.Head(page.Text))
+	title := fold([]byte(page.Title))
+	anchors := fold(anchorText(page.Links))
 	count := func(t terms) float64 { return max(t.count(text)+t.count(title)-t.count(anchors), 0) }
 	// The operator's words count in a long page too. Drawn ones are less sure, and count by their density.
 	length := max(1, float64(len(text))/shortPage)
@@ -86,7 +88,8 @@ func (t *Topic) Cues(page *parser.Page) []byte {
 }
 
 func (t *Topic) cue(cue Cue, text []byte) Cue {
-	if text = fold(text); t.given.count(text) > 0 || t.drawn.count(text) > 0 {
+	text = fold(text)
+	if t.given.count(text) > 0 || t.drawn.count(text) > 0 {
 		return cue
 	}
 	return 0
@@ -95,7 +98,8 @@ func (t *Topic) cue(cue Cue, text []byte) Cue {
 // context is the text around a link, short of its neighbours' own.
 func context(page *parser.Page, i int) []byte {
 	link := page.Links[i]
-	from, to := link.Offset-nearby, link.Offset+len(link.Text)+nearby
+	from := link.Offset - nearby
+	to := link.Offset + len(link.Text) + nearby
 	if i > 0 {
 		from = max(from, page.Links[i-1].Offset+len(page.Links[i-1].Text))
 	}
@@ -118,7 +122,8 @@ func (t terms) count(text []byte) (hits float64) {
 			}
 			at += n
 			end := at + len(term.text)
-			starts, ends := at == 0 || text[at-1] == ' ', end == len(text) || text[end] == ' '
+			starts := at == 0 || text[at-1] == ' '
+			ends := end == len(text) || text[end] == ' '
 			if shingle.IsUnspaced(first) || starts && (ends || len(term.text) >= 4) {
 				hits += term.weight
 			}

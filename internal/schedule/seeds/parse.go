@@ -20,7 +20,8 @@ func Parse(typed string) (journal.Seed, error) {
 		return journal.Seed{}, fmt.Errorf("%.100q is not one URL or host name (a space in a URL is written %%20)", typed)
 	}
 	scheme, rest, hasScheme := strings.Cut(typed, "://")
-	seed, raw := journal.Seed{Bare: !hasScheme || strings.ContainsAny(scheme, "/?")}, typed
+	seed := journal.Seed{Bare: !hasScheme || strings.ContainsAny(scheme, "/?")}
+	raw := typed
 	if seed.Bare {
 		rest = strings.TrimPrefix(typed, "//")
 		raw = "https://" + rest

@@ -89,7 +89,8 @@ func All(ctx context.Context, client *download.Client, c config.Seeds) ([]journa
 
 // Distinct drops, in place, the seeds whose URL came earlier.
 func Distinct(all []journal.Seed) []journal.Seed {
-	seen, kept := make(map[parser.URL]bool, len(all)), all[:0]
+	seen := make(map[parser.URL]bool, len(all))
+	kept := all[:0]
 	for _, seed := range all {
 		if !seen[seed.URL] {
 			seen[seed.URL], kept = true, append(kept, seed)

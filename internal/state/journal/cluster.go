@@ -81,7 +81,10 @@ type Delivery struct {
 // records, so nothing points into them, and it puts no link in its graph, so none has its text.
 func (v *Visit) Abridged(worker string) *Visit {
 	short := *v
-	short.Worker, short.Stored, short.Original, short.Title = worker, Stored{File: v.Stored.File}, nil, ""
+	short.Worker = worker
+	short.Stored = Stored{File: v.Stored.File}
+	short.Original = nil
+	short.Title = ""
 	short.Links, short.Terms = slices.Clone(v.Links), nil // terms go to all, in a notice
 	for i := range short.Links {
 		short.Links[i].Text = ""

@@ -127,7 +127,8 @@ func (f *File) read(in io.Reader, offset, end int64, buffer *[]byte, decode func
 		return e, err
 	}
 	length := int64(binary.LittleEndian.Uint32(header[:]))
-	if e.Offset, e.End = offset, offset+frameHeader+length; e.End > end {
+	e.Offset, e.End = offset, offset+frameHeader+length
+	if e.End > end {
 		if f.codec.IsCutShort(in) {
 			return e, io.ErrUnexpectedEOF
 		}

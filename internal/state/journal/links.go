@@ -100,7 +100,9 @@ func unpack(in []byte, use func(*packedLink)) error {
 		if lengths[0] > previous || lengths[1]+lengths[2] > len(in) {
 			return errDamagedLinks
 		}
-		p.shared, p.rest, p.text = lengths[0], in[:lengths[1]], in[lengths[1]:][:lengths[2]]
+		p.shared = lengths[0]
+		p.rest = in[:lengths[1]]
+		p.text = in[lengths[1]:][:lengths[2]]
 		in = in[lengths[1]+lengths[2]:]
 		use(&p)
 	}

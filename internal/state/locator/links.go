@@ -24,7 +24,8 @@ func linkTable() table {
 		if e.Visit != nil {
 			links = e.Visit.Links
 		}
-		start, words := len(b), min(1+len(links)/linksPerWord, maxWords)
+		start := len(b)
+		words := min(1+len(links)/linksPerWord, maxWords)
 		b = append(b, bytes.Repeat([]byte{0xff}, words*wordSize)...)
 		for i := range links {
 			p := probeOf(links[i].URL)

@@ -65,7 +65,8 @@ func fill(t *testing.T) (dir folder.Dir, last int64) {
 func found(t *testing.T, dir folder.Dir, topics ...Topic) (urls []string) {
 	t.Helper()
 	for e, err := range Search(dir, topics...) {
-		if must(t, err); e.Visit != nil {
+		must(t, err)
+		if e.Visit != nil {
 			urls = append(urls, string(e.Visit.URL))
 		}
 	}
@@ -89,7 +90,8 @@ func TestSearchFindsAllAndLittleElse(t *testing.T) {
 			if !c.wants(i) {
 				continue
 			}
-			if wanted++; !slices.Contains(got, string(visit(i).URL)) {
+			wanted++
+			if !slices.Contains(got, string(visit(i).URL)) {
 				t.Errorf("%s: %s was not found", name, visit(i).URL)
 			}
 		}
@@ -125,7 +127,8 @@ func TestReferrersAreAllFoundAndLittleElse(t *testing.T) {
 	for i := 39; i < visits; i += 40 {
 		got := linking(t, dir, parser.URL(fmt.Sprintf("http://www.far.example/%d/~%d", i/10, i%29)))
 		for source := i - 9; source <= i; source++ {
-			if wanted++; !slices.Contains(got, string(visit(source).URL)) {
+			wanted++
+			if !slices.Contains(got, string(visit(source).URL)) {
 				t.Errorf("%s was not found", visit(source).URL)
 			}
 		}

@@ -62,7 +62,8 @@ func (t table) rows(dir folder.Dir, entries *journal.File) iter.Seq2[row, error]
 		if file, err := os.Open(dir.State(t.name)); err == nil {
 			defer file.Close()
 			for r := range storedRows(file, entries.Size()) {
-				if last = r.offset; !yield(r, nil) {
+				last = r.offset
+				if !yield(r, nil) {
 					return
 				}
 			}
@@ -76,7 +77,8 @@ func (t table) rows(dir folder.Dir, entries *journal.File) iter.Seq2[row, error]
 				yield(row{}, err)
 				return
 			case e.Offset > last && hasRow(&e.Entry):
-				if filter = t.appendFilter(filter[:0], &e.Entry); !yield(row{e.Offset, filter}, nil) {
+				filter = t.appendFilter(filter[:0], &e.Entry)
+				if !yield(row{e.Offset, filter}, nil) {
 					return
 				}
 			}
@@ -88,14 +90,17 @@ func (t table) rows(dir folder.Dir, entries *journal.File) iter.Seq2[row, error]
 // for entries that the journal lost.
 func storedRows(file io.Reader, journalSize int64) iter.Seq[row] {
 	return func(yield func(row) bool) {
-		in, previous := bufio.NewReaderSize(file, 2*maxWords*wordSize), int64(-1)
+		in := bufio.NewReaderSize(file, 2*maxWords*wordSize)
+		previous := int64(-1)
 		for b, err := in.Peek(wordSize); err == nil; b, err = in.Peek(wordSize) {
 			head := binary.LittleEndian.Uint64(b)
-			offset, words := int64(head&(1<<offsetBits-1)), int(head>>offsetBits)
+			offset := int64(head & (1<<offsetBits - 1))
+			words := int(head >> offsetBits)
 			if offset <= previous || offset >= journalSize || words == 0 {
 				return
 			}
-			if b, err = in.Peek((1 + words) * wordSize); err != nil || !yield(row{offset, b[wordSize:]}) {
+			b, err = in.Peek((1 + words) * wordSize)
+			if err != nil || !yield(row{offset, b[wordSize:]}) {
 				return
 			}
 			previous = offset

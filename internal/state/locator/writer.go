@@ -29,7 +29,8 @@ func Open(dir folder.Dir, entries *journal.File) (*Writer, error) {
 		file, err := os.OpenFile(dir.State(t.name), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 		if err == nil {
 			one := &tableWriter{t, file, bufio.NewWriterSize(file, bufferSize)}
-			w.tables, err = append(w.tables, one), one.catchUp(entries)
+			w.tables = append(w.tables, one)
+			err = one.catchUp(entries)
 		}
 		if err != nil {
 			return nil, errors.Join(err, w.Close())
@@ -65,7 +66,9 @@ func (w *Writer) Close() (err error) {
 func (w *tableWriter) catchUp(entries *journal.File) error {
 	var cut, end, last int64
 	for r := range storedRows(w.file, entries.Size()) {
-		cut, end, last = end, end+int64(wordSize+len(r.filter)), r.offset
+		cut = end
+		end += int64(wordSize + len(r.filter))
+		last = r.offset
 	}
 	if err := errors.Join(w.file.Truncate(cut), w.file.Sync()); err != nil {
 		return err

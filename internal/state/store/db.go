@@ -160,7 +160,9 @@ func (db *DB) Freeze() {
 	}
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	db.frozen, db.filling, db.size = db.filling, batch{}, 0
+	db.frozen = db.filling
+	db.filling = batch{}
+	db.size = 0
 }
 
 // Commit writes the frozen batch durably. It may run beside reads and writes.

@@ -31,7 +31,8 @@ func NewLog(db *DB, bucket string) *Log {
 	db.Fail(db.bolt.View(func(tx *bbolt.Tx) error {
 		if b := tx.Bucket([]byte(bucket)); b != nil {
 			if key, value := b.Cursor().Last(); len(key) == 8 {
-				l.block, l.open = binary.BigEndian.Uint64(key), bytes.Clone(value)
+				l.block = binary.BigEndian.Uint64(key)
+				l.open = bytes.Clone(value)
 			}
 		}
 		return nil
@@ -55,7 +56,8 @@ func (l *Log) Append(record []byte) uint64 {
 // and fails the DB, if there are none.
 func (l *Log) Read(address uint64, use func([]byte)) (ok bool) {
 	from := func(block []byte) {
-		if ok = int(address&0xffff) < len(block); ok {
+		ok = int(address&0xffff) < len(block)
+		if ok {
 			use(block[address&0xffff:])
 		}
 	}

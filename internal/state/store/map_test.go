@@ -19,7 +19,8 @@ func TestMapKeepsTheLastValueOfEachHash(t *testing.T) {
 		var readers sync.WaitGroup
 		for n := run * each; n < (run+1)*each; n++ {
 			m.Put(uint64(n), -1)
-			if m.Put(uint64(n), n<<32); n%each == each/2 {
+			m.Put(uint64(n), n<<32)
+			if n%each == each/2 {
 				readers.Go(func() {
 					if value, ok := m.Get(uint64(n)); !ok || value != n<<32 {
 						t.Errorf("beside the writer, %d has %d, %t", n, value, ok)

@@ -16,7 +16,8 @@ func TestSetKeepsWhatWasAddedBeforeAndAfterAsking(t *testing.T) {
 		}
 		set := NewSet(db, "set")
 		for n := range uint64(each) {
-			if set.Add(run*each + n); n == each/2 && set.Has(run*each+n+1) {
+			set.Add(run*each + n)
+			if n == each/2 && set.Has(run*each+n+1) {
 				t.Errorf("run %d has a hash before it was added", run)
 			}
 		}

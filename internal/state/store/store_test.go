@@ -100,7 +100,8 @@ func TestDBMatchesMap(t *testing.T) {
 				want := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(k string) bool { return !strings.HasPrefix(k, prefix) })
 				var got []string
 				for key, value := range db.Scan("rows", prefix) {
-					if got = append(got, key); string(value) != now[key] {
+					got = append(got, key)
+					if string(value) != now[key] {
 						t.Fatalf("Scan gave %q the value %.9q, want %.9q", key, value, now[key])
 					}
 				}

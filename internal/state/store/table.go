@@ -23,7 +23,8 @@ func NewTable[T any](db *DB, bucket string) Table[T] {
 func (t Table[T]) Get(key string) (row T, found bool) {
 	var err error
 	t.db.view(t.bucket, key, func(value []byte) {
-		if found = value != nil; found {
+		found = value != nil
+		if found {
 			row, err = t.codec.Decode(value)
 		}
 	})
@@ -46,7 +47,8 @@ func (t Table[T]) Scan(prefix string) iter.Seq2[string, T] {
 	return func(yield func(string, T) bool) {
 		for key, value := range t.db.Scan(t.bucket, prefix) {
 			row, err := t.codec.Decode(value)
-			if t.db.Fail(err); err != nil || !yield(key, row) {
+			t.db.Fail(err)
+			if err != nil || !yield(key, row) {
 				return
 			}
 		}

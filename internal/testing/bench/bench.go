@@ -53,7 +53,8 @@ func Measure(command *exec.Cmd) (cost Cost, err error) {
 	if err := command.Start(); err != nil {
 		return cost, err
 	}
-	ended, ticker := make(chan error, 1), time.NewTicker(20*time.Millisecond)
+	ended := make(chan error, 1)
+	ticker := time.NewTicker(20 * time.Millisecond)
 	defer ticker.Stop()
 	go func() { ended <- command.Wait() }()
 	for {
@@ -61,7 +62,8 @@ func Measure(command *exec.Cmd) (cost Cost, err error) {
 		case <-ticker.C:
 			cost.PeakMemory = max(cost.PeakMemory, AnonymousMemory(command.Process.Pid))
 		case err := <-ended:
-			cost.CPU, cost.Wall = command.ProcessState.UserTime()+command.ProcessState.SystemTime(), time.Since(start)
+			cost.CPU = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+			cost.Wall = time.Since(start)
 			return cost, err
 		}
 	}

@@ -31,10 +31,14 @@ type Crawl struct {
 // New returns an empty web and the default config, with these seeds.
 func New(tb testing.TB, seeds ...string) *Crawl {
 	tb.Helper()
-	c, dir := &Crawl{Web: simweb.New(), Config: config.Default(), tb: tb}, tb.TempDir()
+	c := &Crawl{Web: simweb.New(), Config: config.Default(), tb: tb}
+	dir := tb.TempDir()
 	tb.Cleanup(c.Web.Close)
-	c.Config.Output, c.Config.Identity.Contact, c.Config.Seeds.URLs = filepath.Join(dir, "out"), "https://example.org/crawler", seeds
-	c.Config.Network.AllowPrivate, c.Config.Network.CAFile = true, filepath.Join(dir, "root.pem")
+	c.Config.Output = filepath.Join(dir, "out")
+	c.Config.Identity.Contact = "https://example.org/crawler"
+	c.Config.Seeds.URLs = seeds
+	c.Config.Network.AllowPrivate = true
+	c.Config.Network.CAFile = filepath.Join(dir, "root.pem")
 	c.must(os.WriteFile(c.Config.Network.CAFile, c.Web.RootPEM(), 0o666))
 	c.Options = crawl.Options{Dial: c.Web.Dial, Lookup: c.Web.Lookup}
 	return c
@@ -94,7 +98,8 @@ func (c *Crawl) Visits() (visits []*journal.Visit) {
 	c.must(err)
 	defer file.Close()
 	for e, err := range file.From(0) {
-		if c.must(err); e.Visit != nil {
+		c.must(err)
+		if e.Visit != nil {
 			visits = append(visits, e.Visit)
 		}
 	}

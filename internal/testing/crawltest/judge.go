@@ -66,7 +66,8 @@ func (c *Crawl) Gaps(host string) (gaps []time.Duration) {
 func (c *Crawl) WantPolite() {
 	c.tb.Helper()
 	politeness := c.Config.Politeness
-	hostFree, addrFree := map[string]time.Time{}, map[netip.Addr]time.Time{}
+	hostFree := map[string]time.Time{}
+	addrFree := map[netip.Addr]time.Time{}
 	for _, r := range c.Web.Requests() {
 		if early := hostFree[r.Host].Sub(r.Start); early > 0 {
 			c.tb.Errorf("%s came %s too early for its host", r.URL, early)
@@ -88,7 +89,8 @@ func (c *Crawl) Records(kind string) map[string][]archive.Record {
 	records := map[string][]archive.Record{}
 	for _, name := range names {
 		for record, err := range archive.Records(c.Dir().WARC(), name, 0) {
-			if c.must(err); record.Type() == kind {
+			c.must(err)
+			if record.Type() == kind {
 				uri := record.Header.Get("WARC-Target-URI")
 				records[uri] = append(records[uri], record)
 			}
@@ -110,7 +112,8 @@ func (c *Crawl) Inspect(look func(*ledger.Ledger)) {
 func (c *Crawl) WantSound() {
 	c.tb.Helper()
 	result, err := crawl.Verify(c.Dir())
-	if c.must(err); result.Faults > 0 || result.Records == 0 {
+	c.must(err)
+	if result.Faults > 0 || result.Records == 0 {
 		c.tb.Errorf("verify: %+v", result)
 	}
 }
@@ -126,7 +129,8 @@ func URLs(origin, targets string) (urls []string) {
 // Files returns the content of the folder's files that match any of the patterns.
 func (c *Crawl) Files(patterns ...string) map[string]string {
 	c.tb.Helper()
-	dir, files := os.DirFS(c.Config.Output), map[string]string{}
+	dir := os.DirFS(c.Config.Output)
+	files := map[string]string{}
 	for _, pattern := range patterns {
 		names, err := fs.Glob(dir, pattern)
 		c.must(err)

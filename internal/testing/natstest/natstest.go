@@ -39,7 +39,9 @@ func Start(tb testing.TB, servers int, more string) *Cluster {
 	if err != nil {
 		tb.Fatalf("building nats-server: %v", err)
 	}
-	c, dir, addresses := new(Cluster), tb.TempDir(), freeAddresses(tb, 2*servers)
+	c := new(Cluster)
+	dir := tb.TempDir()
+	addresses := freeAddresses(tb, 2*servers)
 	routes := "nats://" + strings.Join(addresses[servers:], ", nats://")
 	for i := range servers {
 		n := &Node{Name: fmt.Sprint("node", i), Address: addresses[i]}

@@ -114,7 +114,8 @@ func TestNearDuplicates(t *testing.T) {
 		simulate(t, name, func(t *testing.T, c *crawltest.Crawl) {
 			all := pages(t)
 			precision, recall := judgeCopies(c, all, original, edit)
-			if add("%s\t%d\t%.3f\t%.3f", name, len(all), precision, recall); precision < 0.95 || recall < 0.95 {
+			add("%s\t%d\t%.3f\t%.3f", name, len(all), precision, recall)
+			if precision < 0.95 || recall < 0.95 {
 				t.Errorf("precision %.3f and recall %.3f; want 0.95 of each", precision, recall)
 			}
 		})

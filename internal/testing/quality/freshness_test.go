@@ -164,7 +164,8 @@ func TestRefreshOrders(t *testing.T) {
 				f := newChangingWeb(lifetime, pages, days).crawl(t, c, order, days, pages/3)
 				add("%s\t%s\t%.3f\t%.3f\t%.3f", name, order, f.pages, f.clicks, f.estimate)
 				// Until a page has been watched for a while, the estimate takes it for livelier than most are.
-				if results[order] = f; f.estimate > f.pages+0.1 || f.estimate < f.pages-0.2 {
+				results[order] = f
+				if f.estimate > f.pages+0.1 || f.estimate < f.pages-0.2 {
 					t.Errorf("status estimated a freshness of %.3f, and it was %.3f", f.estimate, f.pages)
 				}
 			})

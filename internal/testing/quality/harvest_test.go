@@ -137,7 +137,8 @@ func TestHarvest(t *testing.T) {
 						harvest += 1 / float64(budget)
 					}
 				}
-				if harvests = append(harvests, harvest); by == "breadth-first" {
+				harvests = append(harvests, harvest)
+				if by == "breadth-first" {
 					return
 				}
 				c.Inspect(func(l *ledger.Ledger) {

@@ -51,12 +51,14 @@ func TestMirrors(t *testing.T) {
 		var copies []string
 		c.Inspect(func(l *ledger.Ledger) {
 			for m := range l.Mirrors() {
-				if copies = append(copies, m.Copy); m.SameLinks < pages/2 || len(m.Samples) == 0 {
+				copies = append(copies, m.Copy)
+				if m.SameLinks < pages/2 || len(m.Samples) == 0 {
 					t.Errorf("thin evidence: %+v", m)
 				}
 			}
 		})
-		if slices.Sort(copies); !slices.Equal(slices.Compact(copies), []string{"b-exact.example", "c-stamped.example"}) {
+		slices.Sort(copies)
+		if !slices.Equal(slices.Compact(copies), []string{"b-exact.example", "c-stamped.example"}) {
 			t.Errorf("the copies are %q", copies)
 		}
 	})

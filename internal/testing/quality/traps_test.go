@@ -171,14 +171,16 @@ func TestTraps(t *testing.T) {
 		c.Inspect(func(l *ledger.Ledger) {
 			var rules []string
 			for trap := range l.Traps() {
-				if rules = append(rules, trap.Rule); len(trap.Samples) == 0 || trap.URLs == 0 {
+				rules = append(rules, trap.Rule)
+				if len(trap.Samples) == 0 || trap.URLs == 0 {
 					t.Errorf("%+v is reported without evidence", trap)
 				}
 			}
 			rule = cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(rules))), ", "), rule)
 		})
 		cost := len(c.Web.Requests())
-		if add("%s\t%d\t%s", name, cost, rule); cost > limit || status.State != "finished" || rule == "" {
+		add("%s\t%d\t%s", name, cost, rule)
+		if cost > limit || status.State != "finished" || rule == "" {
 			t.Errorf("%d requests, ending as %q by rule %q; want at most %d, finished, and a rule", cost, status.State, rule, limit)
 		}
 	}
@@ -302,7 +304,8 @@ func TestTrapsSpareRealSites(t *testing.T) {
 			c.Config.Seeds.URLs, c.Config.Scope.MaxHops = []string{"http://site.example/"}, 1000
 			serve(c, "site.example", all[name].page)
 			status := c.Run()
-			if add("%s\t%d\t%d", name, all[name].pages, status.Pages); status.Pages != int64(all[name].pages) {
+			add("%s\t%d\t%d", name, all[name].pages, status.Pages)
+			if status.Pages != int64(all[name].pages) {
 				t.Errorf("fetched %d of %d pages; skipped %v", status.Pages, all[name].pages, status.Skipped)
 			}
 		})
@@ -364,7 +367,8 @@ func TestTrapsSpareTheManuals(t *testing.T) {
 			})
 		}
 		if len(pages) == 2 {
-			if add("%s\t%d\t%d", m.name, pages[0], pages[1]); pages[0] != pages[1] {
+			add("%s\t%d\t%d", m.name, pages[0], pages[1])
+			if pages[0] != pages[1] {
 				t.Errorf("%s: the guards left %d of %d pages", m.name, pages[0], pages[1])
 			}
 		}

@@ -90,7 +90,8 @@ func generate(b *testing.B, dir folder.Dir, hosts, pages int) (total int) {
 		request := fmt.Appendf(nil, "GET %s HTTP/1.1\r\nHost: %s\r\nUser-Agent: %s\r\n\r\n", path, hostName(host), userAgent)
 		response := fmt.Appendf(nil, "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
 		composer.Compose(records, &v, archive.Capture{Request: request, Response: response, HeaderLen: len(response) - len(body)})
-		if must(l.Store(&v, records.Bytes(), v.End())); l.IsFull() {
+		must(l.Store(&v, records.Bytes(), v.End()))
+		if l.IsFull() {
 			must(l.Checkpoint()())
 		}
 	}

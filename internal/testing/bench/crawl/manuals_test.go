@@ -84,7 +84,8 @@ func cut(source []byte, urlAttribute *regexp.Regexp) (t template) {
 			t = append(t, piece{role: prose, bytes: raw})
 			continue
 		}
-		if isCode = false; kind == html.StartTagToken || kind == html.SelfClosingTagToken {
+		isCode = false
+		if kind == html.StartTagToken || kind == html.SelfClosingTagToken {
 			name, _ := tokens.TagName()
 			isCode = string(name) == "script" || string(name) == "style"
 			if string(name) == "meta" && bytes.Contains(bytes.ToLower(raw), []byte("refresh")) {

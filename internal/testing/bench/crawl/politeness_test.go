@@ -64,7 +64,8 @@ func (p polite) run(b *testing.B) {
 		start := time.Now()
 		time.Sleep(latency)
 		mu.Lock()
-		if spans[asked.host] = append(spans[asked.host], span{start, time.Now()}); len(spans[asked.host]) == 1+p.pages {
+		spans[asked.host] = append(spans[asked.host], span{start, time.Now()})
+		if len(spans[asked.host]) == 1+p.pages {
 			unasked.Done()
 		}
 		mu.Unlock()

@@ -58,7 +58,8 @@ func serveManuals(b *testing.B, templates []template, hosts int, variant string)
 	bodies, total, compressor := make([][]byte, hosts*pagesPerHost), 0, gzip.NewWriter(nil)
 	for i := range bodies {
 		bodies[i] = templates[i%len(templates)].render(s, page{i / pagesPerHost, i % pagesPerHost}, hosts)
-		if total += len(bodies[i]); variant == "gzip" {
+		total += len(bodies[i])
+		if variant == "gzip" {
 			var packed bytes.Buffer
 			compressor.Reset(&packed)
 			_, _ = compressor.Write(bodies[i]) // to memory, so neither fails

@@ -22,7 +22,8 @@ func (web) name(id int64) string { return fmt.Sprintf("com.site-%09d.www", id) }
 
 // successors reuses list.
 func (w web) successors(list []int64, id int64) []int64 {
-	if list = list[:0]; id%4 != 0 {
+	list = list[:0]
+	if id%4 != 0 {
 		return list
 	}
 	random := rand.NewPCG(uint64(id), 7)

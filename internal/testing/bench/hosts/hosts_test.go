@@ -67,7 +67,8 @@ func BenchmarkHostDegrees(b *testing.B) {
 	grow(b, func(m mirror) bench.Cost {
 		var lines lineCounter
 		cost := m.run(&lines, "degrees", "-o", "csv")
-		if m.log("degrees", cost); int(lines) != m.hosts+1 {
+		m.log("degrees", cost)
+		if int(lines) != m.hosts+1 {
 			b.Fatalf("degrees printed %d lines for %d hosts", lines, m.hosts)
 		}
 		return cost
@@ -86,7 +87,8 @@ func BenchmarkHostDataset(b *testing.B) {
 		for _, shard := range shards {
 			rows += int(shard.Rows)
 		}
-		if m.log("dataset", cost); err != nil || rows != m.hosts {
+		m.log("dataset", cost)
+		if err != nil || rows != m.hosts {
 			b.Fatalf("the shards hold %d rows for %d hosts: %v", rows, m.hosts, err)
 		}
 		return cost

@@ -32,7 +32,8 @@ func manuals(b *testing.B) (pages []parser.Response, size int) {
 			if err != nil || filepath.Ext(path) != ".html" {
 				return err
 			}
-			if seen++; seen%every != 0 {
+			seen++
+			if seen%every != 0 {
 				return nil
 			}
 			body, err := fs.ReadFile(files, path)

@@ -76,10 +76,12 @@ func generate(dir folder.Dir, hosts int) error {
 		}
 		v := &job.Visit
 		v.Stored.File = "moved-away.warc.gz"
-		if v.Start, v.Status, v.Digest = now, 200, strconv.Itoa(turn); v.Purpose == journal.Page {
+		v.Start, v.Status, v.Digest = now, 200, strconv.Itoa(turn)
+		if v.Purpose == journal.Page {
 			v.Links = linksOf(turn%hosts, (turn+1)%hosts, v.URL)
 		}
-		if err = l.Store(v, nil, now); err == nil && l.IsFull() {
+		err = l.Store(v, nil, now)
+		if err == nil && l.IsFull() {
 			err = l.Checkpoint()()
 		}
 	}
