@@ -59,7 +59,8 @@ func outputs() map[string]reflect.Type {
 func TestOutputReference(t *testing.T) {
 	var named []string
 	unseen := outputs()
-	for _, section := range strings.Split(readDoc(t, "output.md"), "\n## ")[1:] {
+	commands, _, _ := strings.Cut(readDoc(t, "output.md"), "\n## HTTP API") // which the dashboard's tests check
+	for _, section := range strings.Split(commands, "\n## ")[1:] {
 		heading, body, _ := strings.Cut(section, "\n")
 		named, heading = append(named, quotedIn(heading)...), strings.ReplaceAll(heading, "`", "")
 		if unseen[heading] == nil {

@@ -16,13 +16,13 @@ import (
 )
 
 func TestReferenceIsComplete(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join(testkit.Root(t), "docs", "api.md"))
+	text, err := os.ReadFile(filepath.Join(testkit.Root(t), "docs", "output.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	expect := func(kind, name string) {
 		if !strings.Contains(string(text), "`"+name+"`") {
-			t.Errorf("docs/api.md lacks the %s %s", kind, name)
+			t.Errorf("docs/output.md lacks the %s %s", kind, name)
 		}
 	}
 	// The other answers are those of commands, and are documented with them.

@@ -28,11 +28,7 @@ func Root(tb testing.TB) string {
 // in ../shared/data because it is not ours to distribute.
 func Shared(tb testing.TB, name string) string {
 	tb.Helper()
-	path := filepath.Join(Root(tb), "..", "shared", "data", name)
-	if _, err := os.Stat(path); err != nil {
-		tb.Skipf("needs third-party data: %v", err)
-	}
-	return path
+	return Need(tb, filepath.Join(Root(tb), "..", "shared", "data", name), "the third-party data beside the checkout")
 }
 
 // Need returns path, which an optional package installs. In CI nothing is optional.
