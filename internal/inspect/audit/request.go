@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/netip"
-	"strconv"
 	"strings"
 	"time"
 
@@ -91,7 +90,10 @@ func readRequest(x *archive.Exchange) (r *request, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Status, r.RetryAfter = response.Status, retryAfter(response, r.end())
+	r.Status = response.Status
+	if r.Status >= 300 {
+		r.RetryAfter = wire.RetryAfter(response.Header, wire.Date(response.Header, r.end()), longestRetryAfter)
+	}
 	if r.Bytes, err = x.Outcome.GetInt64("bytesReceived"); err != nil {
 		r.Bytes, _ = x.Response.Header.GetInt64(gowarc.ContentLength) // a record is not read without one
 	}
@@ -123,23 +125,4 @@ func (a *robotsAnswer) read(u parser.URL, response *wire.Response, truncated str
 		links := new(parser.Extractor).Extract(parser.Response{URL: u, Status: status, Header: response.Header}).Links
 		a.IsRedirect = len(links) > 0 && links[0].Kind == parser.Redirect && links[0].URL.IsWeb()
 	}
-}
-
-// retryAfter measures a date by the server's own clock, if it tells the time (RFC 9110 §10.2.3).
-func retryAfter(response *wire.Response, received time.Time) time.Duration {
-	value := response.Header.Get("Retry-After")
-	if value == "" || response.Status < 300 {
-		return 0
-	}
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return min(time.Duration(seconds)*time.Second, longestRetryAfter)
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
-		received = date
-	}
-	return min(until.Sub(received), longestRetryAfter)
 }
