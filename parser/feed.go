@@ -17,40 +17,79 @@ import (
 const (
 	maxXMLErrors = 10_000 // faults in a sitemap or feed, before the rest is given up
 	maxDates     = 4      // of one entry, among which the latest counts
+	maxLanguages = 1000   // alternates of one entry
 )
 
 // xmlEntries yields the entries of a sitemap, an index or a feed. Namespaces are not
 // checked, since they are often wrong: a field need only share its entry's prefix.
 func xmlEntries(body []byte, isUTF8 bool) iter.Seq[entry] {
 	return func(yield func(entry) bool) {
-		var (
-			entryName, base string
-			open            *openEntry
-		)
+		var reader entryReader
 		for token := range xmlTokens(body, isUTF8) {
-			start, isStart := token.(xml.StartElement)
-			end, isEnd := token.(xml.EndElement)
-			switch {
-			case isStart && entryName == "":
-				if strings.EqualFold(start.Name.Local, "html") {
-					return
-				}
-				entryName = entryNameUnder(start.Name.Local)
-				base = xmlAttr(start, "base")
-			case open == nil:
-				if isStart && start.Name.Local == entryName {
-					open = &openEntry{name: start.Name, entry: entry{base: cmp.Or(xmlAttr(start, "base"), base)}}
-				}
-			case isEnd && end.Name == open.name:
-				if e := open.close(); e.ref != "" && !yield(e) {
-					return
-				}
-				open = nil
-			default:
-				open.read(token)
+			if e := reader.read(token); e.ref != "" && !yield(e) || reader.isPage {
+				return
 			}
 		}
+		if e := reader.close(); e.ref != "" {
+			yield(e)
+		}
 	}
+}
+
+// entryReader gathers tokens into entries. An entry that is left open ends where the next begins.
+type entryReader struct {
+	name   xml.Name // of the entries, under the root's prefix; zero before the root
+	base   string
+	isPage bool // the document is HTML
+	open   *openEntry
+}
+
+// read returns the entry that a token ends, if any.
+func (r *entryReader) read(token xml.Token) (ended entry) {
+	switch t := token.(type) {
+	case xml.StartElement:
+		switch {
+		case r.name.Local == "":
+			r.isPage = strings.EqualFold(t.Name.Local, "html")
+			r.name = xml.Name{Space: t.Name.Space, Local: entryNameUnder(t.Name.Local)}
+			r.base = xmlAttr(t, "base")
+		case t.Name.Local == r.name.Local && (r.open == nil || r.open.meets(t.Name)):
+			ended = r.close()
+			r.open = &openEntry{name: t.Name, entry: entry{base: cmp.Or(xmlAttr(t, "base"), r.base)}}
+			return ended
+		case r.startsBareEntry(t.Name):
+			ended = r.close()
+			r.open = &openEntry{name: xml.Name{Space: t.Name.Space, Local: r.name.Local}, entry: entry{base: r.base}}
+		}
+	case xml.EndElement:
+		if r.open != nil && t.Name == r.open.name {
+			r.open.takeFallback()
+			return r.close()
+		}
+	}
+	if r.open != nil {
+		r.open.read(token)
+	}
+	return ended
+}
+
+// startsBareEntry reports whether an element is a sitemap's location that has no entry of its own.
+func (r *entryReader) startsBareEntry(name xml.Name) bool {
+	switch {
+	case name.Local != "loc", r.name.Local != "url" && r.name.Local != "sitemap":
+		return false
+	case r.open == nil:
+		return name.Space == r.name.Space
+	}
+	return r.open.meets(name) && (r.open.ref != "" || r.open.field.Local != "")
+}
+
+func (r *entryReader) close() (ended entry) {
+	if r.open != nil {
+		ended = r.open.close()
+	}
+	r.open = nil
+	return ended
 }
 
 // entryNameUnder returns the name of the entries of a root element, or "" if it is no listing's.
@@ -79,6 +118,18 @@ type openEntry struct {
 	dates   []string
 }
 
+// meets reports whether an element is the listing's own, and not part of an extension.
+func (o *openEntry) meets(name xml.Name) bool {
+	if name.Space != o.name.Space {
+		return false
+	}
+	switch o.field.Local {
+	case "", "loc", "lastmod", "changefreq", "priority": // which hold no elements, so were left open
+		return true
+	}
+	return o.field.Space != o.name.Space && name == o.name
+}
+
 func (o *openEntry) read(token xml.Token) {
 	switch t := token.(type) {
 	case nil:
@@ -88,6 +139,10 @@ func (o *openEntry) read(token xml.Token) {
 	case xml.StartElement:
 		if o.field.Local != "" {
 			return
+		}
+		if t.Name.Local == "link" && o.name.Local == "url" && xmlAttr(t, "rel") == "alternate" {
+			o.addTranslation(xmlAttr(t, "href"))
+			return // it is empty, and often not closed
 		}
 		o.field = t.Name
 		o.text = o.text[:0]
@@ -102,6 +157,15 @@ func (o *openEntry) read(token xml.Token) {
 		}
 	}
 }
+
+func (o *openEntry) addTranslation(ref string) {
+	if isLocation(ref) && len(o.translations) < maxLanguages {
+		o.translations = append(o.translations, ref)
+	}
+}
+
+// isLocation refuses "example.com/a", which is no relative path.
+func isLocation(ref string) bool { return hasWebScheme(ref) || strings.HasPrefix(ref, "/") }
 
 func (o *openEntry) value() string {
 	if o.damaged {
@@ -122,7 +186,7 @@ func (o *openEntry) closeField(value string) {
 	}
 	switch o.field.Local {
 	case "loc":
-		if hasWebScheme(value) || strings.HasPrefix(value, "/") { // "example.com/a" is no relative path
+		if isLocation(value) {
 			o.ref = cmp.Or(o.ref, value)
 		}
 	case "link":
@@ -134,11 +198,14 @@ func (o *openEntry) closeField(value string) {
 	}
 }
 
-// close returns the entry. One without a location may have it as its guid or its bare text.
-func (o *openEntry) close() entry {
+// takeFallback gives a whole entry that has no location its guid or its bare text.
+func (o *openEntry) takeFallback() {
 	if fallback := cmp.Or(o.guid, o.value()); o.ref == "" && hasWebScheme(fallback) {
 		o.ref = fallback
 	}
+}
+
+func (o *openEntry) close() entry {
 	if o.ref == "" {
 		return entry{}
 	}

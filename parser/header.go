@@ -1,7 +1,9 @@
 package parser
 
 import (
+	"cmp"
 	"net/http"
+	"strconv"
 	"strings"
 )
 
@@ -63,28 +65,52 @@ func (e *Extractor) readRobotsTag(value string) {
 	}
 }
 
-// readLinkHeader reads `<url>; name=value, <url>…` (RFC 8288). URLs may hold
-// commas and semicolons, so the brackets alone divide it.
+// readLinkHeader reads `<url>; name=value, <url>…` (RFC 8288). URLs may hold commas and
+// semicolons, and quoted values anything.
 func (e *Extractor) readLinkHeader(value string) {
-	for _, part := range strings.Split(value, "<")[1:] {
-		ref, params, closed := strings.Cut(part, ">")
-		if !closed {
-			continue
+	for {
+		_, rest, _ := strings.Cut(value, "<")
+		ref, rest, isClosed := strings.Cut(rest, ">")
+		if !isClosed {
+			return
 		}
-		var rel, mediaType string
-		for param := range strings.SplitSeq(params, ";") {
-			name, value, _ := strings.Cut(param, "=")
-			value = strings.Trim(value, "\"', \t")
-			switch strings.ToLower(strings.TrimSpace(name)) {
-			case "rel":
-				rel = value
-			case "type":
-				mediaType = value
-			}
-		}
-		e.refer([]byte(ref), relationKind(rel, mediaType), hasNofollow(rel))
+		var params map[string]string
+		params, value = cutLinkParameters(rest)
+		e.refer([]byte(ref), relationKind(params["rel"], params["type"]), hasNofollow(params["rel"]))
+		e.readSrcset(params["imagesrcset"])
 	}
 }
+
+// cutLinkParameters reads as far as the next link. Of two parameters of one name, the first counts.
+func cutLinkParameters(s string) (params map[string]string, rest string) {
+	params = map[string]string{}
+	var param []byte
+	endParam := func() {
+		name, value, _ := strings.Cut(string(param), "=")
+		name = strings.ToLower(strings.TrimSpace(name))
+		params[name] = cmp.Or(params[name], strings.Trim(value, "', \t"))
+		param = param[:0]
+	}
+	i := 0
+	for isQuoted := false; i < len(s) && (isQuoted || s[i] != '<'); i++ {
+		switch c := s[i]; {
+		case c == '"':
+			isQuoted = !isQuoted
+		case c == '\\' && isQuoted && i+1 < len(s):
+			i++
+			param = append(param, s[i])
+		case c == ';' && !isQuoted:
+			endParam()
+		default:
+			param = append(param, c)
+		}
+	}
+	endParam()
+	return params, s[i:]
+}
+
+// longestInstant is the longest wait, in seconds, of a refresh that stands for a redirect.
+const longestInstant = 5
 
 // readRefresh reads `5; url=next.html` by the HTML Standard's declarative
 // refresh steps.
@@ -94,6 +120,7 @@ func (e *Extractor) readRefresh(value string) {
 	if rest == value {
 		return
 	}
+	seconds, _ := strconv.ParseFloat(value[:len(value)-len(rest)], 64) // 0 if malformed, +Inf if huge
 	rest = strings.TrimLeft(rest, ";, \t\r\n")
 	if name, ref, found := strings.Cut(rest, "="); found && strings.EqualFold(strings.TrimSpace(name), "url") {
 		rest = strings.TrimSpace(ref)
@@ -101,7 +128,10 @@ func (e *Extractor) readRefresh(value string) {
 	if rest != "" && (rest[0] == '"' || rest[0] == '\'') {
 		rest, _, _ = strings.Cut(rest[1:], rest[:1])
 	}
-	if rest != "" {
-		e.refer([]byte(rest), Refresh, false)
+	if rest == "" {
+		return
+	}
+	if i := e.refer([]byte(rest), Refresh, false); i >= 0 && seconds <= longestInstant {
+		e.refs[i].isInstant = true
 	}
 }

@@ -3,12 +3,7 @@ package parser
 import (
 	"bytes"
 	"strings"
-
-	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding"
 )
-
-const byteOrderMark = "\uFEFF"
 
 // document is the state of the HTML page being read.
 type document struct {
@@ -19,6 +14,14 @@ type document struct {
 	anchor      int // index in refs of the open <a>, or -1
 	anchorStart int // where its text begins
 	anchorAlt   []byte
+	frames      [][]byte // the documents in srcdoc attributes
+}
+
+// readPage adds the links and text of an HTML document, less its links to self.
+func (e *Extractor) readPage(self URL, r Response) {
+	base := e.readHTML(r)
+	e.resolveAll(self, base)
+	e.readInlineFrames(self, base.base)
 }
 
 // readHTML notes the links and text of a page, and returns what its links are
@@ -100,21 +103,6 @@ func (e *Extractor) skim() {
 	}
 }
 
-// decodeHTML returns the body in UTF-8, and the charset in which the page's
-// queries are sent if that is another. As in a browser, a page that declares none and
-// starts with a kilobyte of ASCII is windows-1252.
-func decodeHTML(r Response) ([]byte, encoding.Encoding) {
-	enc, name, _ := charset.DetermineEncoding(r.Body, r.Header.Get("Content-Type"))
-	if name == "utf-8" {
-		return bytes.TrimPrefix(r.Body, []byte(byteOrderMark)), nil
-	}
-	body, _ := enc.NewDecoder().Bytes(r.Body) // decoders replace what they cannot read, and never fail
-	if strings.HasPrefix(name, "utf-16") {
-		return bytes.TrimPrefix(body, []byte(byteOrderMark)), nil
-	}
-	return body, enc
-}
-
 // readElement takes what the start tag under the scanner refers to.
 func (e *Extractor) readElement() {
 	d := &e.document
@@ -129,17 +117,26 @@ func (e *Extractor) readElement() {
 	case "img":
 		e.referBy(Embed, "src")
 		e.referBy(Mention, "longdesc")
-		e.readSrcset()
+		e.readSrcset(e.attrString("srcset"))
+		e.readLazy()
 		if d.anchor >= 0 && d.anchorAlt == nil {
 			d.anchorAlt, _ = d.attr("alt")
 		}
 	case "frame", "iframe":
 		e.referBy(Frame, "src")
+		e.readLazy()
+		if source, _ := d.attr("srcdoc"); len(source) > 0 {
+			d.frames = append(d.frames, source)
+		}
+	case "use", "image", "feimage":
+		e.readSVGReference()
 	case "source":
 		e.referBy(Embed, "src")
-		e.readSrcset()
+		e.readSrcset(e.attrString("srcset"))
+		e.readLazy()
 	case "script", "embed", "audio", "track", "video":
 		e.referBy(Embed, "src", "poster")
+		e.readLazy()
 	case "object", "applet":
 		e.referBy(Embed, "data")
 		e.referBy(Mention, "codebase", "cdata")
@@ -158,6 +155,7 @@ func (e *Extractor) readElement() {
 			mediaType := e.attrString("type")
 			e.refer(href, relationKind(rel, mediaType), hasNofollow(rel))
 		}
+		e.readSrcset(e.attrString("imagesrcset"))
 	case "meta":
 		e.readMeta(e.attrString("content"), e.attrString("name"), e.attrString("property"), e.attrString("http-equiv"))
 	case "base":
@@ -204,7 +202,15 @@ const maxAttributes = 64
 func (e *Extractor) readRawText() {
 	d := &e.document
 	switch string(d.name) {
-	case "script", "textarea", "xmp":
+	case "script":
+		if !e.selfClosed() {
+			mediaType, _ := d.attr("type")
+			script := d.rawText()
+			if equalLower(bytes.TrimSpace(mediaType), "module") {
+				e.readModule(script)
+			}
+		}
+	case "textarea", "xmp":
 		if !e.selfClosed() {
 			d.rawText()
 		}
@@ -249,6 +255,9 @@ func (e *Extractor) referBy(kind Kind, attrs ...string) {
 func (e *Extractor) referAnchor() int {
 	href, ok := e.document.attr("href")
 	if !ok {
+		href, ok = e.document.attr("xlink:href")
+	}
+	if !ok {
 		return -1
 	}
 	rel, _ := e.document.attr("rel")
@@ -272,25 +281,6 @@ func (e *Extractor) closeAnchor() {
 		e.refs[d.anchor].text = text
 	}
 	d.anchor = -1
-}
-
-func (e *Extractor) readSrcset() {
-	srcset, _ := e.document.attr("srcset")
-	for rest := string(srcset); ; {
-		rest = strings.TrimLeft(rest, ", \t\r\n\f")
-		if rest == "" {
-			return
-		}
-		ref := rest
-		if end := strings.IndexAny(rest, " \t\r\n\f"); end >= 0 {
-			ref = rest[:end]
-		}
-		e.refer([]byte(strings.TrimRight(ref, ",")), Variant, false)
-		rest = rest[len(ref):]
-		if !strings.HasSuffix(ref, ",") {
-			_, rest, _ = strings.Cut(rest, ",") // past the width or density
-		}
-	}
 }
 
 // scriptTarget returns the literal that an event handler assigns to location or

@@ -24,7 +24,7 @@ const (
 	Form                 // the action of a form
 	Meta                 // a URL in a <meta> element, or Content-Location
 	Mention              // any other reference: cite, data-href, onclick, other link relations
-	Variant              // an embed that Common Crawl does not count: srcset, a style attribute, a URL in a style sheet
+	Variant              // an embed that Common Crawl does not count: srcset, a lazy image, an import, a URL in a style sheet
 )
 
 func kindNames() []string {
@@ -55,11 +55,12 @@ func (k *Kind) UnmarshalText(text []byte) error {
 
 // Link is one reference from a document to a URL.
 type Link struct {
-	URL      URL
-	Kind     Kind
-	Nofollow bool   // by rel, a robots meta element or X-Robots-Tag
-	Text     string // of an anchor, or a feed entry's title; at most 128 characters
-	Offset   int    // where the link stands in [Page.Text]
+	URL       URL
+	Kind      Kind
+	Nofollow  bool   // by rel, a robots meta element or X-Robots-Tag
+	IsInstant bool   // a [Refresh] within five seconds, which a reader takes for a redirect
+	Text      string // of an anchor, or a feed entry's title; at most 128 characters
+	Offset    int    // where the link stands in [Page.Text]
 
 	// Modified is when a sitemap or feed says that the target last changed, in UTC.
 	// It is zero if none does, and is only a claim: it may even lie in the future.

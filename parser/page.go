@@ -61,16 +61,19 @@ type Extractor struct {
 	resolved int            // bytes of URL made for this page
 	document document
 	skimmer  *skimmer
+
+	frameDepth int // how many srcdoc attributes enclose the document
 }
 
 // reference is a link as it was written, before it is resolved. Pages repeat
 // their references many times over, so they are made distinct first.
 type reference struct {
-	ref      string
-	kind     Kind
-	nofollow bool
-	text     string
-	offset   int
+	ref       string
+	kind      Kind
+	nofollow  bool
+	isInstant bool
+	text      string
+	offset    int
 }
 
 // identity tells links apart by a hash of their target, as the frontier does.
@@ -81,18 +84,23 @@ func identity(target uint64, kind Kind, nofollow bool) uint64 {
 	return target + uint64(kind)
 }
 
-// Extract returns the links in r's headers and, for a successful HTML or CSS
-// response, its body. The page's Text is valid until the next call.
+// Extract returns the links in r's headers and, for a successful response, those of an
+// HTML page or a style sheet, or a script's static imports. The page's Text is valid
+// until the next call.
 func (e *Extractor) Extract(r Response) Page {
 	e.begin(r)
-	if r.Status/100 == 2 {
-		switch r.MediaType() {
-		case "text/html", "application/xhtml+xml":
-			e.resolveAll(r.URL, e.readHTML(r))
-		case "text/css":
-			e.readCSS(r.Body, Variant)
-			e.resolveAll(r.URL, newResolver(r.URL, nil))
-		}
+	if r.Status/100 != 2 {
+		return e.finish()
+	}
+	switch r.Format() {
+	case HTMLFormat:
+		e.readPage(r.URL, r)
+	case CSSFormat:
+		e.readCSS(r.Body, Variant)
+		e.resolveAll(r.URL, newResolver(r.URL, nil))
+	case ScriptFormat:
+		e.readModule(r.Body)
+		e.resolveAll(r.URL, newResolver(r.URL, nil))
 	}
 	return e.finish()
 }
@@ -153,7 +161,7 @@ func (e *Extractor) resolveAll(self URL, base resolver) {
 			u, ok = base.resolve(r.ref)
 		}
 		if ok && (u != self || r.kind == Redirect) {
-			e.addLink(Link{URL: u, Kind: r.kind, Nofollow: r.nofollow, Text: r.text, Offset: r.offset})
+			e.addLink(Link{URL: u, Kind: r.kind, Nofollow: r.nofollow, IsInstant: r.isInstant, Text: r.text, Offset: r.offset})
 		}
 	}
 	e.refs = e.refs[:0]

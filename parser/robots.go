@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/temoto/robotstxt"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxRobotsSize is how much of a robots.txt is read. RFC 9309 §2.5 asks for at
@@ -48,8 +46,9 @@ func ParseRobots(body []byte, agent string) *Robots {
 		delayAgent, delayAll, sawDelay bool
 	)
 	for i, line := range robotsLines(body) {
-		switch field, value := splitRobotsLine(line); field {
-		case "user-agent", "useragent", "user agent":
+		field, value := splitRobotsLine(line)
+		switch field {
+		case "user-agent":
 			if sawRule || sawDelay {
 				delayAgent = false
 				delayAll = false
@@ -60,12 +59,16 @@ func ParseRobots(body []byte, agent string) *Robots {
 				forAll = false
 				sawRule = false
 			}
-			delayAll = delayAll || value == "*" || strings.HasPrefix(value, "* ")
-			delayAgent = delayAgent || namesAgent(value, agent)
+			names, _, _ := strings.Cut(value, "(") // a comment's commas divide nothing
+			for name := range strings.SplitSeq(names, ",") {
+				name = strings.TrimSpace(name)
+				delayAll = delayAll || name == "*" || strings.HasPrefix(name, "* ")
+				delayAgent = delayAgent || namesAgent(name, agent)
+			}
 			forAll = forAll || delayAll
 			forAgent = forAgent || delayAgent
 			isNamed = isNamed || delayAgent
-		case "allow", "disallow", "dissallow", "disalow":
+		case "allow", "disallow":
 			sawRule = true
 			if forAgent && value != "" {
 				named.rules = append(named.rules, newRobotsRule(field == "allow", value, i+1))
@@ -118,8 +121,8 @@ func robotsLines(body []byte) []string {
 		// A rule cut short would match more than its author meant.
 		body = body[:bytes.LastIndexAny(body[:MaxRobotsSize], "\r\n")+1]
 	}
-	body, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), body) // replaces what it cannot read
-	for _, mark := range []byte(byteOrderMark) {                           // part of one
+	body = withoutMark(body)
+	for _, mark := range []byte(byteOrderMark) { // part of one
 		if len(body) == 0 || body[0] != mark {
 			break
 		}
@@ -138,7 +141,33 @@ func splitRobotsLine(line string) (field, value string) {
 		}
 		field, value = words[0], words[1]
 	}
-	return strings.ToLower(strings.Trim(field, " \t")), strings.Trim(value, " \t")
+	return meantField(strings.ToLower(strings.Trim(field, " \t"))), strings.Trim(value, " \t")
+}
+
+// meantField corrects one slip of the finger. Allow is never guessed at, since that could open
+// what a site has closed.
+func meantField(field string) string {
+	if field == "dissalow" || field == "disallowed" {
+		return "disallow"
+	}
+	for _, known := range [...]string{"disallow", "user-agent", "crawl-delay", "sitemap"} {
+		if isWithinOneSlip(field, known) {
+			return known
+		}
+	}
+	return field
+}
+
+// isWithinOneSlip reports whether at most one letter was added, dropped, changed, or swapped with the next.
+func isWithinOneSlip(a, b string) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	isSwap := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+	return len(a) <= 1 && len(b) <= 1 || isSwap
 }
 
 // namesAgent reports whether a User-agent value, less any version or comment, is agent.
@@ -199,16 +228,13 @@ func (r *robotsRule) precedence() int {
 	return 2 * len(r.pattern)
 }
 
-// matches leaves wildcards to robotstxt, one rule at a time, because that library
+// matches asks robotstxt about each rule that may match, one at a time, because that library
 // ranks rules and chooses groups against the RFC. It also leaves its patterns
 // unanchored, so both sides are given a start that can occur nowhere else.
 func (r *robotsRule) matches(target string) bool {
 	const anchor = "/\x01"
 	if len(target) < r.least || !strings.HasPrefix(target, r.prefix) || !strings.Contains(target, r.longest) {
 		return false
-	}
-	if r.pattern == r.prefix {
-		return true
 	}
 	r.compile.Do(func() {
 		pattern := slices.CompactFunc([]byte(r.pattern), func(a, b byte) bool { return a == '*' && b == '*' })

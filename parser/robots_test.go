@@ -22,6 +22,9 @@ func TestRobots(t *testing.T) {
 		"sloppy":               {"Disallow: /b\r<p>\rUSER-AGENT : * # all\rCrawl-delay: x\rdisallow /a#note", "/b", "/a"},
 		"own group":            {all + "Disallow: /b\nUser-agent: OurBot/1.0\nDisallow: /a", "/b", "/a"},
 		"similar names":        {"User-agent: our\nUser-agent: ourbot-news\nDisallow: /b\n" + all + "Disallow: /a", "/b", "/a"},
+		"listed names":         {all + "Disallow: /b\nUser-agent: otherbot, OurBot/2,x\nDisallow: /a", "/b", "/a"},
+		"listed, in part":      {"User-agent: x, ourbots, y (z, ourbot)\nDisallow: /b\nUser-agent: x, *\nDisallow: /a", "/b", "/a"},
+		"misspelt agent":       {"User_agent: ourbot\nDisallow: /a\nUser-agnet: x\nDisallow: /b", "/b", "/a"},
 		"groups merge":         {"User-agent: ourbot\nDisallow: /\nUser-agent: x\nAllow: /a\nUser-agent: ourbot\nAllow: /b", "/b", "/a"},
 		"empty own group":      {all + "Disallow: /\nUser-agent: ourbot", "/a", ""},
 		"allow ends a group":   {all + "Unknown: 1\nAllow: /\nUser-agent: OtherBot\nDisallow: /", "/a", ""},
@@ -37,6 +40,17 @@ func TestRobots(t *testing.T) {
 	} {
 		if !allows(c.robots, c.open) || c.closed != "" && allows(c.robots, c.closed) {
 			t.Errorf("%s: want %.40s open and %.40s closed", name, c.open, c.closed)
+		}
+	}
+}
+
+func TestMisspeltDisallow(t *testing.T) {
+	for field, forbids := range map[string]bool{
+		"Dissalow": true, "Dissallow": true, "Disalow": true, "Disallaw": true, "Diasllow": true, "Desallow": true, "Dis-allow": true,
+		"Noindex": false, "Disavow": false, "Alow": false, "Display": false,
+	} {
+		if allows("User-agent: *\n"+field+": /staff/", "/staff/x") == forbids {
+			t.Errorf("%s: want forbidden to be %v", field, forbids)
 		}
 	}
 }
@@ -110,7 +124,7 @@ func FuzzRobots(f *testing.F) {
 			t.Errorf("delay %v, verdict %+v", r.CrawlDelay, v)
 		}
 		for _, rule := range r.rules {
-			if rule.matches(rule.prefix+rule.longest+strings.ReplaceAll(rule.pattern, "*", "")) && rule.matcher == nil && rule.pattern != rule.prefix {
+			if rule.matches(rule.prefix+rule.longest+strings.ReplaceAll(rule.pattern, "*", "")) && rule.matcher == nil {
 				t.Errorf("the library cannot read %q", rule.pattern)
 			}
 		}

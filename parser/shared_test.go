@@ -72,7 +72,7 @@ func TestRobotsSpecification(t *testing.T) {
 // pagesOf returns what is extracted from each response of a WARC file. One of the files
 // was made by hand, so records are told by their first line and not by their length.
 func pagesOf(t *testing.T, path string) map[string]Page {
-	warc, _ := unpack(readFile(t, path))
+	warc, _ := unpack(readFile(t, path), maxListingSize)
 	pages, targetField := map[string]Page{}, regexp.MustCompile(`WARC-Target-URI: <?([^\s>]+)`)
 	for record := range strings.SplitSeq(string(warc), "WARC/1.0\r\n") {
 		head, block, _ := strings.Cut(record, "\r\n\r\n")

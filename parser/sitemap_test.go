@@ -45,6 +45,9 @@ func describe(links []Link) []string {
 		if link.Nofollow {
 			line += " nofollow"
 		}
+		if link.IsInstant {
+			line += " instant"
+		}
 		if link.Text != "" {
 			line += " «" + link.Text + "»"
 		}
@@ -69,18 +72,33 @@ func TestListings(t *testing.T) {
 		body string
 		want []string
 	}{
-		"plain":         {one, []string{"listed /%C3%A9"}},
-		"gzip":          {gzipped(one), []string{"listed /%C3%A9"}},
-		"mark":          {"\uFEFF\n <?xml version='1.1'?>" + one, []string{"listed /%C3%A9"}},
-		"UTF-16":        {utf16(`<?xml version="1.0" encoding="UTF-16"?>` + one), []string{"listed /%C3%A9"}},
-		"false UTF-16":  {`<?xml version="1.0" encoding="UTF-16"?>` + one, []string{"listed /%C3%A9"}},
-		"Latin-1":       {`<?xml version="1.0" encoding="ISO-8859-1"?>` + strings.Replace(one, "é", "\xe9", 1), []string{"listed /%C3%A9"}},
-		"PHP warning":   {"<br />\n<b>Warning</b>: x<br />" + one, []string{"listed /%C3%A9"}},
-		"gzipped text":  {gzipped("https://a.example/1\r\n\r\n# note\r\n HTTPS://A.example/2 \rthree"), []string{"listed /1", "listed /2"}},
-		"CDATA":         {"<urlset><url><loc>\n<![CDATA[https://a.example/?a&b]]>\n</loc></url></urlset>", []string{"listed /?a&b"}},
-		"raw ampersand": {"<urlset><url><loc>/?a=1&copy=2&amp;c</loc></url></urlset>", []string{"listed /?a=1&copy=2&c"}},
-		"no scheme":     {"<urlset><url><loc>a.example/1</loc></url></urlset>", nil},
-		"cut short":     {"<urlset><url><loc>/1</loc></url><url><loc>/12", []string{"listed /1"}},
+		"plain":                {one, []string{"listed /%C3%A9"}},
+		"gzip":                 {gzipped(one), []string{"listed /%C3%A9"}},
+		"mark":                 {"\uFEFF\n <?xml version='1.1'?>" + one, []string{"listed /%C3%A9"}},
+		"UTF-16":               {utf16(`<?xml version="1.0" encoding="UTF-16"?>` + one), []string{"listed /%C3%A9"}},
+		"false UTF-16":         {`<?xml version="1.0" encoding="UTF-16"?>` + one, []string{"listed /%C3%A9"}},
+		"Latin-1":              {`<?xml version="1.0" encoding="ISO-8859-1"?>` + strings.Replace(one, "é", "\xe9", 1), []string{"listed /%C3%A9"}},
+		"PHP warning":          {"<br />\n<b>Warning</b>: x<br />" + one, []string{"listed /%C3%A9"}},
+		"gzipped text":         {gzipped("https://a.example/1\r\n\r\n# note\r\n HTTPS://A.example/2 \rthree"), []string{"listed /1", "listed /2"}},
+		"CDATA":                {"<urlset><url><loc>\n<![CDATA[https://a.example/?a&b]]>\n</loc></url></urlset>", []string{"listed /?a&b"}},
+		"raw ampersand":        {"<urlset><url><loc>/?a=1&copy=2&amp;c</loc></url></urlset>", []string{"listed /?a=1&copy=2&c"}},
+		"no scheme":            {"<urlset><url><loc>a.example/1</loc></url></urlset>", nil},
+		"cut short":            {"<urlset><url><loc>/1</loc></url><url><loc>/12", []string{"listed /1"}},
+		"warning as text":      {"Warning: no cache & a < b\n<?xml version='1.0'?>" + one, []string{"listed /%C3%A9"}},
+		"warning, then a page": {"Warning\nhttps://a.example/1\n<html>" + one, nil},
+		"two in one":           {"<urlset><url><loc>/1</loc><lastmod>2024</lastmod><loc>/2</loc></url></urlset>", []string{"listed /1 2024-01-01T00:00:00Z", "listed /2"}},
+		"two in an index":      {"<sitemapindex><sitemap><loc>/1</loc><loc>/2</loc></sitemap></sitemapindex>", []string{"sitemap /1", "sitemap /2"}},
+		"left open":            {"<urlset><url><loc>/1</loc> <url><loc>/2</loc><i:image><i:loc>/no</i:loc><url><loc>/3</loc></urlset>", []string{"listed /1", "listed /2", "listed /3"}},
+		"fields left open":     {"<urlset><url><loc>/no<url><lastmod>2<loc>/1</loc><priority><url><loc>/2</loc></url>", []string{"listed /1", "listed /2"}},
+		"no entry":             {"<urlset><loc>/1</loc><i:loc>/no</i:loc><loc>/2</loc></urlset>", []string{"listed /1", "listed /2"}},
+		"cut after a location": {"<sitemapindex><sitemap><loc>/1</loc> <lastm", []string{"sitemap /1"}},
+		"cut in bare text":     {"<urlset><url>https://a.example/1</url><url>https://a.example/2", []string{"listed /1"}},
+		"items left open":      {"<rss><item><link>/1</link><item><link>/2</link>", []string{"listed /1", "listed /2"}},
+		"alternates": {
+			`<urlset><url><x:link rel="alternate" hreflang="fr" href="/fr"/><x:link rel="alternate" href="/de"><loc>/it</loc></url>
+			<url><loc>/fr</loc><lastmod>2024</lastmod><x:link rel="alternate" href="/it"/></url></urlset>`,
+			[]string{"listed /it", "listed /fr 2024-01-01T00:00:00Z", "listed /de"},
+		},
 		"extensions": {
 			`<urlset><url><image xmlns="i"><loc>/a.png</loc></image><i:loc>/b.png</i:loc><x:link href="/de"/><loc>/1</loc></url></urlset>`,
 			[]string{"listed /1"},
@@ -112,6 +130,34 @@ func TestListings(t *testing.T) {
 		"empty":      {"", nil},
 	} {
 		t.Run(name, func(t *testing.T) { wantLinks(t, listing(c.body), c.want...) })
+	}
+}
+
+func TestBytesDecideTheFormat(t *testing.T) {
+	const sitemap, list = `<?xml version="1.0"?><!-- a --><s:urlset>`, "# pages\r\nhttps://a.example/1\n\nhttp://a.example/2"
+	for _, c := range []struct {
+		mediaType, body string
+		want            Format
+	}{
+		{"text/plain", sitemap, SitemapFormat},
+		{"text/html", "<b>Warning</b>" + sitemap, SitemapFormat},
+		{"application/gzip", gzipped("<sitemapindex>"), SitemapFormat},
+		{"application/octet-stream", utf16(sitemap), SitemapFormat},
+		{"text/html", "<rss version='2.0'>", FeedFormat},
+		{"text/plain", list, URLListFormat},
+		{"text/html", byteOrderMark + list, URLListFormat},
+		{"application/x-gzip", gzipped(list), URLListFormat},
+		{"text/xml", "<!DOCTYPE html><html><feed>", HTMLFormat},
+		{"text/html", "https://a.example/\n<a href=/1>", HTMLFormat},
+		{"text/plain", "Notes\nSee\nhttps://a.example/", OtherFormat},
+		{"text/plain", "<html>", OtherFormat},
+		{"image/svg+xml", "<svg><rdf:RDF>", OtherFormat},
+		{"text/javascript", "a = '<feed>'", ScriptFormat},
+	} {
+		r := Response{Header: http.Header{"Content-Type": {c.mediaType}}, Body: []byte(c.body)}
+		if got := r.Format(); got != c.want {
+			t.Errorf("%q as %s has format %d, want %d", c.body, c.mediaType, got, c.want)
+		}
 	}
 }
 

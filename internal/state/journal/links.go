@@ -9,12 +9,14 @@ import (
 )
 
 // Links are stored as one byte string. Each link is a byte of twice its kind plus
-// one for nofollow; three varints: the bytes that its URL shares with the one before,
+// one for nofollow and 128 for an instant refresh; three varints: the bytes that its URL shares with the one before,
 // the length of the rest, and the length of its text; then that rest and that text.
 type Links []parser.Link
 
 // maxUnpacked bounds what a damaged entry can make a reader allocate.
 const maxUnpacked = 1 << 30
+
+const instantFlag = 0x80
 
 var errDamagedLinks = errors.New("damaged links")
 
@@ -35,6 +37,9 @@ func (links Links) MarshalBinary() ([]byte, error) {
 		flags := byte(link.Kind) << 1
 		if link.Nofollow {
 			flags++
+		}
+		if link.IsInstant {
+			flags |= instantFlag
 		}
 		out = binary.AppendUvarint(append(out, flags), uint64(shared))
 		out = binary.AppendUvarint(out, uint64(len(link.URL)-shared))
@@ -73,7 +78,13 @@ func (links *Links) UnmarshalBinary(in []byte) error {
 		all.Write(p.rest)
 		previous = all.String()[start:]
 		all.Write(p.text)
-		*links = append(*links, parser.Link{URL: parser.URL(previous), Text: all.String()[start+len(previous):], Kind: parser.Kind(p.flags >> 1), Nofollow: p.flags&1 != 0})
+		*links = append(*links, parser.Link{
+			URL:       parser.URL(previous),
+			Text:      all.String()[start+len(previous):],
+			Kind:      parser.Kind(p.flags &^ instantFlag >> 1),
+			Nofollow:  p.flags&1 != 0,
+			IsInstant: p.flags&instantFlag != 0,
+		})
 	})
 }
 
