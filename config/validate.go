@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/mail"
 	"net/netip"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -119,11 +118,8 @@ func (n *Network) validate(p *problems) {
 		p.require(err == nil, "network.dns_servers", fmt.Sprintf("%q is not an IP address, with or without a port", server))
 		n.DNSServers[i] = server
 	}
-	if n.Proxy != "" {
-		// The value is not repeated in the message: it may hold a password.
-		proxy, err := url.Parse(n.Proxy)
-		p.require(err == nil && proxy.Host != "" && slices.Contains([]string{"http", "https", "socks5", "socks5h"}, proxy.Scheme),
-			"network.proxy", "must be a URL that starts with http://, https:// or socks5://")
+	if _, err := n.ProxyURL(); err != nil {
+		p.add("network.proxy", err.Error())
 	}
 }
 

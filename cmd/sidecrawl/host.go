@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/base/listing"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/ccindex"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/hosts"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
@@ -29,6 +30,7 @@ type hostFlags struct {
 	level   *release.Level
 	servers func() release.Servers
 	format  *listing.Format
+	needs   release.Needs // besides the ranks
 }
 
 func newHostFlags(command *cobra.Command) *hostFlags {
@@ -41,7 +43,10 @@ func newHostFlags(command *cobra.Command) *hostFlags {
 }
 
 func (f *hostFlags) open(ctx context.Context) (hosts.Source, error) {
-	r, err := graphfile.OpenRelease(ctx, f.servers(), f.graph)
+	servers := f.servers()
+	servers.Needs = f.needs
+	servers.Needs.Level = *f.level
+	r, err := graphfile.OpenRelease(ctx, servers, f.graph)
 	if err != nil {
 		return hosts.Source{}, err
 	}
@@ -83,7 +88,7 @@ func (f *indexFlags) apply(ctx context.Context, s *hosts.Source) (err error) {
 	for _, typed := range f.crawls {
 		crawl, err := release.ParseCrawl(typed)
 		if strings.EqualFold(typed, "latest") {
-			crawl, err = s.Release.Servers().LatestCrawl(ctx)
+			crawl, err = s.Release.Servers().LatestCrawl(ctx, ccindex.ListPath)
 		} else if err != nil {
 			err = usageError{err}
 		}
@@ -128,9 +133,10 @@ func typedHosts(typed []string) (names []string, err error) {
 }
 
 // nodesCommand returns a command that lists what scan gives of every node.
-func nodesCommand[Row any](use, short string, scan func(context.Context, *release.Release, release.Level, func(Row) error) error) *cobra.Command {
+func nodesCommand[Row any](use, short string, needs release.Needs, scan func(context.Context, *release.Release, release.Level, func(Row) error) error) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
 	flags := newHostFlags(command)
+	flags.needs = needs
 	limit := rowLimitFlag(command, 0)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		source, err := flags.open(command.Context())

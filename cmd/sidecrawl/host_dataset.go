@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/dataset"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 )
 
 func hostDatasetCommand() *cobra.Command {
@@ -42,6 +43,7 @@ func hostDatasetCommand() *cobra.Command {
 		}
 		job.Asked, job.Log = flags.graph, command.ErrOrStderr()
 		flags.graph = dataset.Pinned(job.WorkDir, job.Asked)
+		flags.needs = release.Needs{Vertices: !*noDegrees, Edges: !*noDegrees}
 		job.Source, err = flags.open(ctx)
 		if err == nil && !*noCDX {
 			err = index.apply(ctx, &job.Source)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/hosts"
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 )
 
@@ -25,6 +26,7 @@ func hostEnrichCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("db", "output")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()
+		flags.needs = release.Needs{Vertices: *withDegrees, Edges: *withDegrees}
 		source, err := flags.open(ctx)
 		if err == nil && (*withCDX || len(index.crawls) > 0) {
 			err = index.apply(ctx, &source)

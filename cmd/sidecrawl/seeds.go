@@ -21,17 +21,23 @@ func seedsCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			sources := config.Seeds{File: args[0]}
+			var network config.Network
 			if strings.EqualFold(filepath.Ext(args[0]), ".toml") {
 				c, err := config.Load(args[0])
 				if err != nil {
 					return err
 				}
 				sources = c.Seeds
+				network = c.Network
 			}
 			if err := sources.Validate(); err != nil {
 				return err
 			}
-			all, err := seeds.All(command.Context(), download.New(command.ErrOrStderr()), sources)
+			client, err := download.NewThrough(network, command.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			all, err := seeds.All(command.Context(), client, sources)
 			if err != nil {
 				return err
 			}

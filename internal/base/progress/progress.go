@@ -37,6 +37,9 @@ type Bar struct {
 	done  int64
 	shown time.Time
 	drawn *progressbar.ProgressBar
+
+	doneWhenShown int64
+	rate          float64 // a second
 }
 
 // Bytes returns a bar of bytes on w, which may be nil. An unknown total is -1.
@@ -63,16 +66,40 @@ func (b *Bar) Add(n int64) {
 	if b.w == nil || time.Since(b.shown) < b.interval {
 		return
 	}
-	b.shown = time.Now()
+	b.measure()
 	if b.interval == lineInterval {
-		fmt.Fprintf(b.w, "%s: %s of %s\n", b.label, b.format(b.done), b.format(b.total))
+		fmt.Fprintf(b.w, "%s: %s of %s%s\n", b.label, b.format(b.done), b.format(b.total), b.left())
 		return
 	}
 	if b.drawn == nil {
 		b.drawn = progressbar.NewOptions64(b.total, progressbar.OptionSetWriter(b.w), progressbar.OptionSetDescription(b.label),
-			progressbar.OptionShowBytes(b.inBytes), progressbar.OptionShowCount(), progressbar.OptionSetWidth(20), progressbar.OptionSetSpinnerChangeInterval(0))
+			progressbar.OptionShowBytes(b.inBytes), progressbar.OptionShowCount(), progressbar.OptionSetWidth(20), progressbar.OptionSetSpinnerChangeInterval(0),
+			progressbar.OptionSetPredictTime(false))
 	}
+	b.drawn.Describe(b.label + b.left())
 	_ = b.drawn.Set64(b.done) // progress is not worth failing for
+}
+
+// measure updates the rate. It forgets the past, since a resumed job races through what it
+// had cached, and that says nothing of the rest.
+func (b *Bar) measure() {
+	const memory = 15 * time.Second
+	elapsed := time.Since(b.shown)
+	latest := float64(b.done-b.doneWhenShown) / elapsed.Seconds()
+	if b.rate == 0 {
+		b.rate = latest
+	}
+	b.rate += (latest - b.rate) * min(float64(elapsed)/float64(memory), 1)
+	b.shown = time.Now()
+	b.doneWhenShown = b.done
+}
+
+func (b *Bar) left() string {
+	if b.total <= b.done || b.rate <= 0 {
+		return ""
+	}
+	const longest = 1e9 // seconds, which a duration can hold
+	return fmt.Sprintf(", %s left", time.Duration(min(float64(b.total-b.done)/b.rate, longest))*time.Second)
 }
 
 // Close removes the bar from the terminal.

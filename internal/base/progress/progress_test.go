@@ -17,7 +17,7 @@ func TestPlainLinesComeNowAndThen(t *testing.T) {
 				bar.Add(1000)
 			}
 		}
-		if want := "edges: 5.0 kB of 20 kB\nrows: 5,000 of an unknown total\n"; out.String() != want {
+		if want := "edges: 5.0 kB of 20 kB, 15s left\nrows: 5,000 of an unknown total\n"; out.String() != want {
 			t.Errorf("printed %q, want %q", &out, want)
 		}
 	})

@@ -46,16 +46,6 @@ func checkColumns(schema *parquet.Schema) error {
 	return nil
 }
 
-// cost returns the bytes that tallying a row group reads.
-func (f *file) cost(group parquet.RowGroup) (size int64) {
-	for _, column := range []string{hostColumn, statusColumn, timeColumn, lengthColumn, mimeColumn, languageColumn} {
-		if chunk := f.chunk(group, column); chunk != nil {
-			size += f.metadata(group, chunk).TotalCompressedSize
-		}
-	}
-	return size
-}
-
 func (f *file) tally(ctx context.Context, wanted filter, bar *progress.Bar, use func(string, *Tally)) error {
 	for _, group := range f.groups(wanted) {
 		hosts, owners, err := f.readHosts(ctx, group, wanted)
@@ -122,7 +112,6 @@ func (f *file) readCaptures(ctx context.Context, group parquet.RowGroup, owners 
 		at := milliseconds(v)
 		t.First, t.Last = min(t.First, at), max(t.Last, at)
 	})
-	read(lengthColumn, owners, func(_ int, t *Tally, v parquet.Value) { t.Bytes += int64(v.Int32()) })
 	if anySuccess {
 		read(mimeColumn, successes, func(_ int, t *Tally, v parquet.Value) { t.MIME.add(v.ByteArray(), 1) })
 		read(languageColumn, successes, func(_ int, t *Tally, v parquet.Value) {
@@ -130,6 +119,7 @@ func (f *file) readCaptures(ctx context.Context, group parquet.RowGroup, owners 
 			t.Languages.add(main, 1)
 		})
 	}
+	read(lengthColumn, owners, func(_ int, t *Tally, v parquet.Value) { t.Bytes += int64(v.Int32()) })
 	return err
 }
 

@@ -2,7 +2,6 @@ package ccindex
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -23,6 +23,7 @@ type file struct {
 	client   *download.Client
 	location string
 	parquet  *parquet.File
+	fetched  window // the span that was read last
 }
 
 // window is the part of a file that is in memory.
@@ -35,7 +36,7 @@ func (w window) ReadAt(p []byte, offset int64) (int, error) {
 	return bytes.NewReader(w.content).ReadAt(p, offset-w.start)
 }
 
-func open(ctx context.Context, client *download.Client, location string) (*file, error) {
+func open(ctx context.Context, client *download.Client, location string, longestFooter *atomic.Int64) (*file, error) {
 	f := &file{client: client, location: location}
 	// A cached footer follows its offset in the file.
 	if cached, err := os.ReadFile(f.footerCache()); err == nil && len(cached) > 8 {
@@ -43,7 +44,7 @@ func open(ctx context.Context, client *download.Client, location string) (*file,
 			return f, nil
 		}
 	}
-	footer, err := f.fetchFooter(ctx)
+	footer, err := f.fetchFooter(ctx, longestFooter)
 	if err != nil {
 		return nil, err
 	}
@@ -59,24 +60,27 @@ func open(ctx context.Context, client *download.Client, location string) (*file,
 
 func (f *file) footerCache() string { return f.client.CachePath(f.location) + ".footer" }
 
-func (f *file) fetchFooter(ctx context.Context) (footer window, err error) {
-	size, err := f.client.Size(ctx, f.location)
+// fetchFooter reads as much of the file's end as the longest footer so far took, and a
+// little more. The files of an index are alike, so most need no second request.
+func (f *file) fetchFooter(ctx context.Context, longest *atomic.Int64) (footer window, err error) {
+	const trailerSize = 8
+	tail, size, err := f.client.Tail(ctx, f.location, trailerSize+longest.Load()*9/8)
 	if err != nil {
 		return footer, err
 	}
-	if size < 0 {
-		return footer, fmt.Errorf("%s: the server does not say how long it is", f.location)
-	}
-	trailer, err := f.client.Section(ctx, f.location, size, max(size-8, 0), min(size, 8))
-	if err != nil {
-		return footer, err
-	}
-	if len(trailer) < 8 || string(trailer[4:]) != "PAR1" {
+	if len(tail) < trailerSize || !bytes.HasSuffix(tail, []byte("PAR1")) {
 		return footer, fmt.Errorf("%s is cut short at byte %d, or is not Parquet", f.location, size)
 	}
-	length := int64(binary.LittleEndian.Uint32(trailer))
-	content, err := f.client.Section(ctx, f.location, size, size-8-length, length)
-	return window{size - 8 - length, append(content, trailer...)}, err
+	length := trailerSize + int64(binary.LittleEndian.Uint32(tail[len(tail)-trailerSize:]))
+	if lacking := length - int64(len(tail)); lacking > 0 {
+		head, err := f.client.Section(ctx, f.location, size, size-length, lacking)
+		if err != nil {
+			return footer, err
+		}
+		tail = append(head, tail...)
+	}
+	longest.Store(max(longest.Load(), length)) // a lost update costs one request
+	return window{size - length, tail[int64(len(tail))-length:]}, nil
 }
 
 func (f *file) parse(footer window) (err error) {
@@ -113,19 +117,14 @@ func (f *file) values(ctx context.Context, group parquet.RowGroup, column string
 	if chunk == nil {
 		return nil
 	}
-	metadata := f.metadata(group, chunk)
-	start := cmp.Or(metadata.DictionaryPageOffset, metadata.DataPageOffset)
-	content, err := f.client.Section(ctx, f.location, f.parquet.Size(), start, metadata.TotalCompressedSize)
-	if errors.Is(err, download.ErrChanged) {
-		_ = os.Remove(f.footerCache())
-	}
-	if err != nil {
+	place := f.place(group, chunk)
+	if err := f.fetch(ctx, group, place); err != nil {
 		return err
 	}
-	pages := chunk.PagesFrom(window{start, content})
+	pages := chunk.PagesFrom(f.fetched)
 	defer pages.Close()
 	if err := readPages(pages, int(group.NumRows()), use); err != nil {
-		return fmt.Errorf("%s: column %s at byte %d: %w", f.location, column, start, err)
+		return fmt.Errorf("%s: column %s at byte %d: %w", f.location, column, place.start, err)
 	}
 	return nil
 }

@@ -16,11 +16,14 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 )
 
+// ListPath returns where on the data server a crawl's index files are listed.
+func ListPath(crawl string) string { return "crawl-data/" + crawl + "/cc-index-table.paths.gz" }
+
 // Files returns the index files of some crawls that hold pages, redirects and errors.
 // The third subset, of robots.txt requests, is left out.
 func Files(ctx context.Context, servers release.Servers, crawls []string) (files []string, err error) {
 	for _, crawl := range crawls {
-		list := servers.Data("crawl-data/" + crawl + "/cc-index-table.paths.gz")
+		list := servers.Data(ListPath(crawl))
 		paths, err := servers.Paths(ctx, list)
 		if err != nil {
 			return nil, fmt.Errorf("listing the index of %s: %w", crawl, err)
@@ -90,6 +93,7 @@ func (s Scan) plan(ctx context.Context, wanted filter) (needed []string, size in
 }
 
 func (s Scan) inParallel(ctx context.Context, locations []string, do func(context.Context, int, *file) error) error {
+	var longestFooter atomic.Int64
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(max(s.Workers, 1))
 	for i, location := range locations {
@@ -102,7 +106,7 @@ func (s Scan) inParallel(ctx context.Context, locations []string, do func(contex
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			f, err := open(ctx, s.Client, location)
+			f, err := open(ctx, s.Client, location, &longestFooter)
 			if err != nil {
 				return err
 			}

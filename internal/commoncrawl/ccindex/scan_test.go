@@ -222,3 +222,18 @@ func TestAReplacedFileIsNotReadByItsOldFooter(t *testing.T) {
 		t.Errorf("run again: %+v, %v", all["a.org"], err)
 	}
 }
+
+func TestRequestsAreFew(t *testing.T) {
+	const files = 10
+	m := mirrortest.New(t)
+	scan := ccindex.Scan{Client: m.Client(), Workers: 1}
+	for i := range files {
+		name := fmt.Sprint(i, ".parquet")
+		m.Put(name, parquetOf(t, capture[string, time.Time]{"a.org", time.Unix(1e9, 0), 200, 1}))
+		scan.Files = append(scan.Files, m.URL+"/"+name)
+	}
+	all, err := tallies(t, scan)
+	if err != nil || all["a.org"].Captures != files || m.Requests.Load() != 2*files+1 {
+		t.Errorf("%d requests; want one for a footer, one for its columns, and one to learn the footers' length: %v", m.Requests.Load(), err)
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/base/disk"
 )
 
 // CachePath returns where the whole file at a URL is kept. Beside it may lie its
@@ -29,16 +30,31 @@ func (c *Client) CachePath(location string) string {
 // Open reads a file from its start. What is read is kept, and only what has never
 // been read is downloaded, so reading the head of a large file stays cheap.
 func (c *Client) Open(ctx context.Context, location string) (io.ReadCloser, error) {
-	whole := c.CachePath(location)
-	if _, err := os.Stat(whole); err == nil || !IsURL(location) {
+	if !IsURL(location) || c.IsCached(location) {
 		return c.Stream(ctx, location)
 	}
+	file, err := c.fill(ctx, location)
+	if errors.Is(err, errBeingFilled) {
+		return c.Stream(ctx, location)
+	}
+	return file, err
+}
+
+var errBeingFilled = errors.New("another reader is adding the file to the cache")
+
+// fill opens a file whose reading adds to the cache.
+func (c *Client) fill(ctx context.Context, location string) (io.ReadCloser, error) {
 	if err := c.makeCache(); err != nil {
 		return nil, err
 	}
+	whole := c.CachePath(location)
 	lock := flock.New(whole + ".lock")
-	if locked, _ := lock.TryLock(); !locked {
-		return c.Stream(ctx, location) // someone else is filling the cache
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, cacheError(err)
+	}
+	if !locked {
+		return nil, errBeingFilled
 	}
 	r := &cachingReader{whole: whole, lock: lock, rest: &stream{client: c, ctx: ctx, url: location}}
 	if err := r.open(); err != nil {
@@ -47,22 +63,87 @@ func (c *Client) Open(ctx context.Context, location string) (io.ReadCloser, erro
 	return c.watch(ctx, r, location, r.rest.version.Size), nil
 }
 
-// Recent returns a small file that changes, from the cache if it is younger than maxAge.
-func (c *Client) Recent(ctx context.Context, location string, maxAge time.Duration) ([]byte, error) {
+// Fetch downloads the rest of a file into the cache, and returns the path to read it at.
+func (c *Client) Fetch(ctx context.Context, location string) (path string, err error) {
 	if !IsURL(location) {
-		return os.ReadFile(location)
+		_, err := os.Stat(location)
+		return location, err
+	}
+	path = c.CachePath(location)
+	for !c.IsCached(location) {
+		r, err := c.fill(ctx, location)
+		if errors.Is(err, errBeingFilled) {
+			err = sleep(ctx, time.Second)
+		} else if err == nil {
+			_, err = io.Copy(io.Discard, r)
+			err = errors.Join(err, r.Close())
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return path, nil
+}
+
+// IsCached reports whether the cache has all of the file at a URL.
+func (c *Client) IsCached(location string) bool {
+	_, err := os.Stat(c.CachePath(location))
+	return err == nil
+}
+
+// Cached returns how many bytes the cache has of the file at a URL.
+func (c *Client) Cached(location string) int64 {
+	for _, suffix := range []string{"", ".part"} {
+		if info, err := os.Stat(c.CachePath(location) + suffix); err == nil {
+			return info.Size()
+		}
+	}
+	return 0
+}
+
+// HasRoom reports whether size more bytes would leave half of the cache's free space free.
+func (c *Client) HasRoom(size int64) bool {
+	if c.makeCache() != nil {
+		return false
+	}
+	free, _, ok := disk.Space(c.CacheDir)
+	return ok && size <= free/2
+}
+
+// Recent passes a small file that changes to parse, from the cache if that copy is younger
+// than maxAge. Only what parse accepts is cached, and an older copy stands in while the
+// server gives nothing better.
+func (c *Client) Recent(ctx context.Context, location string, maxAge time.Duration, parse func([]byte) error) error {
+	parseFile := func(path string) error {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		return parse(content)
+	}
+	if !IsURL(location) {
+		return parseFile(location)
 	}
 	cached := c.CachePath(location)
-	if info, err := os.Stat(cached); err == nil && time.Since(info.ModTime()) < maxAge {
-		return os.ReadFile(cached)
+	info, err := os.Stat(cached)
+	hasCopy := err == nil && parseFile(cached) == nil
+	if hasCopy && time.Since(info.ModTime()) < maxAge {
+		return nil
 	}
-	s := &stream{client: c, ctx: ctx, url: location}
+	s := &stream{client: c, ctx: ctx, url: location, triesOnce: hasCopy}
 	defer s.Close()
 	content, err := io.ReadAll(io.LimitReader(s, 64<<20))
 	if err == nil {
-		_ = atomicfile.WriteBytes(cached, content) // without a cache it is only slower
+		err = parse(content)
 	}
-	return content, err
+	switch {
+	case err == nil:
+		_ = atomicfile.WriteBytes(cached, content) // without a cache it is only slower
+	case hasCopy && ctx.Err() == nil:
+		c.Notify("%v; using the copy of %s", err, info.ModTime().UTC().Format("2006-01-02 15:04 UTC"))
+		return parseFile(cached)
+	}
+	return err
 }
 
 // Forget drops what is cached of a file that proved damaged, so that the next read

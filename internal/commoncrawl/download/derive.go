@@ -35,7 +35,12 @@ func (c *Client) Derive(ctx context.Context, path, home string, write func() err
 
 func (c *Client) makeCache() error {
 	if err := os.MkdirAll(c.CacheDir, 0o777); err != nil {
-		return fmt.Errorf("making the download cache (set SIDECRAWL_CACHE to move it): %w", err)
+		return cacheError(err)
 	}
 	return nil
+}
+
+// cacheError hides the cause's kind: a cache that is missing must not pass for a missing file.
+func cacheError(err error) error {
+	return fmt.Errorf("using the download cache (set SIDECRAWL_CACHE to move it): %v", err) //nolint:errorlint // see above
 }

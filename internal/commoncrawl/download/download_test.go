@@ -146,7 +146,8 @@ func TestPatience(t *testing.T) {
 		{"503 for ever", 503, all, "", 201, time.Second, 75 * time.Second, "503 Service Unavailable"},
 		{"Retry-After in seconds", 429, 2, "300", 3, 300 * time.Second, 300 * time.Second, ""},
 		{"Retry-After as a date", 503, 1, "Sat, 01 Jan 2000 00:10:00 GMT", 2, 10 * time.Minute, 10 * time.Minute, ""},
-		{"500 gets a few tries", 500, all, "", 5, time.Second, 10 * time.Second, "500 Internal"},
+		{"502 is waited out", 502, 20, "", 21, time.Second, 75 * time.Second, ""},
+		{"500 for ever", 500, all, "", 36, time.Second, 75 * time.Second, "500 Internal"},
 		{"403 stops at once", 403, all, "", 1, 0, 0, "403 Forbidden; it may be limiting"},
 		{"404", 404, all, "", 1, 0, 0, fs.ErrNotExist.Error()},
 	} {
@@ -243,23 +244,66 @@ func TestStreamKeepsNothing(t *testing.T) {
 	}
 	defer file.Close()
 	got, err := io.ReadAll(file)
-	if kept, _ := os.ReadDir(c.CacheDir); string(got) != "edges" || err != nil || len(kept) > 0 {
+	if kept := c.Cached(fileURL); string(got) != "edges" || err != nil || kept > 0 {
 		t.Errorf("read %q, %v, and kept %v", got, err, kept)
 	}
 }
 
-func TestRecentExpires(t *testing.T) {
-	answer := "old"
-	c := inMemory(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, answer) })
-	for _, step := range []struct {
-		maxAge time.Duration
-		want   string
-	}{{time.Hour, "old"}, {time.Hour, "old"}, {-time.Hour, "new"}} {
-		if got, err := c.Recent(t.Context(), fileURL, step.maxAge); string(got) != step.want || err != nil {
-			t.Errorf("Recent(%s) = %q, %v", step.maxAge, got, err)
+func TestRecentKeepsTheLastGoodCopy(t *testing.T) {
+	var answer string
+	requests := 0
+	c := inMemory(t, func(w http.ResponseWriter, _ *http.Request) {
+		requests++
+		if answer == "down" {
+			w.WriteHeader(http.StatusBadGateway)
 		}
-		answer = "new"
+		_, _ = io.WriteString(w, answer)
+	})
+	c.Pause = 0
+	const fresh, stale = time.Hour, -time.Hour
+	for i, step := range []struct {
+		answer   string
+		maxAge   time.Duration
+		want     string
+		requests int
+	}{{"", fresh, "", 1}, {"old", fresh, "old", 2}, {"new", fresh, "old", 2}, {"down", stale, "old", 3}, {"", stale, "old", 4}, {"new", stale, "new", 5}} {
+		answer = step.answer
+		var got string
+		err := c.Recent(t.Context(), fileURL, step.maxAge, func(content []byte) error {
+			got = string(content)
+			if got == "" {
+				return errors.New("empty")
+			}
+			return nil
+		})
+		if got != step.want || (err == nil) != (got != "") || requests != step.requests {
+			t.Errorf("step %d: %q after %d requests, %v", i, got, requests, err)
+		}
 	}
+}
+
+func TestTail(t *testing.T) {
+	m, content := mirrortest.New(t), noise(1, 5000)
+	m.Put("file", content)
+	ignoresRange := inMemory(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "5000")
+		_, _ = w.Write(content)
+	})
+	check := func(c *download.Client, location string) {
+		for _, length := range []int64{8, 1000, 9000} {
+			if got, size, err := c.Tail(t.Context(), location, length); size != 5000 || !bytes.Equal(got, content[max(5000-length, 0):]) {
+				t.Errorf("the last %d bytes of %s: got %d of %d, %v", length, location, len(got), size, err)
+			}
+		}
+	}
+	check(m.Client(), m.URL+"/file")
+	if m.Requests.Load() != 3 {
+		t.Errorf("three tails took %d requests", m.Requests.Load())
+	}
+	m.Flaky.Store(true)
+	check(m.Client(), m.URL+"/file")
+	check(m.Client(), filepath.Join(m.Dir, "file"))
+	check(ignoresRange, fileURL)
 }
 
 func TestLocalFiles(t *testing.T) {

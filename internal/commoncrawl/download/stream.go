@@ -34,6 +34,8 @@ type stream struct {
 	body    io.ReadCloser
 	cancel  context.CancelFunc
 	breaks  int // in a row, with no byte between them
+
+	triesOnce bool // the caller can do without the file
 }
 
 // Stream is [Client.Open] without adding to the cache, for files too large to keep.
@@ -52,30 +54,21 @@ func (c *Client) Stream(ctx context.Context, location string) (io.ReadCloser, er
 }
 
 func (s *stream) connect() error {
-	header := http.Header{}
+	r := request{method: http.MethodGet, url: s.url, triesOnce: s.triesOnce}
 	if s.end > 0 {
-		header.Set("Range", fmt.Sprintf("bytes=%d-%d", s.offset, s.end-1))
+		r.byteRange = fmt.Sprintf("%d-%d", s.offset, s.end-1)
 	} else if s.offset > 0 {
-		header.Set("Range", fmt.Sprintf("bytes=%d-", s.offset))
+		r.byteRange = fmt.Sprintf("%d-", s.offset)
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
-	resp, err := s.client.Do(ctx, http.MethodGet, s.url, header) //nolint:bodyclose // closed by Close
+	resp, err := s.client.do(ctx, r) //nolint:bodyclose // closed by Close
 	if err != nil {
 		cancel()
 		return err
 	}
 	s.body, s.cancel = resp.Body, cancel
 
-	found := fileVersion{ETag: resp.Header.Get("ETag"), Modified: resp.Header.Get("Last-Modified"), Size: resp.ContentLength}
-	start := int64(0)
-	if resp.StatusCode != http.StatusOK {
-		span, total, _ := strings.Cut(strings.TrimPrefix(resp.Header.Get("Content-Range"), "bytes "), "/")
-		first, _, _ := strings.Cut(span, "-")
-		start, _ = strconv.ParseInt(first, 10, 64)
-		if found.Size, err = strconv.ParseInt(total, 10, 64); err != nil {
-			found.Size = -1
-		}
-	}
+	start, found := versionOf(resp)
 	pastEnd := resp.StatusCode == http.StatusRequestedRangeNotSatisfiable
 	if s.known && s.version.differs(found) || start > s.offset || pastEnd && found.Size != s.offset {
 		_ = s.Close()
@@ -88,6 +81,22 @@ func (s *stream) connect() error {
 	s.known = true
 	s.skip = s.offset - start
 	return nil
+}
+
+// versionOf returns where in its file a response starts, and which version that file is.
+func versionOf(resp *http.Response) (start int64, v fileVersion) {
+	v = fileVersion{ETag: resp.Header.Get("ETag"), Modified: resp.Header.Get("Last-Modified"), Size: resp.ContentLength}
+	if resp.StatusCode == http.StatusOK {
+		return 0, v
+	}
+	span, total, _ := strings.Cut(strings.TrimPrefix(resp.Header.Get("Content-Range"), "bytes "), "/")
+	first, _, _ := strings.Cut(span, "-")
+	start, _ = strconv.ParseInt(first, 10, 64)
+	var err error
+	if v.Size, err = strconv.ParseInt(total, 10, 64); err != nil {
+		v.Size = -1
+	}
+	return start, v
 }
 
 func (v fileVersion) differs(other fileVersion) bool {
@@ -133,10 +142,10 @@ func (s *stream) Read(p []byte) (int, error) {
 		}
 		err = fmt.Errorf("%s: the download broke off at byte %d: %v", s.url, s.offset, err) //nolint:errorlint // an EOF here must not pass for the end
 		s.breaks++
-		if s.breaks > brokenRetries {
+		if s.breaks > outageRetries || s.triesOnce {
 			return 0, err
 		}
-		if err := s.client.wait(s.ctx, s.breaks-1, 0, err); err != nil {
+		if err := s.client.wait(s.ctx, s.breaks-1, err); err != nil {
 			return 0, err
 		}
 	}

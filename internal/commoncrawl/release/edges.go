@@ -2,19 +2,19 @@ package release
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 
-	"github.com/sidecrawl/sidecrawl/internal/base/progress"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/bvgraph"
 )
 
 // Edges calls use for each edge, in no set order: host parts are sorted only within
 // themselves. It reads the BVGraph where there is one, as that is a third of the size
-// of the text. Neither is cached, being tens of gigabytes.
+// of the text.
 func (r *Release) Edges(ctx context.Context, level Level, use func(from, to int64) error) error {
 	compressed, err := r.BVGraph(ctx, level)
 	switch {
@@ -23,7 +23,7 @@ func (r *Release) Edges(ctx context.Context, level Level, use func(from, to int6
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	}
-	textErr := r.scanParts(ctx, level, "edges", false, func(line []byte) error {
+	textErr := r.scanParts(ctx, level, "edges", func(line []byte) error {
 		tab := bytes.IndexByte(line, '\t')
 		from, okFrom := parseID(line[:max(tab, 0)])
 		to, okTo := parseID(line[tab+1:])
@@ -71,24 +71,31 @@ func (r *Release) Text(ctx context.Context, level Level, suffix string) (text, l
 }
 
 func (r *Release) decode(ctx context.Context, level Level, g BVGraph, use func(from, to int64) error) error {
-	if _, err := r.announce(ctx, level, "edges", []string{g.Location}); err != nil {
-		return err
-	}
-	bar := progress.Bytes(r.servers.Client.Progress, string(level)+" edges", g.Size)
-	defer bar.Close()
-	file, err := r.servers.Client.WithBar(bar).Stream(ctx, g.Location)
+	open, bar, err := r.begin(ctx, level, "edges", []string{g.Location})
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	err = bvgraph.Read(file, g.Properties, func(from int64, successors []int64) error {
+	defer bar.Close()
+	file, err := open(ctx, g.Location)
+	if err != nil {
+		return err
+	}
+	source := &sourceReader{Reader: file}
+	var refusal error
+	err = bvgraph.Read(source, g.Properties, func(from int64, successors []int64) error {
 		for _, to := range successors {
-			if err := use(from, to); err != nil {
-				return err
+			if refusal = use(from, to); refusal != nil {
+				return refusal
 			}
 		}
-		return ctx.Err()
+		refusal = ctx.Err()
+		return refusal
 	})
+	isDamaged := err != nil && refusal == nil && source.failure == nil
+	err = cmp.Or(err, file.Close())
+	if isDamaged {
+		r.servers.Client.Forget(g.Location)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", g.Location, err)
 	}

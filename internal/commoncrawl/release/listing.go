@@ -14,14 +14,19 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
 )
 
-const dataServer = "https://data.commoncrawl.org"
+const (
+	dataServer  = "https://data.commoncrawl.org"
+	indexServer = "https://index.commoncrawl.org"
+)
 
 // Servers are where releases are published.
 type Servers struct {
 	Client *download.Client
 	// Mirror is a URL or folder laid out like data.commoncrawl.org, with
-	// graphinfo.json at its root. If empty, $SIDECRAWL_MIRROR or else Common Crawl is used.
+	// graphinfo.json and collinfo.json at its root. If empty, $SIDECRAWL_MIRROR or else Common Crawl is used.
 	Mirror string
+	// Needs are the files that a release must have to be "latest".
+	Needs Needs
 }
 
 // Listed is one entry of graphinfo.json.
@@ -43,18 +48,25 @@ func (s Servers) Data(path string) string { return s.root(dataServer) + "/" + pa
 
 // List returns the releases, newest first.
 func (s Servers) List(ctx context.Context) ([]Listed, error) {
-	location := s.root("https://index.commoncrawl.org") + "/graphinfo.json"
-	content, err := s.Client.Recent(ctx, location, time.Hour)
+	return readList(ctx, s, "graphinfo.json", "release", func(l Listed) string { return l.ID })
+}
+
+// readList reads one of the index host's lists of things.
+func readList[T any](ctx context.Context, s Servers, name, thing string, idOf func(T) string) (listed []T, err error) {
+	location := s.root(indexServer) + "/" + name
+	err = s.Client.Recent(ctx, location, time.Hour, func(content []byte) error {
+		listed = nil
+		if err := json.Unmarshal(content, &listed); err != nil {
+			return fmt.Errorf("%s is not a list of %ss: %w", location, thing, err)
+		}
+		listed = slices.DeleteFunc(listed, func(entry T) bool { return idOf(entry) == "" })
+		if len(listed) == 0 {
+			return fmt.Errorf("%s lists no %s", location, thing)
+		}
+		return nil
+	})
 	if err != nil {
-		return nil, fmt.Errorf("listing releases: %w", err)
-	}
-	var listed []Listed
-	if err := json.Unmarshal(content, &listed); err != nil {
-		s.Client.Forget(location)
-		return nil, fmt.Errorf("%s is not a list of releases: %w", location, err)
-	}
-	if len(listed) == 0 {
-		return nil, fmt.Errorf("%s lists no release", location)
+		return nil, fmt.Errorf("listing %ss: %w", thing, err)
 	}
 	return listed, nil
 }
@@ -72,18 +84,6 @@ func (r *Release) Crawls(ctx context.Context) ([]string, error) {
 		}
 	}
 	return nil, err
-}
-
-// LatestCrawl returns the newest crawl of the newest release.
-func (s Servers) LatestCrawl(ctx context.Context) (string, error) {
-	listed, err := s.List(ctx)
-	if err != nil {
-		return "", err
-	}
-	if len(listed[0].Crawls) == 0 {
-		return "", fmt.Errorf("release %s lists no crawl", listed[0].ID)
-	}
-	return slices.Max(listed[0].Crawls), nil
 }
 
 // ParseCrawl reads a crawl's id in any case, with or without its "CC-MAIN-".

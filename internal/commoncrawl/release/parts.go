@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -60,23 +61,17 @@ func (s Servers) Paths(ctx context.Context, location string) (paths []string, er
 	return paths, err
 }
 
-// scanParts scans each part in turn. Only parts that are to be kept enter the cache.
-func (r *Release) scanParts(ctx context.Context, level Level, kind string, keep bool, use func(line []byte) error) error {
+// scanParts scans each part in turn.
+func (r *Release) scanParts(ctx context.Context, level Level, kind string, use func(line []byte) error) error {
 	parts, err := r.Parts(ctx, level, kind)
 	if err != nil {
 		return err
 	}
-	total, err := r.announce(ctx, level, kind, parts)
+	open, bar, err := r.begin(ctx, level, kind, parts)
 	if err != nil {
 		return err
 	}
-	bar := progress.Bytes(r.servers.Client.Progress, string(level)+" "+kind, total)
 	defer bar.Close()
-	client := r.servers.Client.WithBar(bar)
-	open := client.Stream
-	if keep {
-		open = client.Open
-	}
 	for _, part := range parts {
 		file, err := open(ctx, part)
 		if err == nil {
@@ -89,11 +84,34 @@ func (r *Release) scanParts(ctx context.Context, level Level, kind string, keep 
 	return nil
 }
 
+type opener func(ctx context.Context, location string) (io.ReadCloser, error)
+
+// begin announces a scan, and returns how to open its files, which count towards the bar.
+// They enter the cache, so that a scan that is cut short need not download them again,
+// unless they would crowd the disk.
+func (r *Release) begin(ctx context.Context, level Level, kind string, parts []string) (opener, *progress.Bar, error) {
+	total, err := r.announce(ctx, level, kind, parts)
+	if err != nil {
+		return nil, nil, err
+	}
+	bar := progress.Bytes(r.servers.Client.Progress, string(level)+" "+kind, total)
+	client := r.servers.Client.WithBar(bar)
+	missing := total
+	for _, part := range parts {
+		missing -= client.Cached(part)
+	}
+	if download.IsURL(parts[0]) && !client.HasRoom(missing) {
+		client.Notify("%s has too little room to keep them, so a second run will download them again; SIDECRAWL_CACHE moves it", client.CacheDir)
+		return client.Stream, bar, nil
+	}
+	return client.Open, bar, nil
+}
+
 // announce says how much a scan may read, and returns that, or -1 if it is unknown.
 // It also finds a missing part now, and not hours into the scan.
 func (r *Release) announce(ctx context.Context, level Level, kind string, parts []string) (total int64, err error) {
 	for _, part := range parts {
-		size, err := r.servers.Client.Size(ctx, part)
+		size, err := r.Size(ctx, part)
 		if err != nil || size < 0 {
 			return -1, err
 		}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
 )
@@ -41,6 +42,9 @@ type Release struct {
 	dir     string // a URL or folder
 	hint    string // what to try if a file is missing
 	file    string // set if the spec named a rank table with a name of its own
+
+	// What the server has said, by location: each question costs a turn.
+	sizes, absent sync.Map
 }
 
 // Open finds the release that spec names: "latest", an id, the URL of a mirror or of
@@ -72,18 +76,6 @@ func (s Servers) Open(ctx context.Context, spec string) (*Release, error) {
 	return r, nil
 }
 
-func (s Servers) latest(ctx context.Context) (*Release, error) {
-	listed, err := s.List(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r := s.ByID(listed[0].ID)
-	if len(listed) > 1 {
-		r.hint = "\nA release may be listed before it is whole; the one before is " + listed[1].ID + "."
-	}
-	return r, nil
-}
-
 // ByID returns the release with an id, without asking whether there is one.
 func (s Servers) ByID(id string) *Release {
 	r := &Release{Spec: id, ID: id, servers: s, dir: s.Data(projects + id)}
@@ -105,7 +97,7 @@ func (s Servers) openURL(ctx context.Context, url string) (*Release, error) {
 		return s.byPrefix(url, strings.TrimSuffix(dir, "/"), name), nil
 	}
 	if root, isRelease := strings.CutSuffix(dir, "/"+projects); !isRelease {
-		if r, err := (Servers{Client: s.Client, Mirror: url}).latest(ctx); !errors.Is(err, fs.ErrNotExist) {
+		if r, err := (Servers{Client: s.Client, Mirror: url, Needs: s.Needs}).latest(ctx); !errors.Is(err, fs.ErrNotExist) {
 			return r, err
 		}
 	} else if root != dataServer {
@@ -168,12 +160,30 @@ func (r *Release) Servers() Servers { return r.servers }
 // suffix, such as "-ranks.txt.gz" or ".graph". A missing one is [fs.ErrNotExist].
 func (r *Release) Find(ctx context.Context, level Level, suffix string) (location string, size int64, err error) {
 	for _, location = range r.candidates(level, suffix) {
-		size, err = r.servers.Client.Size(ctx, location)
+		if _, ok := r.absent.Load(location); ok {
+			continue
+		}
+		size, err = r.Size(ctx, location)
 		if !errors.Is(err, fs.ErrNotExist) {
 			return location, size, err
 		}
+		if download.IsURL(location) {
+			r.absent.Store(location, true)
+		}
 	}
 	return "", 0, r.missing(level, suffix)
+}
+
+// Size is [download.Client.Size], but asks a server only once about a file.
+func (r *Release) Size(ctx context.Context, location string) (int64, error) {
+	if size, ok := r.sizes.Load(location); ok {
+		return size.(int64), nil
+	}
+	size, err := r.servers.Client.Size(ctx, location)
+	if err == nil && download.IsURL(location) {
+		r.sizes.Store(location, size)
+	}
+	return size, err
 }
 
 // File opens, through the cache, the file that [Release.Find] finds.

@@ -14,7 +14,7 @@ func (r *Release) Vertices(ctx context.Context, level Level, use func(id int64, 
 // Nodes is [Release.Vertices], with each domain's number of hosts, which is 0 for a host.
 func (r *Release) Nodes(ctx context.Context, level Level, use func(id int64, name []byte, hosts int64) error) error {
 	var next int64
-	return r.scanParts(ctx, level, "vertices", true, func(line []byte) error {
+	return r.scanParts(ctx, level, "vertices", func(line []byte) error {
 		field, rest, _ := bytes.Cut(line, []byte("\t"))
 		name, count, _ := bytes.Cut(rest, []byte("\t"))
 		id, ok := parseID(field)

@@ -75,6 +75,7 @@ func (g *Graph) openCrawl(ctx context.Context, o Options) (err error) {
 }
 
 func (g *Graph) openFiles(ctx context.Context, o Options) error {
+	o.Servers.Needs = release.Needs{Level: o.Level, Vertices: true, Edges: !o.SkipEdges}
 	r, err := o.Servers.Open(ctx, g.Name)
 	if err != nil {
 		return err

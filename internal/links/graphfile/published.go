@@ -31,7 +31,7 @@ func (g *Graph) Size(ctx context.Context) (s Size, err error) {
 	sum := func(total *int64, locations []string, failure error) {
 		err = errors.Join(err, failure)
 		for _, location := range locations {
-			size, failure := f.release.Servers().Client.Size(ctx, location)
+			size, failure := f.release.Size(ctx, location)
 			*total = *total + max(size, 0)
 			s.IsRemote = s.IsRemote || download.IsURL(location)
 			err = errors.Join(err, failure)

@@ -48,7 +48,7 @@ func readFile(path string) ([]journal.Seed, error) {
 
 // Ranked returns the best hosts of a release, and a spec that names that same release for good.
 func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl) (all []journal.Seed, pinned string, err error) {
-	r, err := release.Servers{Client: client, Mirror: c.Mirror}.Open(ctx, c.Release)
+	r, err := release.Servers{Client: client, Mirror: c.Mirror, Needs: release.Needs{Level: release.Level(c.Level)}}.Open(ctx, c.Release)
 	if err != nil {
 		return nil, "", err
 	}
