@@ -28,6 +28,11 @@ func packCommand() *cobra.Command {
 			return usageError{fmt.Errorf("--out must name a file that ends in .wacz, as viewers require, not %q", *path)}
 		}
 		options.Log = command.ErrOrStderr()
+		blocks, err := api.NewClient(folder.Dir(args[0])).Blocks(command.Context())
+		if err != nil {
+			return err
+		}
+		options.IsBlocked = blocks.Covers
 		summary, err := wacz.Pack(command.Context(), folder.Dir(args[0]), *path, options)
 		if err != nil {
 			return err
@@ -36,6 +41,9 @@ func packCommand() *cobra.Command {
 			out.add("Wrote", "%s", s.Path)
 			out.add("WARC", "%s, %s", api.Count(int64(s.Files), "file"), humanize.Bytes(uint64(s.WARCBytes)))
 			out.add("Captures", "%s, with %s listed and %s", humanize.Comma(s.Captures), api.Count(s.Pages, "page"), api.Count(s.Revisits, "revisit"))
+			if s.Blocked > 0 {
+				out.add("Left out", "%s, %s, that a block covers", api.Count(s.Blocked, "visit"), humanize.Bytes(uint64(s.BlockedBytes)))
+			}
 		})
 	}
 	return command

@@ -76,6 +76,12 @@ func (t *Targets) Match(u parser.URL, addr netip.Addr) (spelt string, ok bool) {
 	return firstMatch(t.patterns, u)
 }
 
+// Covers reports whether [Targets.Match] finds a target.
+func (t *Targets) Covers(u parser.URL, addr netip.Addr) bool {
+	_, ok := t.Match(u, addr)
+	return ok
+}
+
 // MatchHost returns a target that covers the whole of a host.
 func (t *Targets) MatchHost(host string, addr netip.Addr) (spelt string, ok bool) {
 	for name := host; name != "" && len(t.domains) > 0; _, name, _ = strings.Cut(name, ".") {
