@@ -26,7 +26,7 @@ import (
 func BenchmarkClusterCost(b *testing.B) {
 	hosts := bench.Pick(3, 1000, 1000)
 	pages := hosts * pagesPerHost
-	s, servers := serveManuals(b, readManuals(b, pages), hosts, "http"), natstest.Start(b, 3, "")
+	s, servers := serveManuals(b, readManuals(b, pages), hosts), natstest.Start(b, 3, "")
 	url, traffic := relay(b, servers)
 
 	alone, _ := crawl(b, newCrawler(b, s, homePages(hosts)).args(b))

@@ -59,6 +59,24 @@ func (c *crawler) write(b *testing.B, name string, content []byte) (path string)
 	return path
 }
 
+// remove frees the disk before the benchmark ends.
+func (c *crawler) remove(b *testing.B) {
+	b.Helper()
+	if err := os.RemoveAll(c.dir); err != nil {
+		b.Fatal(err)
+	}
+}
+
+// logSizes gives what a page of a finished crawl has cost.
+func (c *crawler) logSizes(b *testing.B, cost bench.Cost, status api.Status) {
+	b.Helper()
+	pages := float64(status.Pages)
+	each := func(name string) float64 { return diskUse(b, c.Output, name) / pages }
+	b.Logf("%7.0f pages: %.0f µs of CPU each, %.0f s, %.0f MB; bytes a page: %.0f fetched, %.0f WARC, %.0f index, %.0f graph, %.0f state",
+		pages, cost.CPU.Seconds()*1e6/pages, cost.Wall.Seconds(), float64(cost.PeakMemory)/1e6,
+		float64(status.Bytes)/pages, each("warc"), each("index.cdxj"), each("graph"), each("state"))
+}
+
 // args returns the command line of the crawl.
 func (c *crawler) args(b *testing.B) []string {
 	b.Helper()

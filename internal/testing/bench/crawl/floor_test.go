@@ -6,6 +6,8 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha1"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -16,13 +18,15 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 )
 
-// floor is the least that an archiving crawler must do with a page: read it from a
-// socket, take two digests, compress it and write it. It is told the URLs, and
-// parses, remembers and indexes nothing.
+// floor is the least that an archiving crawler must do with a page: read it from a socket,
+// inflate it if it came gzipped and compress it if not, take two digests and write it. It
+// does each as sidecrawl does. It is told the URLs, and parses, remembers and indexes nothing.
 type floor struct {
 	Homes  []string
+	CAFile string // if the hosts speak TLS
 	Output string
 }
 
@@ -31,54 +35,81 @@ func (f floor) run() error {
 	if err != nil {
 		return err
 	}
-	var body, member bytes.Buffer
-	compressor, _ := gzip.NewWriterLevel(nil, archive.Compression)
-	err = f.fetch(&body, func() error {
+	var (
+		member  bytes.Buffer
+		decoder wire.Decoder
+	)
+	deflating, _ := gzip.NewWriterLevel(nil, archive.Compression) // both levels are valid
+	storing, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
+	store := func(header http.Header, body []byte) error {
+		if _, err := decoder.Decode(&wire.Response{Header: header, Payload: body}, 40<<20); err != nil {
+			return err
+		}
+		compressor := deflating
+		if header.Get("Content-Encoding") != "" {
+			compressor = storing
+		}
 		member.Reset()
 		compressor.Reset(&member)
-		fmt.Fprintf(compressor, "%x %x\n", sha1.Sum(body.Bytes()), sha1.Sum(body.Bytes()[1:]))
-		_, _ = compressor.Write(body.Bytes()) // to memory, so neither fails
+		fmt.Fprintf(compressor, "%x %x\n", sha1.Sum(body), sha1.Sum(body[1:]))
+		_, _ = compressor.Write(body) // to memory, so neither fails
 		_ = compressor.Close()
 		_, err := member.WriteTo(file)
 		return err
-	})
-	return errors.Join(err, file.Sync(), file.Close())
+	}
+	var body bytes.Buffer
+	for _, home := range f.Homes {
+		if err := f.fetch(home, &body, store); err != nil {
+			return errors.Join(err, file.Close())
+		}
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
-// fetch reads each page into body and calls store. It asks for all of a host's pages
+// fetch reads each of a host's pages into body and calls store. It asks for all of them
 // at once, so as not to pay for a sleep at each, which a crawler of many hosts does not.
-func (f floor) fetch(body *bytes.Buffer, store func() error) error {
-	for _, home := range f.Homes {
-		u, err := url.Parse(home)
+func (f floor) fetch(home string, body *bytes.Buffer, store func(http.Header, []byte) error) error {
+	u, err := url.Parse(home)
+	if err != nil {
+		return err
+	}
+	conn, err := f.dial(u.Host)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	for number := range pagesPerHost {
+		if _, err := fmt.Fprintf(conn, "GET /%d.html HTTP/1.1\r\nHost: %s\r\n\r\n", number, u.Host); err != nil {
+			return err
+		}
+	}
+	in := bufio.NewReader(conn)
+	for range pagesPerHost {
+		response, err := http.ReadResponse(in, nil)
 		if err != nil {
 			return err
 		}
-		conn, err := net.Dial("tcp", u.Host)
-		if err != nil {
+		body.Reset()
+		_, err = body.ReadFrom(response.Body)
+		if err := errors.Join(err, response.Body.Close()); err != nil {
 			return err
 		}
-		for number := 0; number < pagesPerHost && err == nil; number++ {
-			_, err = fmt.Fprintf(conn, "GET /%d.html HTTP/1.1\r\nHost: %s\r\n\r\n", number, u.Host)
-		}
-		for number, in := 0, bufio.NewReader(conn); number < pagesPerHost && err == nil; number++ {
-			if err = readBody(in, body); err == nil {
-				err = store()
-			}
-		}
-		if err := errors.Join(err, conn.Close()); err != nil {
+		if err := store(response.Header, body.Bytes()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func readBody(in *bufio.Reader, body *bytes.Buffer) error {
-	response, err := http.ReadResponse(in, nil)
-	if err != nil {
-		return err
+func (f floor) dial(address string) (net.Conn, error) {
+	if f.CAFile == "" {
+		return net.Dial("tcp", address)
 	}
-	defer response.Body.Close()
-	body.Reset()
-	_, err = body.ReadFrom(response.Body)
-	return err
+	root, err := os.ReadFile(f.CAFile)
+	if err != nil {
+		return nil, err
+	}
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(root)
+	return tls.Dial("tcp", address, &tls.Config{RootCAs: roots})
 }

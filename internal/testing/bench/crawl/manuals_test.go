@@ -120,17 +120,16 @@ func retarget(tag, reference string) piece {
 	return link
 }
 
-// render makes the copy that p is. All its text is put through a letter cipher of its own,
-// so that it shares no phrase with another copy and still compresses like prose. A host's
+// render makes the copy that p is. All its text is put through a cipher of its own. A host's
 // first page also lists the others, and the very first lists the hosts.
 func (t template) render(s *server, p page, hosts int) (out []byte) {
-	cipher := rand.New(rand.NewPCG(uint64(p.host), uint64(p.number))).Perm(26)
+	cipher := newCipher(p.host, p.number)
 	for _, piece := range t {
 		switch piece.role {
 		case markup:
 			out = append(out, piece.bytes...)
 		case prose:
-			out = encipher(out, piece.bytes, cipher)
+			out = cipher.apply(out, piece.bytes)
 		case innerLink:
 			out = fmt.Appendf(out, `"%d.html%s"`, piece.hash%pagesPerHost, piece.bytes)
 		case outerLink:
@@ -140,21 +139,16 @@ func (t template) render(s *server, p page, hosts int) (out []byte) {
 	for number := 1; p.number == 0 && number < pagesPerHost; number++ {
 		out = fmt.Appendf(out, "<a href=\"%d.html\">%[1]d</a>\n", number)
 	}
-	for host := 1; p == (page{}) && host < hosts; host++ {
-		out = fmt.Appendf(out, "<a href=\"%s\">%d</a>\n", s.url(page{host: host}), host)
+	if p == (page{}) {
+		out = appendHostList(out, s, hosts)
 	}
 	return out
 }
 
-func encipher(out, text []byte, cipher []int) []byte {
-	inEntity := false
-	for _, c := range text {
-		if letter := c | 0x20 - 'a'; letter >= 26 {
-			inEntity = c == '&' || inEntity && c == '#'
-		} else if !inEntity {
-			c += byte(cipher[letter]) - letter
-		}
-		out = append(out, c)
+// appendHostList links to the first page of every host but the first.
+func appendHostList(out []byte, s *server, hosts int) []byte {
+	for host := 1; host < hosts; host++ {
+		out = fmt.Appendf(out, "<a href=\"%s\">%d</a>\n", s.url(page{host: host}), host)
 	}
 	return out
 }

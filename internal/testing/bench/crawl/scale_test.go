@@ -57,10 +57,8 @@ func wholeCrawl(b *testing.B, hosts int) bench.Cost {
 	c := newCrawler(b, s, homePages(hosts))
 	cost, status := crawl(b, c.args(b))
 	s.expect(b, "sidecrawl", hosts*pagesEach)
-	pages := float64(hosts * pagesEach)
-	b.Logf("%7.0f pages: %.0f µs of CPU each, %.0f s, %.0f MB; bytes a page: %.0f fetched, %.0f WARC, %.0f index, %.0f state",
-		pages, cost.CPU.Seconds()*1e6/pages, cost.Wall.Seconds(), float64(cost.PeakMemory)/1e6,
-		float64(status.Bytes)/pages, diskUse(b, c.Output, "warc")/pages, diskUse(b, c.Output, "index.cdxj")/pages, diskUse(b, c.Output, "state")/pages)
+	c.logSizes(b, cost, status)
+	c.remove(b)
 	return cost
 }
 

@@ -11,6 +11,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,7 +21,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 )
 
-// page names one page of one host. Its path is /N.html, and its host an address in 127/8.
+// page names one page of one host. Its path ends in /N.html, and its host an address in 127/8.
 type page struct{ host, number int }
 
 // robotsTxt is the number of a host's robots.txt.
@@ -69,17 +70,22 @@ func newServer(b *testing.B, scheme string) (s *server, serve func(func(http.Res
 	}
 }
 
-// url leaves out the addresses that end in 0 and 255, and all of 127.0, where a machine's own services are.
-func (s *server) url(p page) string {
-	return fmt.Sprintf("%s://127.%d.%d.%d:%s/%d.html", s.scheme, 1+p.host/250/256, p.host/250%256, 1+p.host%250, s.port, p.number)
+// hostSuffix ends the address of every host, and no name, so it keeps wget to the server.
+const hostSuffix = ".1"
+
+// origin leaves out all of 127.0, where a machine's own services are.
+func (s *server) origin(host int) string {
+	return fmt.Sprintf("%s://127.%d.%d%s:%s", s.scheme, 1+host/256, host%256, hostSuffix, s.port)
 }
+
+func (s *server) url(p page) string { return fmt.Sprintf("%s/%d.html", s.origin(p.host), p.number) }
 
 func (s *server) note(r *http.Request) (p page, ok bool) {
 	a := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr).IP.To4()
-	p = page{(int(a[1]-1)*256+int(a[2]))*250 + int(a[3]-1), robotsTxt}
+	p = page{int(a[1]-1)*256 + int(a[2]), robotsTxt}
 	var err error
 	if r.URL.Path != "/robots.txt" {
-		p.number, err = strconv.Atoi(strings.TrimSuffix(r.URL.Path[1:], ".html"))
+		p.number, err = strconv.Atoi(strings.TrimSuffix(path.Base(r.URL.Path), ".html"))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
