@@ -13,6 +13,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/sidecrawl/sidecrawl/internal/base/inflate"
 )
 
 // ErrDecodedLimit reports a body that decompresses to more than was allowed.
@@ -21,8 +23,9 @@ var ErrDecodedLimit = errors.New("the body decompresses to more than the limit")
 // Decoder removes content codings. It reuses its memory from one call to the
 // next. The zero value is ready to use.
 type Decoder struct {
-	gzip gzip.Reader
-	out  []byte
+	inflater inflate.Inflater
+	gzip     gzip.Reader
+	out      []byte
 }
 
 // Decode returns at most limit bytes of r's body, valid until the next call. With
@@ -34,7 +37,12 @@ func (d *Decoder) Decode(r *Response, limit int) ([]byte, error) {
 		if i < len(codings)-1 {
 			body = bytes.Clone(body) // it may be in d.out
 		}
-		src, err := d.open(strings.TrimSpace(coding), body)
+		coding = strings.TrimSpace(coding)
+		if isGzip(coding, body) && d.inflate(body, limit) {
+			body = d.out
+			continue
+		}
+		src, err := d.open(coding, body)
 		if err != nil {
 			return nil, fmt.Errorf("decoding %s: %w", coding, err)
 		}
@@ -50,6 +58,16 @@ func (d *Decoder) Decode(r *Response, limit int) ([]byte, error) {
 		}
 	}
 	return body, nil
+}
+
+func isGzip(coding string, body []byte) bool {
+	return (coding == "gzip" || coding == "x-gzip") && bytes.HasPrefix(body, []byte{0x1f, 0x8b})
+}
+
+// inflate takes the fast way, which is open to a body that is whole and within the limit.
+func (d *Decoder) inflate(body []byte, limit int) (ok bool) {
+	d.out, ok = d.inflater.Gzip(d.out, body, limit)
+	return ok
 }
 
 // read is [io.ReadAll] into a buffer that is reused, and never grows past limit.
@@ -73,7 +91,7 @@ func (d *Decoder) read(src io.Reader, limit int) (_ []byte, err error) {
 func (d *Decoder) open(coding string, body []byte) (io.Reader, error) {
 	switch {
 	case len(body) < 2:
-	case (coding == "gzip" || coding == "x-gzip") && body[0] == 0x1f && body[1] == 0x8b:
+	case isGzip(coding, body):
 		err := d.gzip.Reset(bytes.NewReader(body))
 		d.gzip.Multistream(false) // browsers ignore bytes after the stream
 		return &d.gzip, err

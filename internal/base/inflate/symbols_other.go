@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package inflate
+
+func fastestSymbols() func(*stream) bool { return portableSymbols }
