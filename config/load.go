@@ -72,7 +72,10 @@ func (f file) decode() (Config, error) {
 }
 
 func (c *Config) anchorPaths(dir string) {
-	paths := []*string{&c.Output, &c.Seeds.File, &c.Scope.Blocklist, &c.Refresh.Feedback, &c.Network.CAFile}
+	paths := []*string{&c.Seeds.File, &c.Scope.Blocklist, &c.Refresh.Feedback, &c.Network.CAFile}
+	if !strings.Contains(c.Output, "://") { // which is refused by name
+		paths = append(paths, &c.Output)
+	}
 	for i, example := range c.Focus.Examples {
 		if !strings.Contains(example, "://") {
 			paths = append(paths, &c.Focus.Examples[i])

@@ -6,20 +6,18 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 )
 
 func checkCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "check CONFIG",
+		Use:   "check [CONFIG] [URL...]",
 		Short: "Validate a config and estimate the crawl's size and duration",
-		Long:  "Validate a config and the files it names, and estimate the crawl. Nothing is downloaded or requested.",
-		Args:  cobra.ExactArgs(1),
+		Long:  "Validate a config and the files it names, and estimate the crawl. Nothing is downloaded or requested.\n" + configHelp,
 	}
-	asJSON := jsonFlag(command)
+	load, asJSON := configFlags(command), jsonFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		c, err := config.Load(args[0])
+		c, err := load(args)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -16,12 +17,11 @@ import (
 
 func crawlCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "crawl [CONFIG]",
+		Use:   "crawl [CONFIG] [URL...]",
 		Short: "Start or resume a crawl",
-		Long:  "Start a crawl, or resume it after Ctrl-C, a kill or a change of config.\nFlags override the config; with --seed and --contact, none is needed.",
-		Example: "  sidecrawl crawl crawl.toml\n" +
-			"  sidecrawl crawl --seed https://example.org/ --hops 1 --contact you@example.org",
-		Args: cobra.MaximumNArgs(1),
+		Long:  "Start a crawl, or resume it after Ctrl-C, a kill or a change of config.\n" + configHelp,
+		Example: "  sidecrawl crawl\n" +
+			"  sidecrawl crawl https://example.org/ --max-pages 100 --contact you@example.org",
 	}
 	load, run := configFlags(command), runFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
@@ -32,37 +32,6 @@ func crawlCommand() *cobra.Command {
 		return run(c, crawl.Options{})
 	}
 	return command
-}
-
-// configFlags adds the flags that stand for config keys, and returns what loads the config under them.
-func configFlags(command *cobra.Command) func(args []string) (config.Config, error) {
-	flags, given := command.Flags(), config.Default()
-	flags.StringArrayVar(&given.Seeds.URLs, "seed", nil, "a URL or host to start from; repeat it for more")
-	flags.IntVar(&given.Scope.MaxHops, "hops", given.Scope.MaxHops, "how many links to follow from a seed")
-	flags.StringVar(&given.Identity.Contact, "contact", "", "a URL or e-mail address at which site owners can reach you")
-	flags.StringVar(&given.Output, "out", given.Output, "the crawl folder")
-	flags.BoolVar(&given.Network.AllowPrivate, "allow-private", false, "permit loopback, private and link-local addresses")
-	return func(args []string) (config.Config, error) {
-		if len(args) == 0 {
-			if len(given.Seeds.URLs) == 0 {
-				return given, usageError{errors.New("name a config, or give --seed and --contact; sidecrawl init writes a config")}
-			}
-			return given, nil
-		}
-		c, err := config.Load(args[0])
-		c.Seeds.URLs = append(c.Seeds.URLs, given.Seeds.URLs...)
-		for name, override := range map[string]func(){
-			"hops":          func() { c.Scope.MaxHops = given.Scope.MaxHops },
-			"contact":       func() { c.Identity.Contact = given.Identity.Contact },
-			"out":           func() { c.Output = given.Output },
-			"allow-private": func() { c.Network.AllowPrivate = given.Network.AllowPrivate },
-		} {
-			if flags.Changed(name) {
-				override()
-			}
-		}
-		return c, err
-	}
 }
 
 // runFlags adds the flags of every command that runs a crawl, and returns what runs one and prints its summary.
@@ -96,6 +65,9 @@ func runFlags(command *cobra.Command) func(config.Config, crawl.Options) error {
 		}
 		return printSummary(command, *asJSON, status, func(out lines, s api.Status) {
 			describeStatus(out, s)
+			if strings.HasPrefix(s.State, "max_") {
+				out.add("To go on", "raise %s and run this again", budgetSetting(command, s.State))
+			}
 			out.add("Folder", "%s", c.Output)
 		})
 	}

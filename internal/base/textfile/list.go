@@ -7,10 +7,18 @@ import (
 	"unicode/utf8"
 )
 
-// ReadList returns the entries of a list: one a line, or one column of a spreadsheet.
-// Blank lines, comments, titles and a header are passed over. An error names its line.
+// ReadList returns the entries of a list: one a line, one column of a table, or one field
+// of JSON objects. Blank lines, comments, titles and a header are passed over. An error
+// names its line.
 func ReadList[T any](path string, parse func(string) (T, error)) ([]T, error) {
-	t, err := readTable(path, accepts(parse), false)
+	text, err := Read(path)
+	if err != nil {
+		return nil, err
+	}
+	if holdsObjects(text) {
+		return readObjects(path, text, parse)
+	}
+	t, err := findTable(path, text, accepts(parse), false)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -12,6 +13,7 @@ import (
 const (
 	unseparated = 0   // a line is one cell
 	spaces      = ' ' // any run of white space
+	aligned     = -1  // columns padded with spaces, as in a table printed for people
 )
 
 // row is a line of a list, or a record of a spreadsheet. Its cells are trimmed, and not all empty.
@@ -83,8 +85,11 @@ func isBlank(c rune) bool { return unicode.IsSpace(c) || c == '\uFEFF' || c == '
 // rows yields the rows of uncommented text. A row with an error is the last.
 func rows(text string, separator rune) iter.Seq[row] {
 	split := records
-	if separator == unseparated || separator == spaces {
+	switch separator {
+	case unseparated, spaces:
 		split = lines
+	case aligned:
+		split = columns
 	}
 	return func(yield func(row) bool) {
 		for r := range split(text, separator) {
@@ -108,6 +113,24 @@ func lines(text string, separator rune) iter.Seq[row] {
 				cells = strings.Fields(line)
 			}
 			if !yield(row{line: number, cells: cells}) {
+				return
+			}
+		}
+	}
+}
+
+// columns cuts each line where two spaces or more stand. An empty cell cannot be seen, and
+// would move those after it, so a line with fewer cells than one above keeps only its first.
+func columns(text string, _ rune) iter.Seq[row] {
+	return func(yield func(row) bool) {
+		width := 0
+		for r := range lines(text, unseparated) {
+			r.cells = slices.DeleteFunc(strings.Split(r.cells[0], "  "), func(cell string) bool { return cell == "" })
+			width = max(width, len(r.cells))
+			if len(r.cells) > 0 && len(r.cells) < width {
+				r.cells = append(r.cells[:1], "")
+			}
+			if !yield(r) {
 				return
 			}
 		}

@@ -25,16 +25,12 @@ type table struct {
 	column     int // of the entries
 }
 
-// readTable reads a file whose entries isEntry accepts. With hasColumns it cannot be a plain list.
-func readTable(path string, isEntry func(string) bool, hasColumns bool) (*table, error) {
-	text, err := Read(path)
-	if err != nil {
-		return nil, err
-	}
+// findTable finds the layout of a file whose entries isEntry accepts. With hasColumns it cannot be a plain list.
+func findTable(path, text string, isEntry func(string) bool, hasColumns bool) (*table, error) {
 	text = uncomment(text)
 	plain := split(path, text, unseparated)
 	var headless *table
-	for _, separator := range []rune{'\t', ';', ',', spaces} {
+	for _, separator := range []rune{'\t', ';', ',', spaces, aligned} {
 		t := split(path, text, separator)
 		switch {
 		case !t.isColumnar(isEntry):
@@ -139,8 +135,12 @@ func (t *table) isColumnar(isEntry func(string) bool) bool {
 	if t.separator == spaces { // only numbers stand beside an entry, or any sentence would be a row
 		return !slices.ContainsFunc(t.sample, func(r row) bool { return len(r.cells) != 2 || !slices.ContainsFunc(r.cells, isNumber) })
 	}
-	return len(t.header.cells) > 1 && slices.ContainsFunc(t.header.cells, func(name string) bool { return entryRank(name) > 0 }) && len(t.sample[0].cells) > 1 ||
-		!slices.ContainsFunc(t.sample, func(r row) bool { return r.err == nil && len(r.cells) < 2 })
+	namesEntries := slices.ContainsFunc(t.header.cells, func(name string) bool { return entryRank(name) > 0 })
+	isHeaded := namesEntries && len(t.header.cells) > 1 && len(t.sample[0].cells) > 1
+	if t.separator == aligned {
+		return isHeaded
+	}
+	return isHeaded || !slices.ContainsFunc(t.sample, func(r row) bool { return r.err == nil && len(r.cells) < 2 })
 }
 
 // entryColumns returns the columns that hold an entry in the first row that has any.

@@ -61,6 +61,9 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		"notes":            "domain, note\na.example, \"two\nlines\"\n\"https://bücher.example/x,y;z\"\n",
 		"failed cells":     "#N/A,a.example\n#DIV/0!,\"https://bücher.example/x,y;z\"\n#TODO! b.example\n",
 		"failed tabs":      "rank\turl\tnote\n1\ta.example\t#REF!\n #NAME?\thttps://bücher.example/x,y;z\n",
+		"aligned":          "host   tld  registered_domain\na.example   example  b.example\nhttps://bücher.example/x,y;z      b.example\n",
+		"JSON":             `[{"domain":"b.example","url":"a.example"}` + "\n" + `,{"n": [1], "url": "https://b\u00fccher.example/x,y;z"}]`,
+		"JSON lines":       `{"host_rev":"example.a","host":"a.example"}` + "\r\n\n" + `{"host":"bücher.example/x,y;z"}`,
 		"titled by a host": "Report for b.example\nurl\n" + clean,
 		"Latin-1 too":      "url,note\na.example,caf\xe9\nurl,note\n\"https://bücher.example/x,y;z\",\n,2 in all\n",
 	} {
@@ -84,6 +87,10 @@ func TestListErrors(t *testing.T) {
 		"Sites to see\n- a.example\n- b.example\n":    `f:2: "- a.example"`,
 		"see a.example\nb.example\n":                  `f:1: "see a.example"`,
 		"page=\\d+\nb.example\n":                      `f:1: "page=`,
+		"[{\"url\":\"a.example\"},\n{\"url\":7}]":     `f:2: this object has no text under "url"`,
+		"[{\"url\":\"a.example\"}":                    "f:1: the JSON is cut short",
+		"{\"url\":\"a.example\"}\n{\"url\":\"b.":      "f:2: the JSON is cut short",
+		"{\"url\":\"a.example\"}\nb.example\n":        "f:2: invalid character",
 		"a.example\n#N/A\n":                           `f:2: "#N/A"`,
 		"name,website\nA,n/a\nB,b.example\n":          `f:2: "n/a"`,
 		"examplecom\na.example\n":                     `f:1: "examplecom"`,
@@ -139,6 +146,7 @@ func TestWeights(t *testing.T) {
 func FuzzTables(f *testing.F) {
 	f.Add("Title\nurl;clicks\n\"a.example\";1,5 # note\n")
 	f.Add("1\ta.example\n2 b.example\n")
+	f.Add(`[{"url":"a.example"},{"url":"b.example"}]`)
 	path := write(f, "f", "")
 	f.Fuzz(func(t *testing.T, text string) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {

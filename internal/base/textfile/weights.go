@@ -16,10 +16,14 @@ type Weighted[T any] struct {
 }
 
 // ReadWeights returns the rows of a table of entries and numbers, such as URLs and
-// their clicks, in the file's order. It takes the forms that [ReadList] does. The
+// their clicks, in the file's order. It takes the tables that [ReadList] does. The
 // columns may come in either order, and among others if a header names them.
 func ReadWeights[T any](path string, parse func(string) (T, error)) ([]Weighted[T], error) {
-	t, err := readTable(path, accepts(parse), true)
+	text, err := Read(path)
+	if err != nil {
+		return nil, err
+	}
+	t, err := findTable(path, text, accepts(parse), true)
 	if err != nil {
 		return nil, err
 	}

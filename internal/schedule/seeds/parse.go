@@ -36,6 +36,24 @@ func Parse(typed string) (journal.Seed, error) {
 	return seed, nil
 }
 
+// IsUnmistakable reports whether typed can only have been meant as a seed, and not as a
+// file's name: it has a scheme, or its host is an address or ends in a public suffix.
+func IsUnmistakable(typed string) bool {
+	if strings.Contains(typed, "://") {
+		return true
+	}
+	seed, err := Parse(typed)
+	if err != nil || strings.HasSuffix(strings.ToLower(typed), ".toml") {
+		return false
+	}
+	host := seed.URL.Host()
+	return host == "localhost" || release.IsAddress(host) || hasPublicSuffix(host)
+}
+
+func hasPublicSuffix(host string) bool {
+	return publicsuffix.DefaultList.Find(host, &publicsuffix.FindOptions{}) != nil
+}
+
 // namesHost reports whether typed, which has no scheme, was meant as the seed's host.
 // The URL parser would take 1.5 for the address 1.0.0.5, and an e-mail address for a login.
 func namesHost(typed string, seed journal.Seed) bool {
@@ -59,7 +77,7 @@ func areReversed(all []journal.Seed) bool {
 	for _, seed := range all {
 		switch first, _, _ := strings.Cut(seed.URL.Host(), "."); first {
 		case "com", "org", "net", "edu", "gov", "uk":
-			if seed.Bare && publicsuffix.DefaultList.Find(seed.URL.Host(), &publicsuffix.FindOptions{}) == nil {
+			if seed.Bare && !hasPublicSuffix(seed.URL.Host()) {
 				count++
 			}
 		}
