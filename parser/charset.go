@@ -10,6 +10,12 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
+// UTF8 returns the body of a page or a text in UTF-8, read in the charset that a browser would choose.
+func (r Response) UTF8() []byte {
+	body, _ := decodeHTML(r)
+	return body
+}
+
 // decodeHTML returns the body in UTF-8, and the charset in which the page's
 // queries are sent if that is another. As in a browser, a page that declares none and
 // starts with a kilobyte of ASCII is windows-1252.

@@ -15,6 +15,7 @@ func (e *Extractor) readHeader(r Response) {
 			e.refer([]byte(escapeNonASCII(location)), Redirect, false)
 		}
 	}
+	e.page.OptOuts = headerOptOuts(r.Header)
 	for _, value := range r.Header["X-Robots-Tag"] {
 		e.readRobotsTag(value)
 	}

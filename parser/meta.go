@@ -10,6 +10,8 @@ func (e *Extractor) readMeta(content, name, property, equivalent string) {
 	case content == "":
 	case strings.EqualFold(name, "robots"), name != "" && strings.EqualFold(name, e.Agent):
 		e.obey(content)
+	case strings.EqualFold(name, "tdm-reservation"):
+		e.page.OptOuts = e.page.OptOuts.Add(tdmReservation(content))
 	case strings.EqualFold(equivalent, "refresh"):
 		e.readRefresh(content)
 	case strings.EqualFold(equivalent, "x-robots-tag"):

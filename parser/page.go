@@ -43,7 +43,8 @@ type Page struct {
 	Text         []byte // the visible text of an HTML page, with a line break around each block and link
 	Noindex      bool
 	Nofollow     bool
-	TooManyLinks bool // links past the limit of 50,000, or of 32 MiB, were left out
+	OptOuts      OptOuts // in its header and its meta elements
+	TooManyLinks bool    // links past the limit of 50,000, or of 32 MiB, were left out
 }
 
 // Extractor finds the links and text of responses. It keeps its buffers from one
@@ -191,6 +192,7 @@ func (e *Extractor) addLink(link Link) {
 // obey applies the directives of a robots meta element or X-Robots-Tag header.
 func (e *Extractor) obey(directives string) {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(directives), isListSeparator) {
+		e.page.OptOuts |= directiveOptOut(word)
 		e.page.Noindex = e.page.Noindex || word == "noindex" || word == "none"
 		e.page.Nofollow = e.page.Nofollow || word == "nofollow" || word == "none"
 	}
