@@ -2,7 +2,6 @@ package scope
 
 import (
 	"net/netip"
-	"path"
 	"regexp"
 	"strings"
 
@@ -93,8 +92,8 @@ func (s *Scope) Check(u parser.URL, role Role, addr netip.Addr) Refusal {
 	if _, ok := firstMatch(s.include, u); !ok && len(s.include) > 0 {
 		return Refusal{"include", "no pattern matches"}
 	}
-	if extension := strings.ToLower(path.Ext(u.Path())); !s.config.Assets && isNotText(extension) {
-		return Refusal{"assets", extension + " is not text"}
+	if extension := extensionOf(u); !s.config.Assets && isNotText(extension) {
+		return Refusal{"assets", "." + extension + " is not text"}
 	}
 	return Refusal{}
 }
@@ -106,19 +105,4 @@ func firstMatch(patterns []*regexp.Regexp, u parser.URL) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// isNotText reports whether an extension names a file that is not a page to read.
-func isNotText(extension string) bool {
-	switch strings.TrimPrefix(extension, ".") {
-	case "jpg", "jpeg", "png", "gif", "webp", "avif", "bmp", "tif", "tiff", "ico", "svg", "psd", "heic", "eps",
-		"mp3", "wav", "ogg", "oga", "flac", "aac", "m4a", "wma", "mid",
-		"mp4", "m4v", "mov", "avi", "mkv", "webm", "wmv", "flv", "mpg", "mpeg", "ogv", "swf",
-		"pdf", "ps", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "epub", "mobi", "rtf",
-		"zip", "gz", "tgz", "bz2", "xz", "zst", "7z", "rar", "tar", "jar", "iso", "img", "dmg",
-		"exe", "msi", "dll", "bin", "apk", "deb", "rpm", "pkg", "whl", "wasm",
-		"css", "js", "mjs", "woff", "woff2", "ttf", "otf", "eot":
-		return true
-	}
-	return false
 }

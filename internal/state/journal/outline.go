@@ -22,13 +22,15 @@ func (*skipped) UnmarshalCBOR([]byte) error { return nil }
 
 // Outlines is [File.From] for the whole journal, but leaves out each Delivery and the
 // links of each Visit, whose unpacking is most of the cost.
-func (f *File) Outlines() iter.Seq2[Framed, error] {
+func (f *File) Outlines() iter.Seq2[Framed, error] { return f.from(0, outlineDecoder()) }
+
+func outlineDecoder() func(payload []byte) (Entry, error) {
 	outlines := codec.New[outline]()
-	return f.from(0, func(payload []byte) (Entry, error) {
+	return func(payload []byte) (Entry, error) {
 		o, err := outlines.Decode(payload)
 		if o.Outlined != nil {
 			o.Visit = &o.Outlined.Visit
 		}
 		return o.Entry, err
-	})
+	}
 }
