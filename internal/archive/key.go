@@ -18,15 +18,37 @@ func Key(u parser.URL) string { return newKeyer().key(u) }
 // host reversed and without www; all in lower case, with escapes undone where they
 // can be; no session id, empty or dot segment, or trailing slash; the query sorted.
 type keyer struct {
-	www, pathSession, querySession *regexp.Regexp
+	www, pathSession *regexp.Regexp
+	querySessions    []*regexp.Regexp // each match is replaced by its first two groups
+	lastPlain        byte             // the highest that is left unescaped
 }
 
 func newKeyer() keyer {
 	return keyer{
-		www:          regexp.MustCompile(`^www\d*\.`),
-		pathSession:  regexp.MustCompile(`/\((?:(?:[a-z]\([0-9a-z]{24}\))+|[0-9a-z]{24})\)(/[^?]+\.aspx)`),
-		querySession: regexp.MustCompile(`(?:(?:jsessionid|phpsessid|sid)=[0-9a-z]{32}|aspsessionid[a-z]{8}=[a-z]{24}|cfid=[^&]+&cftoken=[^&]+)(?:&|$)`),
+		www:           regexp.MustCompile(`^www\d*\.`),
+		pathSession:   regexp.MustCompile(`/\((?:(?:[a-z]\([0-9a-z]{24}\))+|[0-9a-z]{24})\)(/[^?]+\.aspx)`),
+		querySessions: []*regexp.Regexp{regexp.MustCompile(`(?:` + strings.Join(sessionParameters(), "|") + `)(?:&|$)`)},
+		lastPlain:     '~',
 	}
+}
+
+func sessionParameters() []string {
+	const id = `=[0-9a-z]{32}`
+	return []string{`jsessionid` + id, `phpsessid` + id, `sid` + id, `aspsessionid[a-z]{8}=[a-z]{24}`, `cfid=[^&]+&cftoken=[^&]+`}
+}
+
+// CommonCrawlKeys returns the function that gives a URL's key in Common Crawl's index.
+// That is [Key] but for three things: every leading www goes, only the last of a
+// repeated session id does, and DEL is left unescaped.
+func CommonCrawlKeys() func(parser.URL) string {
+	k := newKeyer()
+	k.www = regexp.MustCompile(`^(?:www\d*\.)+`)
+	k.lastPlain = 0x7f
+	k.querySessions = nil
+	for _, parameter := range sessionParameters() {
+		k.querySessions = append(k.querySessions, regexp.MustCompile(`^(.*)`+parameter+`(?:&(.*))?$`))
+	}
+	return k.key
 }
 
 func (k keyer) key(u parser.URL) string {
@@ -42,7 +64,7 @@ func (k keyer) key(u parser.URL) string {
 	}
 	key += strings.TrimLeft(u.Authority()[len(u.Host()):], ".") + ")"
 
-	target := path.Clean(minimalEscapes(u.Path()))
+	target := path.Clean(k.minimalEscapes(u.Path()))
 	if strings.Contains(target, "/(") {
 		target = k.pathSession.ReplaceAllString(target, "$1")
 	}
@@ -50,7 +72,13 @@ func (k keyer) key(u parser.URL) string {
 	if u.Query() == "" {
 		return key
 	}
-	if query := k.querySession.ReplaceAllString(minimalEscapes(u.Query()), ""); query != "" {
+	query := k.minimalEscapes(u.Query())
+	if strings.Contains(query, "sid=") || strings.Contains(query, "sessionid") || strings.Contains(query, "cfid=") {
+		for _, session := range k.querySessions {
+			query = session.ReplaceAllString(query, "${1}${2}")
+		}
+	}
+	if query != "" {
 		pairs := strings.Split(query, "&")
 		slices.SortFunc(pairs, func(a, b string) int { return slices.Compare(strings.SplitN(a, "=", 2), strings.SplitN(b, "=", 2)) })
 		key += "?" + strings.Join(pairs, "&")
@@ -60,7 +88,7 @@ func (k keyer) key(u parser.URL) string {
 
 // minimalEscapes undoes escapes until none is left, then escapes only what must be,
 // and puts the result in lower case.
-func minimalEscapes(s string) string {
+func (k keyer) minimalEscapes(s string) string {
 	if !strings.ContainsAny(s, "% ") {
 		return strings.ToLower(s)
 	}
@@ -75,7 +103,7 @@ func minimalEscapes(s string) string {
 		}
 	}
 	for _, c := range plain {
-		if c <= ' ' || c > '~' || c == '#' || c == '%' {
+		if c <= ' ' || c > k.lastPlain || c == '#' || c == '%' {
 			out = append(out, '%', "0123456789abcdef"[c>>4], "0123456789abcdef"[c&15])
 		} else {
 			out = append(out, c)

@@ -17,9 +17,9 @@ import (
 // ReleaseID names the mock release.
 const ReleaseID = "cc-main-2026-sim-ulat-ed"
 
-// Release returns a mirror that holds one release of the model, in Common Crawl's
-// layout. Like a real one it knows only part of the web: it lacks the last fifth of
-// the hosts, and the links of a third of the pages.
+// Release returns a mirror that holds one release of the model and its crawl's URL index,
+// in Common Crawl's layout. Like a real one it knows only part of the web: it lacks
+// the last fifth of the hosts, and a third of the pages.
 func (m *Model) Release() fstest.MapFS {
 	known := map[string]bool{}
 	for _, host := range m.Hosts[:len(m.Hosts)-len(m.Hosts)/5] {
@@ -44,8 +44,9 @@ func (m *Model) Release() fstest.MapFS {
 		g.write(files, level)
 		sizes[level] = fmt.Sprintf(`{"nodes":%d,"arcs":%d}`, len(g.members), len(g.edges))
 	}
-	files["graphinfo.json"] = &fstest.MapFile{Data: fmt.Appendf(nil, `[{"id":%q,"crawls":["CC-MAIN-2026-30"],"stats":{"host":%s,"domain":%s}}]`,
-		ReleaseID, sizes[release.Host], sizes[release.Domain])}
+	files["graphinfo.json"] = &fstest.MapFile{Data: fmt.Appendf(nil, `[{"id":%q,"crawls":[%q],"stats":{"host":%s,"domain":%s}}]`,
+		ReleaseID, CrawlID, sizes[release.Host], sizes[release.Domain])}
+	m.addURLIndex(files, known)
 	return files
 }
 

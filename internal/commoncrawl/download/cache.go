@@ -193,8 +193,11 @@ func readVersion(whole string) (version fileVersion, ok bool) {
 func (r *cachingReader) Read(p []byte) (n int, err error) {
 	if cached := r.rest.offset - r.position; cached > 0 {
 		n, err = r.part.ReadAt(p[:min(int64(len(p)), cached)], r.position)
-	} else if n, err = r.rest.Read(p); n > 0 {
-		_, err = r.part.WriteAt(p[:n], r.position)
+	} else {
+		n, err = r.rest.Read(p)
+		if n > 0 {
+			_, err = r.part.WriteAt(p[:n], r.position)
+		}
 	}
 	if errors.Is(err, ErrChanged) {
 		_ = os.Remove(r.whole + ".json") // which disowns the part

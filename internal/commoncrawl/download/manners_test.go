@@ -55,7 +55,7 @@ func TestClientsOfOneCacheShareThePace(t *testing.T) {
 					t.Errorf("%s: request %d came after %s", host, i+1, gap)
 				}
 			}
-			if took := times[len(times)-1].Sub(times[0]); len(times) < 25 || took > 91*time.Second+26*pace {
+			if took := times[len(times)-1].Sub(times[0]); len(times) < 25 || took > 91*time.Second+30*pace {
 				t.Errorf("%s: %d requests took %s", host, len(times), took)
 			}
 		})

@@ -17,9 +17,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// The paces that Common Crawl's own tools keep.
+// Common Crawl's own tools keep 0.55 s and 1 s. The first has a margin here, for the network's jitter.
 const (
-	dataPace  = 550 * time.Millisecond
+	dataPace  = 600 * time.Millisecond
 	indexPace = time.Second
 	indexHost = "index.commoncrawl.org"
 )

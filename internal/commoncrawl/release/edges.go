@@ -84,7 +84,8 @@ func (r *Release) decode(ctx context.Context, level Level, g BVGraph, use func(f
 	var refusal error
 	err = bvgraph.Read(source, g.Properties, func(from int64, successors []int64) error {
 		for _, to := range successors {
-			if refusal = use(from, to); refusal != nil {
+			refusal = use(from, to)
+			if refusal != nil {
 				return refusal
 			}
 		}

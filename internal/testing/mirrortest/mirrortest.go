@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
@@ -93,6 +94,14 @@ func (m *Mirror) Put(path string, content []byte) {
 	path = filepath.Join(m.Dir, path)
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, content, 0o666)); err != nil {
 		m.tb.Fatal(err)
+	}
+}
+
+// PutAll writes files under their own paths.
+func (m *Mirror) PutAll(files fstest.MapFS) {
+	m.tb.Helper()
+	for path, file := range files {
+		m.Put(path, file.Data)
 	}
 }
 
