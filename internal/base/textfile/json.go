@@ -44,10 +44,13 @@ func readObjects[T any](path, text string, parse func(string) (T, error)) ([]T, 
 		var err error
 		hasMore := decoder.More()
 		rest := strings.TrimLeft(text[decoder.InputOffset():], ", \t\n")
-		if hasMore && !strings.HasPrefix(rest, "[") {
-			err = readOne()
-		} else if _, err = decoder.Token(); errors.Is(err, io.EOF) && isClosed(text) {
+		switch {
+		case rest == "" && isClosed(text):
 			return entries, nil
+		case hasMore && !strings.HasPrefix(rest, "["):
+			err = readOne()
+		default:
+			_, err = decoder.Token() // a bracket
 		}
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errors.New("the JSON is cut short")

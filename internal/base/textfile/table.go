@@ -62,7 +62,10 @@ func split(path, text string, separator rune) *table {
 		aboveEntries = aboveEntries && isHeading(r) && !heads(t.header, r)
 		if aboveEntries && !mentionsEntry(r) {
 			t.header, t.sample = r, nil
-		} else if t.sample = append(t.sample, r); len(t.sample) == sampleRows {
+			continue
+		}
+		t.sample = append(t.sample, r)
+		if len(t.sample) == sampleRows {
 			break
 		}
 	}
