@@ -36,6 +36,7 @@ type CommonCrawl struct {
 	Release      string   `toml:"release"`
 	Mirror       string   `toml:"mirror"`
 	Top          int      `toml:"top"`
+	Skip         int      `toml:"skip"`
 	Level        string   `toml:"level"`
 	By           string   `toml:"by"`
 	Suffixes     []string `toml:"suffixes"`

@@ -18,6 +18,8 @@ import (
 func (c *Config) Validate() error {
 	var p problems
 	p.require(c.Output != "", "output", "must name a folder")
+	p.require(!strings.Contains(c.Output, "://"), "output",
+		"must be a folder on this machine, not a URL; to copy each sealed WARC file to S3 or the like, use crawl --on-warc COMMAND")
 	c.Identity.validate(&p)
 	c.Seeds.validate(&p)
 	c.Scope.validate(&p)
@@ -78,6 +80,7 @@ func (s *Seeds) validate(p *problems) {
 	}
 	p.require(cc.Release != "", "seeds.commoncrawl.release", `must be "latest", a release id, a URL or a path`)
 	p.require(cc.Top > 0, "seeds.commoncrawl.top", "must be at least 1")
+	p.require(cc.Skip >= 0 && cc.Top+cc.Skip >= cc.Top, "seeds.commoncrawl.skip", "must be 0 or a number of hosts")
 	p.require(cc.MaxPerDomain >= 0, "seeds.commoncrawl.max_per_domain", "must not be negative")
 	p.oneOf("seeds.commoncrawl.level", &cc.Level, "host", "domain")
 	p.oneOf("seeds.commoncrawl.by", &cc.By, "harmonic", "pagerank")

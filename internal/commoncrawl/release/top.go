@@ -17,6 +17,8 @@ type Query struct {
 	ByPageRank   bool
 	Suffixes     []string // whole labels, such as "ac.uk"; any if empty
 	MaxPerDomain int      // 0 is no limit
+	// Accepts, if set, is asked about each name that would otherwise be picked.
+	Accepts func(reversed string) bool
 }
 
 // Check reports a suffix that is not one.
@@ -110,6 +112,9 @@ func (s *shortlist) worst() int64 { return s.position(s.rows.Min().Rank) }
 
 func (s *shortlist) offer(row Rank) {
 	if s.isFull() && s.position(row) >= s.worst() {
+		return
+	}
+	if s.query.Accepts != nil && !s.query.Accepts(row.Name) {
 		return
 	}
 	l := &listed{Rank: row}

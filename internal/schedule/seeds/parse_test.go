@@ -34,7 +34,9 @@ func TestParse(t *testing.T) {
 func TestFilesThatHoldNoSeeds(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "seeds.csv")
 	for text, want := range map[string]string{
-		"rank,domain\n": "holds no seeds",
+		"host,tld\nxn--a.com,com\na.com,com\n": "<nil>",
+		"host,tld\nxn--a.com,com\n":            "holds no seeds",
+		"rank,domain\n":                        "holds no seeds",
 		"#harmonicc_pos\t#host_rev\n1\tcom.facebook.www\n2\tcom.google\n": "holds reversed names",
 		"gov.uk\ngov.pl\nedu.gov.ru\n":                                    "<nil>",
 	} {

@@ -3,6 +3,7 @@ package seeds
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sidecrawl/sidecrawl/config"
@@ -34,7 +35,8 @@ func Listed(c config.Seeds) ([]journal.Seed, error) {
 }
 
 func readFile(path string) ([]journal.Seed, error) {
-	listed, err := textfile.ReadList(path, Parse)
+	listed, err := textfile.ReadList(path, parseListed)
+	listed = slices.DeleteFunc(listed, func(seed journal.Seed) bool { return seed.URL == "" })
 	switch {
 	case err != nil:
 		return nil, err
@@ -46,13 +48,24 @@ func readFile(path string) ([]journal.Seed, error) {
 	return listed, nil
 }
 
+// parseListed is [Parse], but gives no URL for a name in broken punycode. Releases rank
+// a few, so a list made from one holds them, and no browser can ask for them.
+func parseListed(typed string) (journal.Seed, error) {
+	seed, err := Parse(typed)
+	isPunycode := strings.Contains(typed, "xn--") && strings.Trim(typed, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
+	if err != nil && isPunycode {
+		return journal.Seed{}, nil
+	}
+	return seed, err
+}
+
 // Ranked returns the best hosts of a release, and a spec that names that same release for good.
 func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl) (all []journal.Seed, pinned string, err error) {
 	r, err := release.Servers{Client: client, Mirror: c.Mirror, Needs: release.Needs{Level: release.Level(c.Level)}}.Open(ctx, c.Release)
 	if err != nil {
 		return nil, "", err
 	}
-	query := release.Query{Level: release.Level(c.Level), N: c.Top, ByPageRank: c.By == "pagerank", Suffixes: c.Suffixes, MaxPerDomain: c.MaxPerDomain}
+	query := release.Query{Level: release.Level(c.Level), N: c.Skip + c.Top, ByPageRank: c.By == "pagerank", Suffixes: c.Suffixes, MaxPerDomain: c.MaxPerDomain}
 	if r.Level == release.Domain { // the files say so, and "host" may be only the default
 		query.Level = r.Level
 	}
@@ -63,7 +76,10 @@ func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl) 
 	if len(rows) == 0 && len(c.Suffixes) > 0 {
 		return nil, "", &config.Error{Err: fmt.Errorf("seeds.commoncrawl.suffixes: no name in %s ends in %s", r.Spec, strings.Join(c.Suffixes, " or "))}
 	}
-	for _, row := range rows {
+	if c.Skip > 0 && len(rows) <= c.Skip {
+		return nil, "", &config.Error{Err: fmt.Errorf("seeds.commoncrawl.skip: it passes over all %d names that %s gives", len(rows), r.Spec)}
+	}
+	for _, row := range rows[c.Skip:] {
 		u, err := parser.ParseURL("https://" + release.Reverse(row.Name) + "/")
 		if err != nil {
 			continue // releases hold a few names, such as broken punycode, that no browser can ask for
