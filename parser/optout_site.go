@@ -36,9 +36,12 @@ func ParseSiteOptOuts(robots, tdmrep []byte, agent string) SiteOptOuts {
 	}
 }
 
+// IsEmpty reports whether the files say nothing of opting out.
+func (s SiteOptOuts) IsEmpty() bool { return len(s.signals)+len(s.usages)+len(s.tdmRules) == 0 }
+
 // Check returns what is reserved of u.
 func (s SiteOptOuts) Check(u URL) (o OptOuts) {
-	if len(s.signals)+len(s.usages)+len(s.tdmRules) == 0 {
+	if s.IsEmpty() {
 		return 0
 	}
 	target := normalizeEscapes(u.Target(), "*$"+browserEscaped)

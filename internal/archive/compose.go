@@ -59,6 +59,7 @@ func NewComposer() *Composer {
 	deflate, _ := gzip.NewWriterLevel(nil, Compression)
 	stored, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
 	c := &Composer{marshaler: gowarc.NewMarshaler(), deflate: deflate, stored: stored, buffer: bufio.NewWriter(nil)}
+	c.record.version = gowarc.V1_1
 	for range maxFields {
 		c.record.header.Add("", "")
 	}
@@ -180,8 +181,9 @@ func (c *Composer) write(out *bytes.Buffer, contentType string, content []byte, 
 // is unsafe for concurrent use and allocates 100 KB a record.
 type record struct {
 	gowarc.WarcRecord
-	header gowarc.WarcFields
-	block  block
+	version *gowarc.WarcVersion
+	header  gowarc.WarcFields
+	block   block
 }
 
 type block struct {
@@ -189,7 +191,7 @@ type block struct {
 	content bytes.Reader
 }
 
-func (r *record) Version() *gowarc.WarcVersion   { return gowarc.V1_1 }
+func (r *record) Version() *gowarc.WarcVersion   { return r.version }
 func (r *record) WarcHeader() *gowarc.WarcFields { return &r.header }
 func (r *record) Block() gowarc.Block            { return &r.block }
 func (b *block) RawBytes() (io.Reader, error)    { return &b.content, nil }

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/nlnwa/gowarc/v3"
 
 	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/base/codec"
@@ -48,22 +45,18 @@ func Create(dir, name string, info Info, now time.Time) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	c := NewComposer()
-	c.begin("warcinfo", newID(), now.UTC().Format(dateLayout))
-	c.field(gowarc.WarcFilename, name)
-	c.write(&out, "application/warc-fields", fmt.Appendf(nil,
+	first := NewComposer().Info(name, now, fmt.Sprintf(
 		"software: sidecrawl/%s\r\nformat: WARC File Format 1.1\r\n"+
 			"conformsTo: https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/\r\n"+
 			"robots: obey\r\noperator: %s\r\nhttp-header-user-agent: %s\r\n",
-		version.Number, oneLine(info.Operator), oneLine(info.UserAgent)), true)
-	if _, err = file.Write(out.Bytes()); err == nil {
+		version.Number, oneLine(info.Operator), oneLine(info.UserAgent)))
+	if _, err = file.Write(first); err == nil {
 		err = atomicfile.SyncDir(dir)
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &Writer{dir: dir, name: name, file: file, size: int64(out.Len())}, nil
+	return &Writer{dir: dir, name: name, file: file, size: int64(len(first))}, nil
 }
 
 // Size returns the bytes written so far.
