@@ -53,7 +53,7 @@ func (f *File) Exchanges(start, end int64) iter.Seq2[*Exchange, error] {
 					x.join(r)
 				}
 			case kind == "metadata" && x != nil:
-				x.Outcome = parseFields(r.Block)
+				x.Outcome = parseFields(string(r.Block))
 				x.End = r.Offset + r.Length
 				if !flush() {
 					return
@@ -83,7 +83,7 @@ func (f *File) Skim(stored journal.Stored) (x *Exchange, err error) {
 	if err != nil {
 		return nil, err
 	}
-	x.Outcome = parseFields(metadata.Block)
+	x.Outcome = parseFields(string(metadata.Block))
 	return x, nil
 }
 

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -9,17 +8,14 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/nlnwa/gowarc/v3"
 
+	"github.com/sidecrawl/sidecrawl/internal/archive/warcscan"
 	"github.com/sidecrawl/sidecrawl/internal/base/codec"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
-
-var errNotRecord = errors.New("the gzip member is not one WARC record")
 
 // File is a WARC file opened for reading, even while a crawl appends to it. It trusts
 // gzip's checksums, where [Records] checks everything, and is cheap enough to open at
@@ -30,13 +26,12 @@ type File struct {
 	IsOpen bool   // not yet sealed
 
 	file   *os.File
-	in     *bufio.Reader
-	member gzip.Reader
+	reader warcscan.Strict
 }
 
 // Open opens a file by either of its names.
 func Open(dir, name string) (*File, error) {
-	f := &File{Name: strings.TrimSuffix(name, OpenSuffix), IsOpen: true, in: bufio.NewReaderSize(nil, 16<<10)}
+	f := &File{Name: strings.TrimSuffix(name, OpenSuffix), IsOpen: true}
 	// In this order, a file that is sealed meanwhile is found.
 	file, err := os.Open(filepath.Join(dir, f.Name+OpenSuffix))
 	if errors.Is(err, os.ErrNotExist) {
@@ -85,69 +80,49 @@ func (f *File) recordIn(start, end int64) (*Record, error) {
 // is starved of input, since it would otherwise fill its window before it gave anything.
 func (f *File) headIn(start, end int64) (*Record, error) {
 	const enough = 1200 // compressed bytes, for most headers
-	f.in.Reset(f.Section(start, min(end, start+enough)))
-	if err := f.member.Reset(f.in); err != nil {
-		return nil, f.fault(start, err)
+	if end-start > enough {
+		head, ok := f.reader.Head(f.Section(start, start+enough))
+		if ok && bytes.Contains(head.Block, []byte("\r\n\r\n")) {
+			head.Length = end - start
+			return newRecord(head, start), nil
+		}
 	}
-	text, _ := io.ReadAll(&f.member) // it ends early
-	head, block, _ := bytes.Cut(text, []byte("\r\n\r\n"))
-	if end-start <= enough || !bytes.Contains(block, []byte("\r\n\r\n")) {
-		return f.recordIn(start, end)
-	}
-	return &Record{Header: parseFields(head), Block: block, Offset: start, Length: end - start}, nil
+	return f.recordIn(start, end)
 }
 
 // records ends with an error at the first fault, a cut-off end included.
 func (f *File) records(start, end int64) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
-		section := f.Section(start, end)
-		f.in.Reset(section)
-		for at := start; at < end; {
-			record, err := f.next()
+		at := start
+		for scanned, err := range f.reader.Records(f.Section(start, max(start, end))) {
+			if damage, ok := errors.AsType[*warcscan.Damage](err); ok {
+				err = damage.Err
+			}
 			if err != nil {
 				yield(nil, f.fault(at, err))
 				return
 			}
-			read, _ := section.Seek(0, io.SeekCurrent) // this cannot fail
-			record.Offset = at
-			at = start + read - int64(f.in.Buffered())
-			record.Length = at - record.Offset
-			if !yield(record, nil) {
+			at += scanned.Length
+			if !yield(newRecord(scanned, start), nil) {
 				return
 			}
 		}
 	}
 }
 
+// newRecord keeps a record of a stream that began at start.
+func newRecord(r warcscan.Record, start int64) *Record {
+	return &Record{Header: parseFields(r.Header), Block: bytes.Clone(r.Block), Offset: start + r.Offset, Length: r.Length}
+}
+
 func (f *File) fault(offset int64, err error) error {
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
 	return fmt.Errorf("%s at offset %d: %w", f.Name, offset, err)
 }
 
-func (f *File) next() (*Record, error) {
-	if err := f.member.Reset(f.in); err != nil {
-		return nil, err
-	}
-	f.member.Multistream(false)
-	var text bytes.Buffer
-	if _, err := f.member.WriteTo(&text); err != nil {
-		return nil, err
-	}
-	head, rest, _ := bytes.Cut(text.Bytes(), []byte("\r\n\r\n"))
-	block, isClosed := bytes.CutSuffix(rest, []byte("\r\n\r\n"))
-	record := &Record{Header: parseFields(head), Block: block}
-	if !bytes.HasPrefix(head, []byte("WARC/1.")) || !isClosed || record.Header.Get(gowarc.ContentLength) != strconv.Itoa(len(block)) {
-		return nil, errNotRecord
-	}
-	return record, nil
-}
-
 // parseFields reads lines of "name: value", and skips any others.
-func parseFields(text []byte) *gowarc.WarcFields {
+func parseFields(text string) *gowarc.WarcFields {
 	fields := new(gowarc.WarcFields)
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(text) {
 		if name, value, ok := strings.Cut(line, ":"); ok {
 			fields.Add(name, strings.TrimSpace(value))
 		}

@@ -69,7 +69,7 @@ func read(dir, name string, at *int64, yield func(Record, error) bool) error {
 			return io.ErrUnexpectedEOF
 		}
 		if err == nil && record.Offset != *at {
-			err = errNotRecord // gowarc skips what it cannot read
+			err = errors.New("the gzip member is not one WARC record") // gowarc skips what it cannot read
 		}
 		if err != nil || !yield(record, nil) {
 			return err

@@ -27,19 +27,20 @@ type Damage struct {
 }
 
 func (d *Damage) Error() string { return fmt.Sprintf("offset %d: %v", d.Offset, d.Err) }
+func (d *Damage) Unwrap() error { return d.Err }
 
 // Record is one record.
 type Record struct {
-	Offset int64  // as that of [Damage]
+	Offset int64 // as that of [Damage]
+	Length int64 // of its gzip member; only [Strict] knows it
+	Header string
 	Block  []byte // valid until the next record
 	Cut    bool   // the block was longer than MaxBlock
-
-	header string
 }
 
 // Field returns the value of a header field, or "".
 func (r Record) Field(name string) string {
-	for line := range strings.Lines(r.header) {
+	for line := range strings.Lines(r.Header) {
 		if len(line) > len(name) && line[len(name)] == ':' && strings.EqualFold(line[:len(name)], name) {
 			return strings.TrimSpace(line[len(name)+1:])
 		}
@@ -51,7 +52,7 @@ func (r Record) Field(name string) string {
 // [*Damage], and ends with any other.
 func Records(file io.Reader) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		s := scanner{window: window{source: newSource(file)}}
+		s := scanner{maxBlock: MaxBlock, window: window{source: newSource(file)}}
 		for {
 			record, err := s.next()
 			_, isDamage := errors.AsType[*Damage](err)
@@ -64,8 +65,9 @@ func Records(file io.Reader) iter.Seq2[Record, error] {
 
 type scanner struct {
 	window
-	begun bool   // a record has been seen to begin
-	large []byte // the kept part of a block past the limit
+	maxBlock uint64
+	begun    bool   // a record has been seen to begin
+	large    []byte // the kept part of a block past the limit
 }
 
 func (s *scanner) next() (Record, error) {
@@ -105,16 +107,16 @@ func (s *scanner) record() (r Record, err error) {
 	if !ok {
 		return r, errors.New("the record's header has no end")
 	}
-	r.header = string(s.rest()[:start])
+	r.Header = string(s.rest()[:start])
 	length, err := strconv.ParseUint(r.Field("Content-Length"), 10, 62)
 	if err != nil {
 		return r, errors.New("the record has no valid Content-Length")
 	}
-	end := start + int(min(length, MaxBlock))
+	end := start + int(min(length, s.maxBlock))
 	if !s.has(end) {
 		return r, errors.New("the record is cut short")
 	}
-	r.Cut = length > MaxBlock
+	r.Cut = length > s.maxBlock
 	if r.Cut {
 		s.large = append(s.large[:0], s.rest()[start:end]...)
 		r.Block = s.large
@@ -155,7 +157,6 @@ func (s *scanner) headerLength() (int, bool) {
 // endsRecord reports whether a block can end at i. Two line ends should follow, but
 // writers have miscounted those, so the next record or the end will also do.
 func (s *scanner) endsRecord(i int) bool {
-	const separator = "\r\n\r\n"
 	if s.has(i+len(separator)) && string(s.rest()[i:i+len(separator)]) == separator {
 		return true
 	}

@@ -119,9 +119,41 @@ func FuzzRecords(f *testing.F) {
 	f.Add(warctest.Gzip(record("a"), record("b")))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		for r, err := range Records(bytes.NewReader(file)) {
-			if err == nil && (r.Offset >= int64(len(file)) || !strings.HasPrefix(r.header, version)) {
-				t.Errorf("%q at %d", r.header, r.Offset)
+			if err == nil && (r.Offset >= int64(len(file)) || !strings.HasPrefix(r.Header, version)) {
+				t.Errorf("%q at %d", r.Header, r.Offset)
 			}
 		}
 	})
+}
+
+func TestStrictStopsAtTheFirstDamage(t *testing.T) {
+	a, large := warctest.Gzip(record("a")), strings.Repeat("x", MaxBlock+1)
+	var reader Strict
+	for name, c := range map[string]struct {
+		rest       []byte
+		blocks     int
+		isCutShort bool
+	}{
+		"whole":           {rest: warctest.Gzip(warctest.Record("resource", "b", large)), blocks: 2},
+		"cut":             {rest: a[:len(a)-1], blocks: 1, isCutShort: true},
+		"stray bytes":     {rest: slices.Concat(make([]byte, 20), a), blocks: 1},
+		"two in a member": {rest: warctest.Gzip(record("b") + record("c")), blocks: 1},
+		"in two members":  {rest: warctest.Gzip(record("b")[:40], record("b")[40:]), blocks: 1},
+	} {
+		file := slices.Concat(a, c.rest)
+		var end int64
+		var blocks []int
+		var fault error
+		for r, err := range reader.Records(bytes.NewReader(file)) {
+			fault = err
+			if err == nil && r.Offset == end {
+				end += r.Length
+				blocks = append(blocks, len(r.Block))
+			}
+		}
+		isWhole := end == int64(len(file)) && blocks[1] == len(large)
+		if len(blocks) != c.blocks || (fault == nil) != isWhole || errors.Is(fault, io.ErrUnexpectedEOF) != c.isCutShort {
+			t.Errorf("%s: blocks of %v bytes up to %d, then %v", name, blocks, end, fault)
+		}
+	}
 }

@@ -23,9 +23,10 @@ var errEnd = errors.New("the end of the file")
 
 // source gives a file's bytes, decompressed.
 type source struct {
-	tape   *tape
-	in     *bufio.Reader
-	isGzip bool
+	tape     *tape
+	in       *bufio.Reader
+	isGzip   bool
+	isStrict bool // nothing is sought after damage
 
 	gzip   gzip.Reader
 	member int64 // where the last one began
@@ -60,12 +61,15 @@ func (s *source) appendPiece(buf []byte) (_ []byte, offset int64, err error) {
 	return buf[:len(buf)+n], s.member, err
 }
 
+// position returns the offset in the file of the next byte to be inflated.
+func (s *source) position() int64 { return s.tape.position() - int64(s.in.Buffered()) }
+
 func (s *source) inflate(space []byte) (n int, err error) {
 	if !s.inside {
 		if _, err := s.in.Peek(1); err != nil {
 			return 0, errEnd
 		}
-		s.member = s.tape.position() - int64(s.in.Buffered())
+		s.member = s.position()
 		err = s.gzip.Reset(s.in)
 		s.gzip.Multistream(false)
 		if errors.Is(err, io.EOF) {
@@ -82,6 +86,9 @@ func (s *source) inflate(space []byte) (n int, err error) {
 	s.inside, s.lost = err == nil, false
 	if err == nil || errors.Is(err, io.EOF) {
 		return n, nil
+	}
+	if s.isStrict {
+		return n, &Damage{s.member, err}
 	}
 	s.findMember()
 	if errors.Is(err, io.ErrUnexpectedEOF) && s.in.Buffered() == 0 {
