@@ -18,8 +18,10 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
+	"github.com/zeebo/xxh3"
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
@@ -33,6 +35,7 @@ var ErrLocked = errors.New("another process is using it")
 type DB struct {
 	bolt   *bbolt.DB
 	savers []func()
+	sum    uint64 // of the committed rows; for whoever commits
 
 	mu              sync.RWMutex
 	filling, frozen batch
@@ -43,27 +46,68 @@ type DB struct {
 // batch maps bucket and key to a value; nil stands for a deletion.
 type batch map[string]map[string][]byte
 
-// Open opens or creates the file at path. A read-only DB accepts writes but cannot
-// commit them.
-func Open(path string, readOnly bool) (*DB, error) {
+// checkedWhenRead is the size up to which a file is checked for a mere reader too, who
+// expects an answer at once.
+const checkedWhenRead = 64 << 20
+
+// Open opens or creates the file at path, or fails with [ErrDamaged]. A read-only DB
+// accepts writes but cannot commit them.
+func Open(path string, readOnly bool) (db *DB, err error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && !readOnly {
 		if err := create(path); err != nil {
 			return nil, fmt.Errorf("creating %s: %w", path, err)
 		}
 	}
-	options := &bbolt.Options{Timeout: 5 * time.Second, ReadOnly: readOnly, FreelistType: bbolt.FreelistMapType}
-	if !readOnly && runtime.GOOS != "windows" { // where the file would grow to the size of its map
-		options.InitialMmapSize = 1 << 30 // each new map copies the whole commit, and stops all reads
-	}
-	bolt, err := bbolt.Open(path, 0o666, options)
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		err = ErrLocked
-	}
-	if err != nil {
+	db = &DB{filling: batch{}}
+	if err := db.open(path, readOnly); err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
-	bolt.AllocSize = 0 // the file grows by what a commit needs
-	return &DB{bolt: bolt, filling: batch{}}, nil
+	return db, nil
+}
+
+// open opens the file for reading first, in which mode bbolt looks at its first pages alone.
+func (db *DB) open(path string, readOnly bool) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if info.Size() < 4*int64(min(os.Getpagesize(), 4096)) {
+		return damage("it has only %d bytes", info.Size())
+	}
+	options := &bbolt.Options{Timeout: 5 * time.Second, ReadOnly: true, FreelistType: bbolt.FreelistMapType}
+	if db.bolt, err = openBolt(path, options); err != nil {
+		return err
+	}
+	if !readOnly || info.Size() <= checkedWhenRead {
+		db.sum, err = check(db.bolt)
+	}
+	if err == nil && readOnly {
+		return nil
+	}
+	if err := errors.Join(err, db.bolt.Close()); err != nil {
+		return err
+	}
+	options.ReadOnly = false
+	if runtime.GOOS != "windows" { // where the file would grow to the size of its map
+		options.InitialMmapSize = 1 << 30 // each new map copies the whole commit, and stops all reads
+	}
+	if db.bolt, err = openBolt(path, options); err != nil {
+		return err
+	}
+	db.bolt.AllocSize = 0 // the file grows by what a commit needs
+	return nil
+}
+
+func openBolt(path string, options *bbolt.Options) (*bbolt.DB, error) {
+	bolt, err := bbolt.Open(path, 0o666, options)
+	_, isSystem := errors.AsType[syscall.Errno](err)
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil, ErrLocked
+	case err != nil && !isSystem:
+		return nil, damage("%v", err)
+	}
+	return bolt, err
 }
 
 // create makes the file under another name, because bbolt cannot open one whose first
@@ -83,8 +127,15 @@ func create(path string) error {
 	return atomicfile.Rename(fresh, path)
 }
 
-// Close closes the file, dropping whatever has not been committed.
-func (db *DB) Close() error { return db.bolt.Close() }
+// Close closes the file, dropping whatever has not been committed. Damage that was met
+// spoils the sum, so that the file is known to be damaged before it is used again.
+func (db *DB) Close() error {
+	var err error
+	if errors.Is(db.Err(), ErrDamaged) && !db.bolt.IsReadOnly() {
+		err = db.bolt.Update(func(tx *bbolt.Tx) error { return putSum(tx, ^db.sum) })
+	}
+	return errors.Join(err, db.bolt.Close())
+}
 
 // Err returns the first failure to read, decode or commit. Reads that fail find nothing,
 // and from then on nothing is committed.
@@ -100,6 +151,13 @@ func (db *DB) Fail(err error) {
 		db.mu.Lock()
 		defer db.mu.Unlock()
 		db.err = cmp.Or(db.err, fmt.Errorf("%s: %w", db.bolt.Path(), err))
+	}
+}
+
+// failToDecode is [DB.Fail] for a stored value that makes no sense.
+func (db *DB) failToDecode(err error) {
+	if err != nil {
+		db.Fail(damage("%v", err))
 	}
 }
 
@@ -172,11 +230,11 @@ func (db *DB) Commit() error {
 	}
 	err := db.bolt.Update(func(tx *bbolt.Tx) error {
 		for name, rows := range db.frozen {
-			if err := commitBucket(tx, name, rows); err != nil {
+			if err := db.commitBucket(tx, name, rows); err != nil {
 				return err
 			}
 		}
-		return nil
+		return putSum(tx, db.sum)
 	})
 	if err != nil {
 		db.Fail(fmt.Errorf("writing: %w", err))
@@ -189,17 +247,23 @@ func (db *DB) Commit() error {
 }
 
 // commitBucket writes in key order: bbolt is many times slower in any other.
-func commitBucket(tx *bbolt.Tx, name string, rows map[string][]byte) error {
+func (db *DB) commitBucket(tx *bbolt.Tx, name string, rows map[string][]byte) error {
 	bucket, err := tx.CreateBucketIfNotExists([]byte(name))
 	if err != nil {
 		return err
 	}
 	bucket.FillPercent = 0.9
-	for _, key := range slices.Sorted(maps.Keys(rows)) {
-		if value := rows[key]; value == nil {
-			err = bucket.Delete([]byte(key))
+	seed, cursor := xxh3.HashString(name), bucket.Cursor()
+	for _, text := range slices.Sorted(maps.Keys(rows)) {
+		key, value := []byte(text), rows[text]
+		if found, old := cursor.Seek(key); bytes.Equal(found, key) {
+			db.sum -= rowHash(seed, key, old)
+		}
+		if value == nil {
+			err = bucket.Delete(key)
 		} else {
-			err = bucket.Put([]byte(key), value)
+			err = bucket.Put(key, value)
+			db.sum += rowHash(seed, key, value)
 		}
 		if err != nil {
 			return err

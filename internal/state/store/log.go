@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"iter"
 
 	"go.etcd.io/bbolt"
@@ -67,7 +66,7 @@ func (l *Log) Read(address uint64, use func([]byte)) (ok bool) {
 		l.db.view(l.bucket, Key(address>>16), from)
 	}
 	if !ok {
-		l.db.Fail(errors.New("a block of " + l.bucket + " is missing"))
+		l.db.Fail(damage("a block of %s is missing", l.bucket))
 	}
 	return ok
 }

@@ -151,7 +151,7 @@ func TestNothingIsCommittedAfterAFailure(t *testing.T) {
 		fail(db)
 		db.Put("rows", "later", []byte("value"))
 		db.Freeze()
-		if err := db.Commit(); err == nil || !errors.Is(err, db.Err()) || reopen(t, db).Get("rows", "later") != nil {
+		if err := db.Commit(); err == nil || !errors.Is(err, db.Err()) || len(db.stored("rows", "later", "later")) > 0 {
 			t.Errorf("after a failure %s, Commit = %v", name, err)
 		}
 	}

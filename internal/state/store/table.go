@@ -28,7 +28,7 @@ func (t Table[T]) Get(key string) (row T, found bool) {
 			row, err = t.codec.Decode(value)
 		}
 	})
-	t.db.Fail(err)
+	t.db.failToDecode(err)
 	return row, found && err == nil
 }
 
@@ -47,7 +47,7 @@ func (t Table[T]) Scan(prefix string) iter.Seq2[string, T] {
 	return func(yield func(string, T) bool) {
 		for key, value := range t.db.Scan(t.bucket, prefix) {
 			row, err := t.codec.Decode(value)
-			t.db.Fail(err)
+			t.db.failToDecode(err)
 			if err != nil || !yield(key, row) {
 				return
 			}
