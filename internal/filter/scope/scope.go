@@ -24,9 +24,9 @@ type Role uint8
 // The roles.
 const (
 	Linked   Role = iota // spared none
-	Seed                 // spared include and the rule on file types: it was asked for by name
-	Embedded             // spared within too: a page needs it wherever it is
-	Listing              // a sitemap or feed; spared as a seed is
+	Seed                 // spared include, and the rules on actions and file types: it was asked for by name
+	Embedded             // spared include, file types and within: a page needs it wherever it is
+	Listing              // a sitemap or feed; spared include and file types
 )
 
 // Scope holds a config's rules. It is not safe for concurrent use.
@@ -85,6 +85,9 @@ func (s *Scope) Check(u parser.URL, role Role, addr netip.Addr) Refusal {
 	}
 	if role != Embedded && s.NeedsSeeds() && s.seeds.Get(s.home(u)) == 0 {
 		return Refusal{"within", s.config.Within}
+	}
+	if action := actionOf(u); action != "" && role != Seed {
+		return Refusal{"action", action}
 	}
 	if role != Linked {
 		return Refusal{}
