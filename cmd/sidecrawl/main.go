@@ -13,9 +13,19 @@ import (
 )
 
 func main() {
+	os.Exit(execute(untilSignalled(), os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// untilSignalled returns a context that ends at Ctrl-C, SIGTERM or the loss of the terminal.
+func untilSignalled() context.Context {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	context.AfterFunc(ctx, stop)        // a second Ctrl-C ends the process at once
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup
+		return ctx
+	}
+	// This one is never stopped, because the shell and the kernel may each send the signal.
+	ctx, _ = signal.NotifyContext(ctx, syscall.SIGHUP)
+	return ctx
 }
 
 func rootCommand() *cobra.Command {

@@ -15,11 +15,15 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
 )
 
-// Format is the version of everything under state/.
-const Format = 1
+// Format is the version of everything under state/. Format 2 only adds to format 1, but
+// in ways that a reader of format 1 would misread, so a folder is marked with it before it is written to.
+const Format = 2
 
 // ErrInUse reports a folder that another process is writing.
 var ErrInUse = errors.New("another sidecrawl is already working in this folder")
+
+// Remedy ends the message of any damage under state/.
+const Remedy = "sidecrawl verify --repair rebuilds the state from what is left"
 
 // Dir is the path of a crawl folder.
 type Dir string
@@ -54,27 +58,32 @@ func (d Dir) Exists() bool {
 
 // Check fails unless d is a crawl folder that this build can read.
 func (d Dir) Check() error {
+	_, err := d.format()
+	return err
+}
+
+func (d Dir) format() (int, error) {
 	if info, err := os.Stat(string(d)); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a file; name the crawl folder, which is a config's output", d)
+		return 0, fmt.Errorf("%s is a file; name the crawl folder, which is a config's output", d)
 	}
 	text, err := os.ReadFile(d.State("format"))
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s is not a crawl folder: it has no state/format", d)
+		return 0, fmt.Errorf("%s is not a crawl folder: it has no state/format", d)
 	}
 	if err != nil {
-		return err
+		return 0, err
 	}
 	format, err := strconv.Atoi(strings.TrimSpace(string(text)))
 	if err != nil || format < 1 {
-		return fmt.Errorf("%s is damaged: it should hold a version number", d.State("format"))
+		return 0, fmt.Errorf("%s is damaged: it should hold a version number", d.State("format"))
 	}
 	if format > Format {
-		return fmt.Errorf("%s has state format %d, and this sidecrawl reads up to format %d: use a newer sidecrawl", d, format, Format)
+		return 0, fmt.Errorf("%s has state format %d, and this sidecrawl reads up to format %d: use a newer sidecrawl", d, format, Format)
 	}
-	return nil
+	return format, nil
 }
 
-// Lock makes d a crawl folder if it is not one, and keeps other writers out until
+// Lock makes d a crawl folder of the present format if it is not one, and keeps other writers out until
 // unlock is called or the process ends.
 func (d Dir) Lock() (unlock func(), err error) {
 	if err := os.MkdirAll(d.State(), 0o777); err != nil {
@@ -89,14 +98,23 @@ func (d Dir) Lock() (unlock func(), err error) {
 		return nil, fmt.Errorf("%s: %w", d, ErrInUse)
 	}
 	unlock = func() { _ = lock.Unlock() }
-	if d.Exists() {
-		err = d.Check()
-	} else {
-		err = atomicfile.WriteBytes(d.State("format"), fmt.Appendln(nil, Format))
-	}
-	if err != nil {
+	if err := d.upgrade(); err != nil {
 		unlock()
 		return nil, err
 	}
 	return unlock, nil
+}
+
+// upgrade marks a new or older folder with the present format.
+func (d Dir) upgrade() error {
+	if d.Exists() {
+		if format, err := d.format(); err != nil || format == Format {
+			return err
+		}
+	}
+	// Outputs of format 1 index 304s, which hide the page from replay. Without their stamp they are written again.
+	if err := os.RemoveAll(d.State("outputs")); err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(d.State("format"), fmt.Appendln(nil, Format))
 }
