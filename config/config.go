@@ -20,8 +20,9 @@ type Config struct {
 
 // Identity is how the crawler introduces itself.
 type Identity struct {
-	Agent   string `toml:"agent"`
-	Contact string `toml:"contact"`
+	Agent    string   `toml:"agent"`
+	Contact  string   `toml:"contact"`
+	AlsoObey []string `toml:"also_obey,omitempty"`
 }
 
 // Seeds are where a crawl starts.

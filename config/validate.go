@@ -53,7 +53,13 @@ func (s *Seeds) Validate() error {
 
 func (i *Identity) validate(p *problems) {
 	i.Agent, i.Contact = strings.TrimSpace(i.Agent), strings.TrimSpace(i.Contact)
-	p.require(regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`).MatchString(i.Agent), "identity.agent", `must be one word of letters, digits, "-" and "_", as in robots.txt`)
+	const oneWord = `must be one word of letters, digits, "-" and "_", as in robots.txt`
+	token := regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
+	p.require(token.MatchString(i.Agent), "identity.agent", oneWord)
+	for n, other := range i.AlsoObey {
+		i.AlsoObey[n] = strings.TrimSpace(other)
+		p.require(token.MatchString(i.AlsoObey[n]), "identity.also_obey", fmt.Sprintf("%q %s", other, oneWord))
+	}
 	if i.Contact == "" {
 		p.add("identity.contact", "is required: give a URL or an e-mail address at which site owners can reach you")
 		return

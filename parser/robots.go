@@ -23,7 +23,8 @@ type Robots struct {
 	CrawlDelay time.Duration
 	Sitemaps   []string // as written; they belong to no group
 
-	rules []*robotsRule // the first match decides
+	rules  []*robotsRule // the first match decides
+	others []otherRobots
 }
 
 // Verdict is what a robots.txt says about a URL, and where it says so.
@@ -36,10 +37,32 @@ type Verdict struct {
 // ParseRobots reads a robots.txt by RFC 9309 for the crawler whose product token
 // is agent. Lines that make no sense are skipped.
 func ParseRobots(body []byte, agent string) *Robots {
+	r, _ := parseRobots(body, agent)
+	return r
+}
+
+// ParseRobotsObeying is [ParseRobots] for a crawler that also obeys the groups which name
+// other agents. A group for "*" does not name them, and their Crawl-delay is their own.
+func ParseRobotsObeying(body []byte, agent string, others []string) *Robots {
+	r := ParseRobots(body, agent)
+	for _, other := range others {
+		if theirs, isNamed := parseRobots(body, other); isNamed {
+			r.others = append(r.others, otherRobots{other, theirs})
+		}
+	}
+	return r
+}
+
+type otherRobots struct {
+	agent string
+	rules *Robots
+}
+
+// parseRobots also reports whether some group names the agent, so that the * groups do not apply.
+func parseRobots(body []byte, agent string) (_ *Robots, isNamed bool) {
 	var (
 		named, anyone    Robots
 		sitemaps         []string
-		isNamed          bool // some group names the agent, so the * groups do not apply
 		forAgent, forAll bool // whom the current group addresses
 		sawRule          bool
 		// A Crawl-delay does not end a group, but is meant for the agents just above it.
@@ -92,11 +115,23 @@ func ParseRobots(body []byte, agent string) *Robots {
 	}
 	r.Sitemaps = sitemaps
 	slices.SortStableFunc(r.rules, func(a, b *robotsRule) int { return cmp.Compare(b.precedence(), a.precedence()) })
-	return r
+	return r, isNamed
 }
 
-// Check returns the verdict of the most specific rule that matches u (§2.2.2).
+// Check returns the verdict of the most specific rule that matches u (§2.2.2). Where that
+// allows what another obeyed agent may not fetch, it is that agent's: "Disallow: / (for CCBot)".
 func (r *Robots) Check(u URL) Verdict {
+	own := r.check(u)
+	for _, other := range r.others {
+		if theirs := other.rules.check(u); own.Allowed && !theirs.Allowed {
+			theirs.Rule += " (for " + other.agent + ")"
+			return theirs
+		}
+	}
+	return own
+}
+
+func (r *Robots) check(u URL) Verdict {
 	if len(r.rules) == 0 || u.Target() == "/robots.txt" {
 		return Verdict{Allowed: true}
 	}

@@ -69,7 +69,7 @@ func (h *host) judge(r *request) {
 	if o := h.origin(r.URL.Origin()); r.Robots == nil && h.isKnown(o, r) {
 		if len(o.files) == 0 {
 			h.breach(r, "robots-unread", "no robots.txt of %s had been read", r.URL.Origin())
-		} else if verdict := o.check(r); !verdict.Allowed {
+		} else if verdict := o.check(r, promised.latest().alsoObey); !verdict.Allowed {
 			h.breach(r, "robots", "line %d of robots.txt says %s", verdict.Line, verdict.Rule)
 		}
 	}

@@ -27,6 +27,7 @@ type promise struct {
 
 	config.Politeness
 	userAgent  string
+	alsoObey   []string
 	configured func() *scope.Targets // blocks; there may be a million, so they are compiled when needed
 	blocked    map[string]*scope.Targets
 	slowed     map[string]slowdown
@@ -56,6 +57,7 @@ func readPromises(dir folder.Dir) (all promises, err error) {
 			}
 			p.Politeness = c.Politeness
 			p.userAgent = e.Start.UserAgent
+			p.alsoObey = c.Identity.AlsoObey
 			p.configured = sync.OnceValue(func() *scope.Targets { return compile(c.Scope.Block...) })
 		case e.Control == nil || !p.obey(e.Control):
 			continue

@@ -28,12 +28,15 @@ type origin struct {
 type robotsFile struct {
 	body   []byte
 	agent  string
+	others []string
 	parsed *parser.Robots
 }
 
-func (f *robotsFile) rules(agent string) *parser.Robots {
-	if f.parsed == nil || f.agent != agent {
-		f.agent, f.parsed = agent, parser.ParseRobots(f.body, agent)
+func (f *robotsFile) rules(agent string, others []string) *parser.Robots {
+	if f.parsed == nil || f.agent != agent || !slices.Equal(f.others, others) {
+		f.agent = agent
+		f.others = others
+		f.parsed = parser.ParseRobotsObeying(f.body, agent, others)
 	}
 	return f.parsed
 }
@@ -77,15 +80,15 @@ func (o *origin) crawlDelay(agent string) time.Duration {
 	}
 	delay := time.Duration(math.MaxInt64)
 	for _, f := range o.files {
-		delay = min(delay, f.rules(agent).CrawlDelay)
+		delay = min(delay, f.rules(agent, f.others).CrawlDelay) // which no other agent changes
 	}
 	return delay
 }
 
 // check returns the verdict of a file that allows a request or, if none does, of the newest.
-func (o *origin) check(r *request) (verdict parser.Verdict) {
+func (o *origin) check(r *request, alsoObey []string) (verdict parser.Verdict) {
 	for _, f := range o.files {
-		verdict = f.rules(r.agent()).Check(r.URL)
+		verdict = f.rules(r.agent(), alsoObey).Check(r.URL)
 		if verdict.Allowed {
 			break
 		}
