@@ -94,7 +94,7 @@ linters:
             &config { pkg: github.com/sidecrawl/sidecrawl/config, desc: imports run downwards },
           ]
         parser:
-          files: ["**/parser/**", "!$test"]
+          files: ["**/parser/**", "**/internal/htmlscan/**", "!$test"]
           deny: [
             *simweb, *testing, *crawl, *cluster, *inspect, *links, *ledger, *schedule, *filter, *frontier, *fetcher, *graph, *commoncrawl, *archive, *state, *config,
             &base { pkg: github.com/sidecrawl/sidecrawl/internal/base, desc: imports run downwards },

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
+
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 )
@@ -39,18 +41,18 @@ func decodeHTML(r Response) ([]byte, encoding.Encoding) {
 // charsetTag returns the first meta tag ahead of the body that names a known charset.
 // The library looks no further than a kilobyte, where browsers read the whole head.
 func charsetTag(page []byte) []byte {
-	for s := (scanner{in: page}); s.next(); {
-		if s.closing {
+	for s := htmlscan.New(page); s.Next(); {
+		if s.IsEnd() {
 			continue
 		}
-		switch string(s.name) {
+		switch string(s.Name()) {
 		case "body":
 			return nil
 		case "script", "style", "title":
-			s.rawText()
+			s.RawText()
 		case "meta":
-			if enc, _ := charset.Lookup(charsetLabel(&s)); enc != nil {
-				return s.source
+			if enc, _ := charset.Lookup(charsetLabel(s)); enc != nil {
+				return s.Tag()
 			}
 		}
 	}
@@ -58,15 +60,15 @@ func charsetTag(page []byte) []byte {
 }
 
 // charsetLabel returns what the meta tag under the scanner calls the page's charset.
-func charsetLabel(s *scanner) string {
-	if label, ok := s.attr("charset"); ok {
+func charsetLabel(s *htmlscan.Scanner) string {
+	if label, ok := s.Attr("charset"); ok {
 		return string(label)
 	}
-	equivalent, _ := s.attr("http-equiv")
-	if !equalLower(equivalent, "content-type") {
+	equivalent, _ := s.Attr("http-equiv")
+	if !htmlscan.EqualLower(equivalent, "content-type") {
 		return ""
 	}
-	content, _ := s.attr("content")
+	content, _ := s.Attr("content")
 	_, label, _ := strings.Cut(strings.ToLower(string(content)), "charset")
 	label, _, _ = strings.Cut(label, ";")
 	return strings.Trim(label, `="' `)

@@ -2,7 +2,8 @@ package parser
 
 import (
 	"bytes"
-	"math/bits"
+
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
 )
 
 // readCSS notes the targets of url(…), image-set(…) and @import "…" in a style sheet.
@@ -55,15 +56,12 @@ func (e *Extractor) readImageSet(css []byte, i int, kind Kind) int {
 	return i - 1
 }
 
-// nextOfNote passes over bytes that start no comment, function or rule.
+// cssMarks are the bytes that show a comment, a function or a rule.
+var cssMarks = htmlscan.NewSet("/(@")
+
 func nextOfNote(css []byte, i int) int {
-	for ; i+8 <= len(css); i += 8 {
-		word := wordAt(css, i)
-		if found := matches(word, '/') | matches(word, '(') | matches(word, '@'); found != 0 {
-			return i + bits.TrailingZeros64(found)/8
-		}
-	}
-	return i
+	i = min(i, len(css))
+	return i + cssMarks.Index(css[i:])
 }
 
 // cssValue returns the quoted string that css starts with or, inside
@@ -85,5 +83,5 @@ func hasPrefixFold(b []byte, prefix string) bool {
 }
 
 func hasSuffixFold(b []byte, suffix string) bool {
-	return len(b) >= len(suffix) && equalLower(b[len(b)-len(suffix):], suffix)
+	return len(b) >= len(suffix) && htmlscan.EqualLower(b[len(b)-len(suffix):], suffix)
 }

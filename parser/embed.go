@@ -7,47 +7,41 @@ import (
 )
 
 // readSrcset notes the candidates of a list such as "a.png 1x, b.png 2x".
-func (e *Extractor) readSrcset(srcset string) {
+func (e *Extractor) readSrcset(srcset []byte) {
 	for rest := srcset; ; {
-		rest = strings.TrimLeft(rest, ", \t\r\n\f")
-		if rest == "" {
+		rest = bytes.TrimLeft(rest, ", \t\r\n\f")
+		if len(rest) == 0 {
 			return
 		}
-		ref := rest
-		if end := strings.IndexAny(rest, " \t\r\n\f"); end >= 0 {
-			ref = rest[:end]
-		}
-		e.refer([]byte(strings.TrimRight(ref, ",")), Variant, false)
+		ref := rest[:whiteSpace.Index(rest)]
+		e.refer(bytes.TrimRight(ref, ","), Variant, false)
 		rest = rest[len(ref):]
-		if !strings.HasSuffix(ref, ",") {
-			_, rest, _ = strings.Cut(rest, ",") // past the width or density
+		if !bytes.HasSuffix(ref, []byte(",")) {
+			_, rest, _ = bytes.Cut(rest, []byte(",")) // past the width or density
 		}
 	}
 }
 
 // readLazy notes what a script would load into the element once it scrolls into view.
 func (e *Extractor) readLazy() {
-	if !bytes.Contains(e.document.source, []byte("data-")) {
-		return
-	}
 	for _, name := range [...]string{"data-src", "data-lazy-src", "data-original", "data-poster", "data-srcset", "data-lazy-srcset"} {
-		value := e.attrString(name)
-		isTemplate := strings.Contains(value, "{")
+		value, _ := e.document.Attr(name)
 		switch {
-		case value == "" || isTemplate:
+		case len(value) == 0:
+		case bytes.IndexByte(value, '{') >= 0: // a template
 		case strings.HasSuffix(name, "srcset"):
 			e.readSrcset(value)
 		default:
-			e.refer([]byte(value), Variant, false)
+			e.refer(value, Variant, false)
 		}
 	}
 }
 
 // readSVGReference notes the file that an SVG element draws from, unless that is the page itself.
 func (e *Extractor) readSVGReference() {
-	ref, ok := e.document.attr("href")
+	ref, ok := e.document.Attr("href")
 	if !ok {
-		ref, _ = e.document.attr("xlink:href")
+		ref, _ = e.document.Attr("xlink:href")
 	}
 	if len(ref) > 0 && ref[0] != '#' {
 		e.refer(ref, Variant, false)

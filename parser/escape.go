@@ -3,6 +3,8 @@ package parser
 import (
 	"encoding/hex"
 	"strings"
+
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
 )
 
 // normalizeEscapes gives equal spellings of a path one form (RFC 3986 §6.2.2):
@@ -45,15 +47,19 @@ func isLower(c byte) bool        { return 'a' <= c && c <= 'z' }
 func isLetter(c byte) bool       { return isLower(c | 0x20) }
 func isDigit(c byte) bool        { return '0' <= c && c <= '9' }
 func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
-func isSpace(c byte) bool        { return spaces.has(c) }
 
 func isUnreserved(c byte) bool {
 	return isAlphanumeric(c) || c == '-' || c == '.' || c == '_' || c == '~'
 }
 
-// byteSet is a set of bytes below 64, which all of HTML's delimiters are.
-type byteSet uint64
+const (
+	lowerCase    = "abcdefghijklmnopqrstuvwxyz"
+	alphanumeric = lowerCase + "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+)
 
-const spaces byteSet = 1<<' ' | 1<<'\n' | 1<<'\t' | 1<<'\r' | 1<<'\f'
+var (
+	whiteSpace = htmlscan.NewSet(" \t\n\f\r")
+	printable  = htmlscan.NewSet(alphanumeric + " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
+)
 
-func (s byteSet) has(c byte) bool { return c < 64 && s>>c&1 != 0 }
+func skipSpace(in []byte, i int) int { return i + whiteSpace.Span(in[i:]) }

@@ -3,6 +3,8 @@ package parser
 import (
 	"bytes"
 	"strings"
+
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
 )
 
 // Format is the kind of document that a response holds.
@@ -55,8 +57,8 @@ func (r Response) Format() Format {
 // rootFormat tells a page from a listing by the first element that only one of them has.
 // What a server printed ahead of the document, as text or in tags, is passed over.
 func rootFormat(body []byte) Format {
-	for s := (scanner{in: body}); s.next(); {
-		local := s.name[bytes.LastIndexByte(s.name, ':')+1:]
+	for s := htmlscan.New(body); s.Next(); {
+		local := s.Name()[bytes.LastIndexByte(s.Name(), ':')+1:]
 		switch string(local) {
 		case "html", "head", "body":
 			return HTMLFormat

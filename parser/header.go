@@ -78,7 +78,7 @@ func (e *Extractor) readLinkHeader(value string) {
 		var params map[string]string
 		params, value = cutLinkParameters(rest)
 		e.refer([]byte(ref), relationKind(params["rel"], params["type"]), hasNofollow(params["rel"]))
-		e.readSrcset(params["imagesrcset"])
+		e.readSrcset([]byte(params["imagesrcset"]))
 	}
 }
 

@@ -3,11 +3,13 @@ package parser
 import (
 	"bytes"
 	"strings"
+
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
 )
 
 // document is the state of the HTML page being read.
 type document struct {
-	scanner
+	htmlscan.Scanner
 	base        string
 	hasBase     bool
 	isXML       bool
@@ -32,35 +34,20 @@ func (e *Extractor) readHTML(r Response) resolver {
 		e.skimmer = newSkimmer()
 	}
 	d := &e.document
-	*d = document{scanner: scanner{in: body, attrs: d.attrs, lowered: d.lowered}, anchor: -1, isXML: r.MediaType() != "text/html"}
+	*d = document{Scanner: d.Scanner, anchor: -1, isXML: r.MediaType() != "text/html"}
+	d.Reset(body)
 	for more := true; more; {
-		e.skim()
-		more = d.next()
-		if len(d.text) > 0 {
-			e.page.Text = appendText(e.page.Text, d.text)
+		e.page.Text = d.Skim(e.skimmer, e.page.Text)
+		more = d.Next()
+		if text := d.Text(); len(text) > 0 {
+			e.page.Text = htmlscan.AppendText(e.page.Text, text)
 		}
-		if !more || d.name == nil {
-			continue
-		}
-		inline := isInline(d.name)
-		if string(d.name) == "a" {
-			e.closeAnchor()
-		}
-		if !inline {
-			e.page.Text = append(e.page.Text, '\n')
-		}
-		if d.closing {
-			continue
-		}
-		if !inline {
-			e.readElement()
-		}
-		e.readGlobalAttributes()
-		if !inline {
-			e.readRawText()
+		if name := d.Name(); more && len(name) > 0 {
+			e.readTag(name)
 		}
 	}
 	e.closeAnchor()
+	d.Reset(nil) // or it would keep the body from being freed
 
 	base := newResolver(r.URL, queryCharset)
 	if d.hasBase {
@@ -71,68 +58,67 @@ func (e *Extractor) readHTML(r Response) resolver {
 	return base
 }
 
-// skim reads on for as long as the scanner is not needed.
-func (e *Extractor) skim() {
-	for d := &e.document; d.pos < len(d.in); {
-		var anchorEnd int
-		d.pos, anchorEnd, e.page.Text = e.skimmer.skim(d.in, d.pos, e.page.Text)
-		if anchorEnd == 0 {
-			if d.pos == len(d.in) || d.in[d.pos] != '&' {
-				return
-			}
-			var length int
-			e.page.Text, length = appendEntity(e.page.Text, d.in[d.pos:])
-			d.pos += length
-			continue
-		}
-		at := e.skimmer.href
-		href := d.in[at.start:at.end]
-		if len(href) > 0 && href[0] == '#' { // as half of all are, in a long document
-			href = nil
-		}
-		href, ok := decodeSimple(href)
-		if !ok {
-			return
-		}
+// newSkimmer names the commonest elements that neither [Extractor.readElement] nor
+// [Extractor.readRawText] knows, and what [Extractor.readGlobalAttributes] looks for.
+func newSkimmer() *htmlscan.Skimmer {
+	const (
+		inline = "kbd var sup sub small tt acronym abbr cite font samp i b em strong code span"
+		blocks = "polygon circle rect line stop defs symbol text g path svg time main aside figure picture article nav header footer " +
+			"section select option label hr h1 h2 h3 h4 h5 h6 center thead tbody table ol ul dl pre th br dt dd tr td p li div"
+	)
+	return htmlscan.NewSkimmer(strings.Fields(inline), strings.Fields(blocks), []string{"background", "data-href", "data-uri", "onclick"})
+}
+
+// readTag takes what the tag under the scanner means for the text and the links.
+func (e *Extractor) readTag(name []byte) {
+	isAnchor := string(name) == "a"
+	isBlock := isAnchor || !isInline(name)
+	if isAnchor {
 		e.closeAnchor()
-		d.pos = anchorEnd
+	}
+	if isBlock {
 		e.page.Text = append(e.page.Text, '\n')
-		if at != (span{}) {
-			e.openAnchor(e.refer(href, Anchor, false))
-		}
+	}
+	switch {
+	case e.document.IsEnd():
+	case isAnchor:
+		e.openAnchor(e.referAnchor())
+		e.readGlobalAttributes()
+	default:
+		e.readElement()
+		e.readGlobalAttributes()
+		e.readRawText()
 	}
 }
 
 // readElement takes what the start tag under the scanner refers to.
 func (e *Extractor) readElement() {
 	d := &e.document
-	switch string(d.name) {
-	case "a":
-		e.openAnchor(e.referAnchor())
+	switch string(d.Name()) {
 	case "area":
 		if i := e.referAnchor(); i >= 0 && e.refs[i].text == "" {
-			alt, _ := d.attr("alt")
-			e.refs[i].text = summarize(alt)
+			alt, _ := d.Attr("alt")
+			e.refs[i].text = e.summary(alt)
 		}
 	case "img":
 		e.referBy(Embed, "src")
 		e.referBy(Mention, "longdesc")
-		e.readSrcset(e.attrString("srcset"))
+		e.readSrcset(e.attr("srcset"))
 		e.readLazy()
 		if d.anchor >= 0 && d.anchorAlt == nil {
-			d.anchorAlt, _ = d.attr("alt")
+			d.anchorAlt, _ = d.Attr("alt")
 		}
 	case "frame", "iframe":
 		e.referBy(Frame, "src")
 		e.readLazy()
-		if source, _ := d.attr("srcdoc"); len(source) > 0 {
+		if source, _ := d.Attr("srcdoc"); len(source) > 0 {
 			d.frames = append(d.frames, source)
 		}
 	case "use", "image", "feimage":
 		e.readSVGReference()
 	case "source":
 		e.referBy(Embed, "src")
-		e.readSrcset(e.attrString("srcset"))
+		e.readSrcset(e.attr("srcset"))
 		e.readLazy()
 	case "script", "embed", "audio", "track", "video":
 		e.referBy(Embed, "src", "poster")
@@ -150,16 +136,16 @@ func (e *Extractor) readElement() {
 	case "q", "blockquote", "del", "ins":
 		e.referBy(Mention, "cite")
 	case "link":
-		if href, ok := d.attr("href"); ok {
+		if href, ok := d.Attr("href"); ok {
 			rel := e.attrString("rel")
 			mediaType := e.attrString("type")
 			e.refer(href, relationKind(rel, mediaType), hasNofollow(rel))
 		}
-		e.readSrcset(e.attrString("imagesrcset"))
+		e.readSrcset(e.attr("imagesrcset"))
 	case "meta":
 		e.readMeta(e.attrString("content"), e.attrString("name"), e.attrString("property"), e.attrString("http-equiv"))
 	case "base":
-		if href, ok := d.attr("href"); ok && !d.hasBase {
+		if href, ok := d.Attr("href"); ok && !d.hasBase {
 			d.base, d.hasBase = string(href), true
 		}
 	}
@@ -168,64 +154,49 @@ func (e *Extractor) readElement() {
 // readGlobalAttributes takes the references that any element can carry.
 func (e *Extractor) readGlobalAttributes() {
 	d := &e.document
-	for i := range d.attrs {
-		switch a := &d.attrs[i]; {
-		case len(a.name) < len("style") || string(a.name) == "class":
-			continue
-		case equalLower(a.name, "background"):
-			e.referBy(Embed, "background")
-		case equalLower(a.name, "data-href"), equalLower(a.name, "data-uri"):
-			e.referBy(Mention, "data-href", "data-uri")
-		case equalLower(a.name, "onclick"):
-			if ref := scriptTarget(e.attrString("onclick")); ref != "" {
-				e.refer([]byte(ref), Mention, false)
-			}
-		case equalLower(a.name, "style") && bytes.IndexByte(a.value, '(') >= 0:
-			style, _ := d.attr("style")
-			e.readCSS(style, Variant)
-		default:
-			continue
-		}
-		if len(d.attrs) > maxAttributes {
-			return
+	e.referBy(Embed, "background")
+	e.referBy(Mention, "data-href", "data-uri")
+	if script, ok := d.Attr("onclick"); ok {
+		if ref := scriptTarget(string(script)); ref != "" {
+			e.refer([]byte(ref), Mention, false)
 		}
 	}
+	if written, _ := d.RawAttr("style"); bytes.IndexByte(written, '(') >= 0 {
+		style, _ := d.Attr("style")
+		e.readCSS(style, Variant)
+	}
 }
-
-// maxAttributes is the size of tag past which only one global attribute is read:
-// each costs a pass over the tag.
-const maxAttributes = 64
 
 // readRawText consumes the content of an element that holds no markup. The
 // fallback content of noscript, noframes and iframe is read as markup, since a
 // crawler is the client that it is written for.
 func (e *Extractor) readRawText() {
 	d := &e.document
-	switch string(d.name) {
+	switch string(d.Name()) {
 	case "script":
-		if !e.selfClosed() {
-			mediaType, _ := d.attr("type")
-			script := d.rawText()
-			if equalLower(bytes.TrimSpace(mediaType), "module") {
+		if !d.IsSelfClosed() {
+			mediaType, _ := d.Attr("type")
+			script := d.RawText()
+			if htmlscan.EqualLower(bytes.TrimSpace(mediaType), "module") {
 				e.readModule(script)
 			}
 		}
 	case "textarea", "xmp":
-		if !e.selfClosed() {
-			d.rawText()
+		if !d.IsSelfClosed() {
+			d.RawText()
 		}
 	case "style":
-		if !e.selfClosed() {
-			css := d.rawText()
+		if !d.IsSelfClosed() {
+			css := d.RawText()
 			if d.isXML { // which has entities even here
-				css = appendText(nil, css)
+				css = htmlscan.AppendText(nil, css)
 			}
 			e.readCSS(css, Embed)
 		}
 	case "title":
-		if !e.selfClosed() {
+		if !d.IsSelfClosed() {
 			start := len(e.page.Text)
-			e.page.Text = appendText(e.page.Text, d.rawText())
+			e.page.Text = htmlscan.AppendText(e.page.Text, d.RawText())
 			if e.page.Title == "" {
 				e.page.Title = summarize(e.page.Text[start:])
 			}
@@ -233,35 +204,31 @@ func (e *Extractor) readRawText() {
 	}
 }
 
-// selfClosed reports whether the tag ends in "/>", which empties it in XHTML and SVG.
-func (e *Extractor) selfClosed() bool {
-	source := e.document.source
-	return source[len(source)-2] == '/' && (len(e.document.attrs) == 0 || strings.IndexByte("\"' ", source[len(source)-3]) >= 0)
+func (e *Extractor) attr(name string) []byte {
+	value, _ := e.document.Attr(name)
+	return value
 }
 
-func (e *Extractor) attrString(name string) string {
-	value, _ := e.document.attr(name)
-	return string(value)
-}
+func (e *Extractor) attrString(name string) string { return e.strings.ofBytes(e.attr(name)) }
 
 func (e *Extractor) referBy(kind Kind, attrs ...string) {
 	for _, name := range attrs {
-		if value, _ := e.document.attr(name); len(value) > 0 {
+		if value, _ := e.document.Attr(name); len(value) > 0 {
 			e.refer(value, kind, false)
 		}
 	}
 }
 
 func (e *Extractor) referAnchor() int {
-	href, ok := e.document.attr("href")
+	href, ok := e.document.Attr("href")
 	if !ok {
-		href, ok = e.document.attr("xlink:href")
+		href, ok = e.document.Attr("xlink:href")
 	}
 	if !ok {
 		return -1
 	}
-	rel, _ := e.document.attr("rel")
-	return e.refer(href, Anchor, len(rel) > 0 && hasNofollow(string(rel)))
+	rel, _ := e.document.Attr("rel")
+	return e.refer(href, Anchor, len(rel) > 0 && hasNofollow(e.strings.ofBytes(rel)))
 }
 
 func (e *Extractor) openAnchor(ref int) {
@@ -274,9 +241,9 @@ func (e *Extractor) openAnchor(ref int) {
 func (e *Extractor) closeAnchor() {
 	d := &e.document
 	if d.anchor >= 0 && e.refs[d.anchor].text == "" {
-		text := summarize(e.page.Text[d.anchorStart:])
+		text := e.summary(e.page.Text[d.anchorStart:])
 		if text == "" {
-			text = summarize(d.anchorAlt)
+			text = e.summary(d.anchorAlt)
 		}
 		e.refs[d.anchor].text = text
 	}

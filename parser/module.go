@@ -3,7 +3,11 @@ package parser
 import (
 	"bytes"
 	"strings"
+
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
 )
+
+var lineEnds = htmlscan.NewSet("\n\r")
 
 // readModule notes the static imports of a script: the string after "import", or after the
 // "from" that ends an import or export clause. What is computed at run time is not guessed.
@@ -92,7 +96,7 @@ func (l *scriptLexer) skipComments() {
 		rest := l.in[l.pos:]
 		switch {
 		case bytes.HasPrefix(rest, []byte("//")):
-			l.pos = until(l.in, l.pos, 1<<'\n'|1<<'\r')
+			l.pos += lineEnds.Index(l.in[l.pos:])
 		case bytes.HasPrefix(rest, []byte("/*")):
 			_, after, _ := bytes.Cut(rest[2:], []byte("*/"))
 			l.pos = len(l.in) - len(after)

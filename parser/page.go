@@ -1,9 +1,12 @@
 package parser
 
 import (
+	"bytes"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
 
 	"github.com/zeebo/xxh3"
 )
@@ -13,6 +16,9 @@ import (
 const (
 	maxLinks     = 50_000
 	maxLinkBytes = 32 << 20
+
+	// The memory that more than manyLinks needed is not kept for the next page.
+	manyLinks = 4096
 )
 
 // Response is an HTTP response whose body has been de-chunked and decompressed.
@@ -57,11 +63,12 @@ type Extractor struct {
 
 	page     Page
 	refs     []reference
-	byRef    map[uint64]int // places in refs, by [identity]
-	byURL    map[uint64]int // and in the page's links
-	resolved int            // bytes of URL made for this page
+	byRef    places // in refs, by [identity]
+	byURL    places // and in the page's links
+	strings  arena
+	resolved int // bytes of URL made for this page
 	document document
-	skimmer  *skimmer
+	skimmer  *htmlscan.Skimmer
 
 	frameDepth int // how many srcdoc attributes enclose the document
 }
@@ -108,12 +115,11 @@ func (e *Extractor) Extract(r Response) Page {
 
 // begin starts a page with what r's header says.
 func (e *Extractor) begin(r Response) {
-	if e.byRef == nil || cap(e.refs) > 4096 || len(e.byURL) > 4096 { // clearing costs as much as the most that a map has held
+	if cap(e.refs) > manyLinks {
 		e.refs = nil
-		e.byRef, e.byURL = map[uint64]int{}, map[uint64]int{}
 	}
 	e.page, e.resolved = Page{Text: e.page.Text[:0]}, 0
-	clear(e.byURL)
+	e.byURL.reset()
 	e.readHeader(r)
 	e.resolveAll(r.URL, newResolver(r.URL, nil))
 }
@@ -132,20 +138,22 @@ func (e *Extractor) finish() Page {
 
 // refer notes a reference and returns its index in e.refs, or -1 if it is dropped.
 func (e *Extractor) refer(ref []byte, kind Kind, nofollow bool) int {
-	ref = ref[:find(ref, 0, '#')]
+	if i := bytes.IndexByte(ref, '#'); i >= 0 {
+		ref = ref[:i]
+	}
 	if len(ref) > maxURLLength {
 		return -1
 	}
 	key := identity(xxh3.Hash(ref), kind, nofollow)
-	if i, ok := e.byRef[key]; ok {
+	if i, ok := e.byRef.find(key); ok {
 		return i
 	}
 	if len(e.refs)+len(e.page.Links) >= maxLinks {
 		e.page.TooManyLinks = true
 		return -1
 	}
-	e.byRef[key] = len(e.refs)
-	e.refs = append(e.refs, reference{ref: string(ref), kind: kind, nofollow: nofollow, offset: len(e.page.Text)})
+	e.byRef.add(key, len(e.refs))
+	e.refs = append(e.refs, reference{ref: e.strings.ofBytes(ref), kind: kind, nofollow: nofollow, offset: len(e.page.Text)})
 	return len(e.refs) - 1
 }
 
@@ -153,7 +161,9 @@ func (e *Extractor) refer(ref []byte, kind Kind, nofollow bool) int {
 // itself say nothing and are left out, unless the server redirects it to itself.
 func (e *Extractor) resolveAll(self URL, base resolver) {
 	e.page.Links = slices.Grow(e.page.Links, len(e.refs))
-	for _, r := range e.refs {
+	base.strings = &e.strings
+	for i := range e.refs {
+		r := &e.refs[i]
 		if !e.afford(len(base.base) + len(r.ref)) {
 			break
 		}
@@ -166,7 +176,7 @@ func (e *Extractor) resolveAll(self URL, base resolver) {
 		}
 	}
 	e.refs = e.refs[:0]
-	clear(e.byRef)
+	e.byRef.reset()
 }
 
 // afford counts n more bytes of URL, and reports whether the page is still within its limit.
@@ -181,8 +191,8 @@ func (e *Extractor) afford(n int) bool {
 // addLink adds a link to the page or, if it is there, the text that it lacked.
 func (e *Extractor) addLink(link Link) {
 	key := identity(xxh3.HashString(string(link.URL)), link.Kind, link.Nofollow)
-	if i, seen := e.byURL[key]; !seen {
-		e.byURL[key] = len(e.page.Links)
+	if i, seen := e.byURL.find(key); !seen {
+		e.byURL.add(key, len(e.page.Links))
 		e.page.Links = append(e.page.Links, link)
 	} else if e.page.Links[i].Text == "" {
 		e.page.Links[i].Text = link.Text

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
+
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/text/encoding"
 )
@@ -15,24 +17,32 @@ import (
 // fuzz test holds the two to the same answers.
 type resolver struct {
 	base    URL
-	origin  string
-	dir     string            // the base's path, up to and including its last slash
+	origin  string // empty unless the base is http or https
+	dir     string // the base, up to and including the last slash of its path
+	strings *arena
 	charset encoding.Encoding // of the page; nil for UTF-8
 	parsed  *whatwg.Url       // the base, parsed on first need
 }
 
 func newResolver(base URL, charset encoding.Encoding) resolver {
-	path := base.Path()
-	return resolver{base: base, origin: base.Origin(), dir: path[:strings.LastIndexByte(path, '/')+1], charset: charset}
+	r := resolver{base: base, charset: charset}
+	if base.IsWeb() {
+		r.origin = base.Origin()
+		r.dir = string(base[:len(r.origin)+strings.LastIndexByte(base.Path(), '/')+1])
+	}
+	return r
 }
 
 func (r *resolver) resolve(ref string) (URL, bool) {
-	if !isWithinLimits(ref) || isHostless(ref) {
+	if !isWithinLimits(ref) {
 		return "", false
 	}
 	u, ok := r.join(ref)
-	if !ok {
-		u, ok = r.parse(ref)
+	if !ok && !isHostless(ref) {
+		u, ok = r.join(r.escape(ref))
+		if !ok {
+			u, ok = r.parse(ref)
+		}
 	}
 	return u, ok && isWithinLimits(string(u))
 }
@@ -52,46 +62,75 @@ func isHostless(ref string) bool {
 
 // join resolves ref if no part of it needs rewriting.
 func (r *resolver) join(ref string) (URL, bool) {
-	if ref == "" || !isPlain(ref) {
-		return "", false
-	}
-	if strings.HasPrefix(ref, "//") && r.base.IsWeb() {
-		ref = r.origin[:strings.IndexByte(r.origin, '/')] + ref
+	if strings.HasPrefix(ref, "//") && r.origin != "" {
+		ref = r.strings.concat(r.origin[:strings.IndexByte(r.origin, '/')], ref)
 	}
 	if rest, ok := cutWebScheme(ref); ok {
-		authority, target, found := strings.Cut(rest, "/")
-		host, port, hasPort := strings.Cut(authority, ":")
-		if !isPlainHost(host) || hasPort && !isPlainPort(port) || hasDotSegment(target) {
+		return r.joinAbsolute(ref, rest)
+	}
+	if ref == "" || r.origin == "" {
+		return "", false
+	}
+	head := r.dir
+	switch ref[0] {
+	case '?':
+		head = string(r.base[:len(r.origin)+len(r.base.Path())])
+	case '/':
+		head = r.origin
+	default:
+		if first, _, _ := strings.Cut(ref, "/"); strings.Contains(first, ":") {
 			return "", false
 		}
-		if !found {
-			ref += "/"
-		}
-		return URL(ref), true
-	}
-	if !r.base.IsWeb() {
-		return "", false
-	}
-	if ref[0] == '?' {
-		return URL(r.origin + r.base.Path() + ref), true
-	}
-	dir := r.dir
-	if ref[0] == '/' {
-		dir = ""
-	} else if first, _, _ := strings.Cut(ref, "/"); strings.Contains(first, ":") {
-		return "", false
-	}
-	ref = strings.TrimPrefix(ref, "./")
-	for strings.HasPrefix(ref, "../") {
-		ref = ref[len("../"):]
-		if len(dir) > 1 {
-			dir = dir[:strings.LastIndexByte(dir[:len(dir)-1], '/')+1]
+		ref = strings.TrimPrefix(ref, "./")
+		for ; strings.HasPrefix(ref, "../"); ref = ref[len("../"):] {
+			if len(head) > len(r.origin)+1 {
+				head = head[:strings.LastIndexByte(head[:len(head)-1], '/')+1]
+			}
 		}
 	}
-	if hasDotSegment(ref) {
+	if !isPlainTarget(ref) {
 		return "", false
 	}
-	return URL(r.origin + dir + ref), true
+	return URL(r.strings.concat(head, ref)), true
+}
+
+// joinAbsolute takes a reference, and what follows its scheme.
+func (r *resolver) joinAbsolute(ref, rest string) (URL, bool) {
+	end := hostBytes.SpanString(rest)
+	if !isPlainHost(rest[:end]) {
+		return "", false
+	}
+	target := rest[end:]
+	if strings.HasPrefix(target, ":") {
+		port, _, _ := strings.Cut(target[1:], "/")
+		if !isPlainPort(port) {
+			return "", false
+		}
+		target = target[1+len(port):]
+	}
+	if target == "" || target[0] == '?' {
+		ref = ref[:len(ref)-len(target)] + "/" + target
+		target = "/" + target
+	}
+	return URL(ref), target[0] == '/' && isPlainTarget(target)
+}
+
+// escape does the commonest rewriting: it drops the spaces around a reference, and encodes
+// those inside, and text that is not ASCII. It leaves anything else for [resolver.join] to refuse.
+func (r *resolver) escape(ref string) string {
+	if r.charset != nil && strings.Contains(ref, "?") || !utf8.ValidString(ref) {
+		return ""
+	}
+	ref = strings.Trim(ref, " \t\r\n")
+	out := make([]byte, 0, 2*len(ref))
+	for _, c := range []byte(ref) {
+		if c == ' ' || c == '"' || c >= utf8.RuneSelf {
+			out = appendEscape(out, c)
+		} else {
+			out = append(out, c)
+		}
+	}
+	return string(out)
 }
 
 func (r *resolver) parse(ref string) (URL, bool) {
@@ -159,50 +198,56 @@ func cutWebScheme(ref string) (rest string, ok bool) {
 	return strings.CutPrefix(ref, "http://")
 }
 
-// isPlain reports whether s has only bytes that stay as they are in both a path
-// and a query.
-func isPlain(s string) bool {
-	// A set of bits, because a branch for each class of byte is mispredicted at every word.
-	const digits, letters = (1<<10 - 1) << '0', (1<<26 - 1) << 1
-	plain := [4]uint64{
-		digits | 1<<'/' | 1<<'.' | 1<<'-' | 1<<'?' | 1<<'=' | 1<<'&' | 1<<'%' | 1<<'+' | 1<<',' | 1<<':' | 1<<';' | 1<<'!' | 1<<'$' | 1<<'*' | 1<<'(' | 1<<')',
-		letters | letters<<32 | 1<<('@'-64) | 1<<('_'-64) | 1<<('~'-64),
-	}
-	for i := range len(s) {
-		if c := s[i]; plain[c>>6]>>(c&63)&1 == 0 {
+// The bytes that stay as they are in each part of a URL. A path may also hold "." and "%",
+// but those need a look.
+const plainInPath = alphanumeric + "/-=&+,:;!$*()@_~[]|"
+
+var (
+	hostBytes  = htmlscan.NewSet(lowerCase + "0123456789.-")
+	pathBytes  = htmlscan.NewSet(plainInPath + "'")
+	queryBytes = htmlscan.NewSet(plainInPath + ".%?{}^`\\")
+)
+
+// isPlainTarget reports whether a path and query need no encoding, and have no segment that may be "." or "..".
+func isPlainTarget(target string) bool {
+	for i := pathBytes.SpanString(target); i < len(target); i += 1 + pathBytes.SpanString(target[i+1:]) {
+		rest := target[i:]
+		startsSegment := i == 0 || target[i-1] == '/'
+		switch rest[0] {
+		case '?':
+			return queryBytes.SpanString(rest) == len(rest)
+		case '.', '%':
+			if startsSegment && mayBeDots(rest) {
+				return false
+			}
+		default:
 			return false
 		}
 	}
 	return true
 }
 
-// isPlainHost reports whether host is an IPv4 address in its usual form, or a lower-case
-// name without a port that can be neither another form of one nor punycode.
+// mayBeDots reports whether the segment that path starts with may be "." or "..", in any spelling.
+func mayBeDots(path string) bool {
+	if rest, ok := strings.CutPrefix(path, "."); ok {
+		return rest == "" || !isAlphanumeric(rest[0])
+	}
+	return strings.HasPrefix(path, "%2e") || strings.HasPrefix(path, "%2E")
+}
+
+// isPlainHost reports whether host, which is made of [hostBytes], is an IPv4 address in its
+// usual form, or a name that can be neither another form of one nor punycode.
 func isPlainHost(host string) bool {
 	last := host[strings.LastIndexByte(host, '.')+1:]
 	if last != "" && isDigit(last[0]) {
 		addr, err := netip.ParseAddr(host)
 		return err == nil && addr.Is4()
 	}
-	if last == "" || !isLower(last[0]) || strings.Contains(host, "--") {
-		return false
-	}
-	for i := range len(host) {
-		if c := host[i]; !isLower(c) && !isDigit(c) && c != '.' && c != '-' {
-			return false
-		}
-	}
-	return true
+	return last != "" && isLower(last[0]) && !strings.Contains(host, "--")
 }
 
 // isPlainPort reports whether port is in its shortest form and no scheme's default.
 func isPlainPort(port string) bool {
 	n, err := strconv.ParseUint(port, 10, 16)
 	return err == nil && port[0] != '0' && n != 80 && n != 443
-}
-
-// hasDotSegment reports whether a segment of target's path may be "." or "..".
-func hasDotSegment(target string) bool {
-	path, _, _ := strings.Cut(target, "?")
-	return strings.HasPrefix(path, ".") || strings.HasPrefix(path, "%2") || strings.Contains(path, "/.") || strings.Contains(path, "/%2")
 }

@@ -4,53 +4,21 @@ import (
 	"bytes"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/net/html"
 )
 
 // maxSummary is the most characters kept of a title or an anchor's text.
 const maxSummary = 128
 
-// appendText appends a run of HTML text to out, decoding its entities.
-func appendText(out, run []byte) []byte {
-	for {
-		i := find(run, 0, '&')
-		if i == len(run) {
-			return append(out, run...)
-		}
-		var length int
-		out, length = appendEntity(append(out, run[:i]...), run[i:])
-		run = run[i+length:]
+// summary is [summarize] without the work for text that needs only trimming, as most anchors' does.
+func (e *Extractor) summary(text []byte) string {
+	text = text[whiteSpace.Span(text):]
+	end := printable.Span(text)
+	line := bytes.TrimRight(text[:end], " ")
+	isWhole := end+whiteSpace.Span(text[end:]) == len(text)
+	if isWhole && len(line) <= maxSummary && !bytes.Contains(line, []byte("  ")) {
+		return e.strings.ofBytes(line)
 	}
-}
-
-// appendEntity decodes what follows the ampersand that in starts with: a name or number,
-// and perhaps a semicolon.
-func appendEntity(out, in []byte) (_ []byte, length int) {
-	length = 1
-	for length < len(in) && (isAlphanumeric(in[length]) || in[length] == '#') {
-		length++
-	}
-	if length < len(in) && in[length] == ';' {
-		length++
-	}
-	switch entity := in[:length]; string(entity) {
-	case "&lt;":
-		out = append(out, '<')
-	case "&gt;":
-		out = append(out, '>')
-	case "&amp;", "&":
-		out = append(out, '&')
-	case "&quot;":
-		out = append(out, '"')
-	case "&#39;":
-		out = append(out, '\'')
-	case "&nbsp;":
-		out = append(out, ' ')
-	default:
-		out = append(out, html.UnescapeString(string(entity))...)
-	}
-	return out, length
+	return summarize(text)
 }
 
 // summarize returns the start of text as one line of valid UTF-8.

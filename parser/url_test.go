@@ -116,6 +116,7 @@ func compareWithWHATWG(t rapid.TB, rawBase, ref string) {
 func TestJoinAgreesWithWHATWG(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
 		"http://", "https://", "http:", "mailto:", "//", "/", "./", "../", ".", "%2e", "%", "?", ":", ":80", ":443", ":081", ":81", "@", "a", "b.example", "xn--", "1", "0x", "-", "A", "\\", " ",
+		"é", "\xff", "\n", `"`, "'", "[", "]", "|", "^", "{", "`", "<",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		base := rapid.SampledFrom([]string{"", "http://h.example/", "https://h.example:81/a/b/c?d/e", "http://h.example//a//"}).Draw(t, "base")

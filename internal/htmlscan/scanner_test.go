@@ -1,8 +1,10 @@
-package parser
+package htmlscan
 
 import (
 	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,16 +36,16 @@ func spellTag(out *strings.Builder, name string, closing bool, attr func(string)
 
 func byScanner(in []byte) string {
 	var out strings.Builder
-	for s := (scanner{in: in}); ; {
-		more := s.next()
-		out.Write(s.text)
+	for s := New(in); ; {
+		more := s.Next()
+		out.Write(s.Text())
 		if !more {
 			return out.String()
 		}
-		if s.name != nil {
-			spellTag(&out, string(s.name), s.closing, s.attr)
-			if !s.closing && holdsRawText(string(s.name)) {
-				out.Write(s.rawText())
+		if len(s.Name()) > 0 {
+			spellTag(&out, string(s.Name()), s.IsEnd(), s.Attr)
+			if !s.IsEnd() && holdsRawText(string(s.Name())) {
+				out.Write(s.RawText())
 			}
 		}
 	}
@@ -80,7 +82,7 @@ func compareWithTokenizer(t rapid.TB, in []byte) {
 	}
 	// A no-break space is deliberately made an ordinary one.
 	plain := strings.NewReplacer("\u00a0", " ")
-	if want, got := plain.Replace(html.UnescapeString(string(in))), plain.Replace(string(appendText(nil, in))); want != got {
+	if want, got := plain.Replace(html.UnescapeString(string(in))), plain.Replace(string(AppendText(nil, in))); want != got {
 		t.Fatalf("entities of %.300q (-library +ours):\n%s", in, cmp.Diff(want, got))
 	}
 }
@@ -88,11 +90,15 @@ func compareWithTokenizer(t rapid.TB, in []byte) {
 func TestScannerAgreesWithTokenizer(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
 		"<", ">", "</", "/", "<a", "<A ", "<a href=", " b=", "a", "=", `"`, "'", " ", "\r\n", "\x00", "é", "<!", "<!--", "-->", "--!>", "-", "<?",
-		"<![CDATA[", "<!DOCTYPE", "<script>", "</script", "</SCRIPT>", "<title>", "</title>", "&", "&amp;", "&copy", "&#", "38", ";", "a long run of plain text here",
+		"<![CDATA[", "<!DOCTYPE", "<script>", "</script", "</SCRIPT>", "<title>", "</title>", "&", "&amp;", "&#038;", "&quot;", "&copy", "&#", "38", ";", "a long run of plain text here",
 	})
+	ofScripts := rapid.SampledFrom([]string{"<!--", "<!", "-->", "-", ">", "<", "</", "<script>", "<SCRIPT ", "<scripts", "</script>", "</script", "x"})
 	testkit.Property(t, func(t *rapid.T) {
 		for _, document := range rapid.SliceOfN(rapid.SliceOfN(pieces, 0, 20), 20, 20).Draw(t, "documents") {
 			compareWithTokenizer(t, []byte(strings.Join(document, "")))
+		}
+		for _, script := range rapid.SliceOfN(rapid.SliceOfN(ofScripts, 0, 12), 20, 20).Draw(t, "scripts") {
+			compareWithTokenizer(t, []byte("<script>"+strings.Join(script, "")+"<p>"))
 		}
 	})
 }
@@ -112,8 +118,13 @@ func TestScannerAndSkimmerOnRealPages(t *testing.T) {
 				t.Fatal(err)
 			}
 			compareWithTokenizer(t, page)
-			compareWithoutSkimming(t, page)
+			compareSkimmers(t, page)
 		}
+	}
+	for _, path := range testkit.Must(filepath.Glob(testkit.Shared(t, "pages") + "/[0-3]*.gz")) {
+		page := testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(bytes.NewReader(testkit.Must(os.ReadFile(path)))))))
+		compareWithTokenizer(t, page)
+		compareSkimmers(t, page)
 	}
 }
 
