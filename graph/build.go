@@ -42,7 +42,8 @@ func (o Options) counts(link parser.Link) bool {
 
 // Build makes a graph of the crawl in dir, which may be running, in a fixed amount of
 // memory. A URL has the links of its latest visit that gave an answer about it: a
-// failure or a 304 changes nothing. Every host keeps its exact name.
+// failure or a 304 changes nothing. Every host keeps its exact name. What never answered,
+// and a www. that the crawler guessed in vain, is a node only if something links to it.
 func Build(ctx context.Context, dir string, o Options) (_ *Sorted, err error) {
 	if err := folder.Dir(dir).Check(); err != nil {
 		return nil, err
@@ -75,7 +76,7 @@ func Build(ctx context.Context, dir string, o Options) (_ *Sorted, err error) {
 // Names become ids in two sorts, one for each end of an edge. In both, a record is a
 // name and one of these tags, so what is known of a node comes before its edges.
 const (
-	nodeTag = iota // then, by target: a state, inverted so that the highest is first; by source: the id
+	nodeTag = iota // then, by target: a state, inverted so that the highest is first, and a proof; by source: the id
 	edgeTag        // then, by target: the source's name; by source: the target's id
 )
 
@@ -86,14 +87,16 @@ func (s *Sorted) listLinks(ctx context.Context, byTarget *extsort.Sorter) error 
 	var (
 		node, name string
 		highest    State
+		isProven   bool
 		listed     = map[string]bool{}
 		record     []byte
 	)
-	return s.latest(ctx, func(page parser.URL, state State, targets []string) error {
+	return s.latest(ctx, func(page parser.URL, state State, p proof, targets []string) error {
 		if own := nodeOf(page, s.level); own != node || len(listed) > maxRemembered {
 			node = own
 			name = nameOf(own, s.level)
 			highest = Unknown
+			isProven = false
 			if len(listed) > 0 {
 				listed = map[string]bool{}
 			}
@@ -101,9 +104,10 @@ func (s *Sorted) listLinks(ctx context.Context, byTarget *extsort.Sorter) error 
 		if node == "" {
 			return nil
 		}
-		if state > highest {
-			highest = state
-			record = append(appendName(record[:0], name), nodeTag, ^byte(state))
+		if state > highest || !isProven && p != noProof {
+			highest = max(highest, state)
+			isProven = isProven || p != noProof
+			record = append(appendName(record[:0], name), nodeTag, ^byte(state), byte(p))
 			byTarget.Add(record)
 		}
 		for _, target := range targets {
@@ -121,18 +125,28 @@ func (s *Sorted) listLinks(ctx context.Context, byTarget *extsort.Sorter) error 
 }
 
 func (s *Sorted) numberTargets(ctx context.Context, byTarget, bySource *extsort.Sorter) error {
-	var current, out []byte
+	var (
+		current, out []byte
+		state        State // of current; Unknown if it was not visited
+		isAdded      bool
+	)
 	return scan(ctx, byTarget, func(record []byte) error {
 		name, rest := cutName(record)
 		if !bytes.Equal(name, current) {
 			current = append(current[:0], name...)
-			state := Linked
-			if rest[0] == nodeTag {
-				state = State(^rest[1])
+			state = Unknown
+			isAdded = false
+		}
+		if rest[0] == nodeTag {
+			state = max(state, State(^rest[1]))
+		}
+		if !isAdded && (rest[0] == edgeTag || proof(rest[2]) != noProof) {
+			if state != Unknown {
 				out = appendID(append(appendName(out[:0], name), nodeTag), s.count)
 				bySource.Add(out)
 			}
-			s.addNode(name, state, 0)
+			s.addNode(name, max(state, Linked), 0)
+			isAdded = true
 		}
 		if rest[0] == edgeTag {
 			out = appendID(append(appendName(out[:0], rest[1:]), edgeTag), s.count-1)

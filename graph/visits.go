@@ -32,7 +32,7 @@ func (s *Sorted) readVisits(ctx context.Context, dir folder.Dir, o Options) erro
 			continue
 		}
 		targets = o.targets(targets[:0], e.Visit)
-		s.record = appendVisit(s.record[:0], e, stateOf(e.Visit, s.level, len(targets) > 0), targets)
+		s.record = appendVisit(s.record[:0], e, stateOf(e.Visit, s.level, len(targets) > 0), proofOf(e.Visit, len(targets) > 0), targets)
 		s.visits.Add(s.record)
 	}
 	return nil
@@ -84,18 +84,40 @@ func stateOf(v *journal.Visit, level Level, hasTargets bool) State {
 	return Crawled
 }
 
+// proof is how much a visit shows to be there.
+type proof uint8
+
+const (
+	noProof proof = iota // so its node is one only if something links to it
+	provesNode
+	provesPage
+)
+
+func proofOf(v *journal.Visit, hasTargets bool) proof {
+	const firstGuess = 3 // of a bare seed's forms: from here on they have a www. that the crawler added
+	isPage := v.Purpose == journal.Page && (v.Status/100 == 2 || v.Status == http.StatusNotModified)
+	isSilent := v.Status == 0 || v.Status == http.StatusBadGateway || v.Status == http.StatusGatewayTimeout // as a proxy reports it
+	switch {
+	case isPage:
+		return provesPage
+	case !hasTargets && (isSilent || v.Fallback >= firstGuess):
+		return noProof
+	}
+	return provesNode
+}
+
 // visitOrder is the length of the part of a record that orders the visits to one URL.
 const visitOrder = 1 + 8 + 8
 
 // appendVisit appends the URL; a zero if the visit sets links; its start and its offset,
-// both inverted so that the latest is least; the state; and the targets.
-func appendVisit(record []byte, e journal.Framed, state State, targets []string) []byte {
+// both inverted so that the latest is least; the state; the proof; and the targets.
+func appendVisit(record []byte, e journal.Framed, state State, p proof, targets []string) []byte {
 	keepsLinks := byte(1)
 	if e.Visit.SetsLinks() {
 		keepsLinks = 0
 	}
 	record = append(appendName(record, e.Visit.URL), keepsLinks)
-	record = append(appendID(appendID(record, e.Visit.Start.UnixMicro()^math.MaxInt64), ^e.Offset), byte(state))
+	record = append(appendID(appendID(record, e.Visit.Start.UnixMicro()^math.MaxInt64), ^e.Offset), byte(state), byte(p))
 	for _, target := range targets {
 		record = appendName(record, target)
 	}
@@ -103,7 +125,7 @@ func appendVisit(record []byte, e journal.Framed, state State, targets []string)
 }
 
 // latest calls use for the visit that counts for each URL.
-func (s *Sorted) latest(ctx context.Context, use func(page parser.URL, state State, targets []string) error) error {
+func (s *Sorted) latest(ctx context.Context, use func(page parser.URL, state State, p proof, targets []string) error) error {
 	var (
 		page    parser.URL
 		targets []string
@@ -114,13 +136,13 @@ func (s *Sorted) latest(ctx context.Context, use func(page parser.URL, state Sta
 			return nil
 		}
 		page, targets = parser.URL(url), targets[:0]
-		for names := rest[visitOrder+1:]; len(names) > 0; {
+		for names := rest[visitOrder+2:]; len(names) > 0; {
 			var target []byte
 			target, names = cutName(names)
 			targets = append(targets, string(target))
 		}
 		if state := State(rest[visitOrder]); state != Unknown {
-			return use(page, state, targets)
+			return use(page, state, proof(rest[visitOrder+1]), targets)
 		}
 		return nil
 	})
@@ -129,12 +151,23 @@ func (s *Sorted) latest(ctx context.Context, use func(page parser.URL, state Sta
 // Witnesses calls use for each page that gave a built graph an edge, with the names of
 // that edge's ends, in the order of the pages' URLs. A folded graph has none.
 func (s *Sorted) Witnesses(ctx context.Context, use func(page parser.URL, from, to string) error) error {
-	return s.latest(ctx, func(page parser.URL, _ State, targets []string) error {
+	return s.latest(ctx, func(page parser.URL, _ State, _ proof, targets []string) error {
 		from := nameOf(nodeOf(page, s.level), s.level)
 		for _, target := range targets {
 			if err := use(page, from, nameOf(target, s.level)); err != nil {
 				return err
 			}
+		}
+		return nil
+	})
+}
+
+// PageGivers calls use, once for each page of a built graph that was answered with success,
+// with the name of its node. A node can be [Crawled] without one, by a redirect or a sitemap.
+func (s *Sorted) PageGivers(ctx context.Context, use func(name string)) error {
+	return s.latest(ctx, func(page parser.URL, _ State, p proof, _ []string) error {
+		if p == provesPage {
+			use(nameOf(nodeOf(page, s.level), s.level))
 		}
 		return nil
 	})

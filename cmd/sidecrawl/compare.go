@@ -72,6 +72,9 @@ func describeComparison(out lines, r compare.Result) {
 	}
 	out.add(strings.ToUpper(string(r.Level[:1]))+string(r.Level[1:])+"s", "%s in both, %s new; theirs has %s; Jaccard %.3g",
 		comma(r.Hosts.Both), comma(r.Hosts.New), comma(r.Hosts.Theirs), r.Hosts.Jaccard)
+	if n := r.NewHosts; n != nil && r.Hosts.New > 0 {
+		out.add("Of the new", "%s gave a page, %s failed, %s only linked", comma(n.WithPages), comma(n.Failed), comma(n.Linked))
+	}
 	if e := r.Edges; e != nil {
 		out.add("Edges", "%s in both, %s new, %s missing from what we crawled; theirs has %s; Jaccard %.3g", comma(e.Both), comma(e.New), comma(e.Missing), comma(e.Theirs), e.Jaccard)
 	}

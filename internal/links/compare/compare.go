@@ -52,7 +52,8 @@ type comparison struct {
 	streamedIDs int64            // how many there are
 	isShared    bitSet
 	isCrawled   bitSet
-	places      [2][]place // ours and theirs, if there are ranks
+	pageGivers  map[string]bool // by name, if ours is a crawl
+	places      [2][]place      // ours and theirs, if there are ranks
 }
 
 // Run compares two graphs of one level. It may fold them.
@@ -71,7 +72,7 @@ func Run(ctx context.Context, ours, theirs *graphfile.Graph, o Options) (Result,
 	c.Naming = cmp.Or(o.Naming, release.Coarser(ours.Naming(), theirs.Naming()))
 	c.ours = &side{Graph: ours, report: &c.Ours}
 	c.theirs = &side{Graph: theirs, report: &c.Theirs}
-	for _, step := range []func(context.Context) error{c.measure, c.applyNaming, c.joinHosts, c.joinEdges, c.joinRanks, c.writeFiles} {
+	for _, step := range []func(context.Context) error{c.measure, c.applyNaming, c.findPageGivers, c.joinHosts, c.joinEdges, c.joinRanks, c.writeFiles} {
 		if err := step(ctx); err != nil {
 			return Result{}, err
 		}

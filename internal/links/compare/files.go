@@ -3,7 +3,6 @@ package compare
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -63,6 +62,14 @@ func (c *comparison) write(name string, fill func(io.Writer) error) error {
 	return err
 }
 
+// remove deletes a list from an earlier run, which would pass for this one's.
+func (c *comparison) remove(name string) error {
+	if err := os.Remove(filepath.Join(c.options.Out, name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
 func (c *comparison) listName(stem string) string {
 	if c.options.Format == listing.Table {
 		return stem + ".txt"
@@ -74,18 +81,6 @@ func writeList[Row any](c *comparison, stem string, fill func(add func(Row) erro
 	return c.write(c.listName(stem), func(w io.Writer) error {
 		rows := listing.NewWriter[Row](w, c.options.Format)
 		return errors.Join(fill(rows.Write), rows.Close())
-	})
-}
-
-// writeNewHosts writes a seed file. A bare host lets a crawl try both schemes, and www.
-func (c *comparison) writeNewHosts(ctx context.Context, p *page) error {
-	return c.write("new-hosts.txt", func(w io.Writer) error {
-		return c.lists.read(ctx, newHosts, func(fields []string) error {
-			name := c.ours.Plain(fields[0])
-			p.addNewHost(name)
-			_, err := fmt.Fprintln(w, listing.Printable(name))
-			return err
-		})
 	})
 }
 
@@ -118,13 +113,8 @@ func (c *comparison) writeChangedNames(ctx context.Context, _ *page) error {
 }
 
 func (c *comparison) writeEdges(ctx context.Context, p *page) error {
-	if c.Edges == nil { // lists from an earlier run would pass for this one's
-		for _, stem := range []string{"new-edges", "missing-edges", "shared-edges"} {
-			if err := os.Remove(filepath.Join(c.options.Out, c.listName(stem))); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
-		return nil
+	if c.Edges == nil {
+		return errors.Join(c.remove(c.listName("new-edges")), c.remove(c.listName("missing-edges")), c.remove(c.listName("shared-edges")))
 	}
 	unnamed := missingEdges
 	if c.streamed == c.ours {

@@ -64,7 +64,7 @@ func (c *comparison) addUnshared(s *side, n graph.Node) {
 	}
 	s.nodes++
 	if s == c.ours {
-		c.lists.add(newHosts, n.Name)
+		c.addNewHost(n)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 type list int
 
 const (
-	newHosts     list = iota // name
+	newHosts     list = iota // name, kind
 	changedNames             // name, graph, change
 	newEdges                 // from, to; and for each witness of any edge: from, to, page
 	missingEdges             // from, to

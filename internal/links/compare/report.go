@@ -8,12 +8,12 @@ import (
 	"io"
 	"maps"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/plot"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -30,15 +30,19 @@ const (
 // page is what the report shows.
 type page struct {
 	*Result
-	NewHosts []string
+	Examples []examples
 	NewEdges []newEdgeRow
 	suffixes map[string]int64 // of the new hosts
 }
 
-func (p *page) addNewHost(name string) {
-	if len(p.NewHosts) < shownRows {
-		p.NewHosts = append(p.NewHosts, name)
-	}
+// examples are the first of one kind of new hosts.
+type examples struct {
+	Title string
+	Names []string
+	Count int64
+}
+
+func (p *page) countSuffix(name string) {
 	if p.Level == release.Page {
 		name = parser.URL(name).Host()
 	}
@@ -58,10 +62,7 @@ func (p *page) addNewEdge(row newEdgeRow) {
 }
 
 func (p *page) write(w io.Writer) error {
-	report, err := template.New("").Funcs(template.FuncMap{
-		"comma": humanize.Comma, "base": filepath.Base, "correlation": FormatCorrelation,
-		"percent": func(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) },
-	}).Parse(reportTemplate)
+	report, err := plot.New().Funcs(template.FuncMap{"correlation": FormatCorrelation}).Parse(reportTemplate)
 	if err != nil {
 		return err
 	}
@@ -76,39 +77,28 @@ func FormatCorrelation(value *float64) string {
 	return fmt.Sprintf("%.3f", *value)
 }
 
-// bar is a row of a bar chart. Its class is its colour.
-type bar struct {
-	Label, Class string
-	Count        int64
-	Percent      float64 // of the longest
+func (p *page) HostBars() []plot.Bar {
+	return []plot.Bar{plot.Plain("In both", "both", p.Hosts.Both), plot.Plain("New", "new", p.Hosts.New)}
 }
 
-func scaled(bars ...bar) []bar {
-	var longest int64
-	for _, b := range bars {
-		longest = max(longest, b.Count)
+func (p *page) StateBars() []plot.Bar {
+	n := p.NewHosts
+	if n == nil {
+		return nil
 	}
-	for i := range bars {
-		bars[i].Percent = math.Round(1000*share(bars[i].Count, longest)) / 10
-	}
-	return bars
+	return []plot.Bar{plot.Plain("Gave a page", "new", n.WithPages), plot.Plain("Failed", "missing", n.Failed), plot.Plain("Only linked", "both", n.Linked)}
 }
 
-func (p *page) HostBars() []bar {
-	return scaled(bar{Label: "In both", Class: "both", Count: p.Hosts.Both}, bar{Label: "New", Class: "new", Count: p.Hosts.New})
+func (p *page) EdgeBars() []plot.Bar {
+	return []plot.Bar{plot.Plain("In both", "both", p.Edges.Both), plot.Plain("New", "new", p.Edges.New), plot.Plain("Missing", "missing", p.Edges.Missing)}
 }
 
-func (p *page) EdgeBars() []bar {
-	return scaled(bar{Label: "In both", Class: "both", Count: p.Edges.Both}, bar{Label: "New", Class: "new", Count: p.Edges.New},
-		bar{Label: "Missing", Class: "missing", Count: p.Edges.Missing})
-}
-
-func (p *page) SuffixBars() (bars []bar) {
+func (p *page) SuffixBars() (bars []plot.Bar) {
 	suffixes := slices.SortedFunc(maps.Keys(p.suffixes), func(a, b string) int { return cmp.Or(cmp.Compare(p.suffixes[b], p.suffixes[a]), cmp.Compare(a, b)) })
 	for _, suffix := range suffixes[:min(10, len(suffixes))] {
-		bars = append(bars, bar{Label: suffix, Class: "new", Count: p.suffixes[suffix]})
+		bars = append(bars, plot.Plain(suffix, "new", p.suffixes[suffix]))
 	}
-	return scaled(bars...)
+	return bars
 }
 
 // scatter plots their places against ours on log scales, with the best at the top right.

@@ -4,15 +4,16 @@ import "github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 
 // Result is the summary of a comparison. Hosts are whatever the level's nodes are.
 type Result struct {
-	Level  release.Level  `json:"level"`
-	Naming release.Naming `json:"naming"` // that both graphs were brought to
-	Ours   Side           `json:"ours"`
-	Theirs Side           `json:"theirs"`
-	Hosts  Overlap        `json:"hosts"`
-	Edges  *Edges         `json:"edges,omitempty"`
-	Ranks  *Ranks         `json:"ranks,omitempty"`
-	Notes  []string       `json:"notes,omitempty"` // why edges or ranks are left out
-	Files  []string       `json:"files,omitempty"`
+	Level    release.Level  `json:"level"`
+	Naming   release.Naming `json:"naming"` // that both graphs were brought to
+	Ours     Side           `json:"ours"`
+	Theirs   Side           `json:"theirs"`
+	Hosts    Overlap        `json:"hosts"`
+	NewHosts *NewHosts      `json:"new_hosts,omitempty"` // if ours is a crawl
+	Edges    *Edges         `json:"edges,omitempty"`
+	Ranks    *Ranks         `json:"ranks,omitempty"`
+	Notes    []string       `json:"notes,omitempty"` // why edges or ranks are left out
+	Files    []string       `json:"files,omitempty"`
 }
 
 // Side is what the naming did to one graph.

@@ -173,5 +173,16 @@ func (g *Graph) Witnesses(ctx context.Context, use func(page parser.URL, from, t
 	return g.built.Witnesses(ctx, func(page parser.URL, from, to string) error { return use(page, g.rename(from), g.rename(to)) })
 }
 
+// PageGivers returns the present names of a crawl's nodes that gave a page.
+func (g *Graph) PageGivers(ctx context.Context) (map[string]bool, error) {
+	names, last := map[string]bool{}, ""
+	return names, g.built.PageGivers(ctx, func(name string) {
+		if name != last {
+			last = name
+			names[g.rename(name)] = true
+		}
+	})
+}
+
 // isURL tells a page's name from a host's.
 func isURL(name string) bool { return strings.Contains(name, "://") }
