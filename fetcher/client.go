@@ -26,6 +26,9 @@ type Options struct {
 	Proxy        *url.URL       // http, https or socks5
 	RootCAs      *x509.CertPool // the system's if nil
 
+	// IsBlocked, if set, names the hosts that a missing certificate may not be fetched from.
+	IsBlocked func(host string, addr netip.Addr) bool
+
 	// Dial and Lookup replace the network, for simulations.
 	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
 	Lookup func(ctx context.Context, host string) ([]netip.Addr, error)
@@ -37,6 +40,7 @@ type Client struct {
 	tls     *tls.Config
 	idle    *pool
 	memory  *memory
+	issuers *issuers
 }
 
 // New returns a client, which must be closed.
@@ -53,8 +57,8 @@ func New(options Options) *Client {
 		options: options,
 		idle:    newPool(options.MaxIdle),
 		memory:  newMemory(),
+		issuers: newIssuers(),
 		tls: &tls.Config{
-			RootCAs:            options.RootCAs,
 			CipherSuites:       cipherSuites(),
 			Renegotiation:      tls.RenegotiateOnceAsClient,
 			NextProtos:         []string{"http/1.1"},
@@ -73,13 +77,15 @@ type Request struct {
 	Header  http.Header // beyond those that every request has
 	MaxBody int         // longer payloads are cut; 10 MiB if zero
 	Again   bool        // the host will soon be asked again, so its connection may displace an idle one
+	Fresh   bool        // use a new connection, which shows whether one can be made
 	Sent    func()      // if set, called once the request has been written
 }
 
-// Exchange is what went over the wire. With an error, only Request and Addr may be set.
+// Exchange is what went over the wire. With an error, only Addr, Request and Reused may be set.
 type Exchange struct {
 	Addr      netip.Addr
 	Request   []byte // nil if none was sent
+	Reused    bool   // it went over a kept-alive connection
 	Response  []byte // from the status line on
 	HeaderLen int    // of Response
 	Status    int
@@ -116,6 +122,11 @@ func (c *Client) Get(ctx context.Context, req Request) (*Exchange, error) {
 
 	deadline := time.Now().Add(c.options.Timeout)
 	conn, reused := c.idle.take(req.URL, x.Addr)
+	if reused && req.Fresh {
+		conn.close()
+		reused = false
+	}
+	x.Reused = reused
 	if !reused {
 		var err error
 		if conn, err = c.connect(ctx, req.URL, x.Addr); err != nil {

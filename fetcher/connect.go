@@ -57,6 +57,9 @@ func (c *Client) connect(ctx context.Context, u parser.URL, addr netip.Addr) (*c
 func (c *Client) handshake(ctx context.Context, socket net.Conn, serverName string) (net.Conn, error) {
 	config := c.tls.Clone()
 	config.ServerName = serverName
+	// crypto/tls cannot be given intermediates, so its check is replaced by one that can.
+	config.InsecureSkipVerify = true
+	config.VerifyConnection = func(state tls.ConnectionState) error { return c.verify(ctx, serverName, state) }
 	secured := tls.Client(socket, config)
 	if err := secured.HandshakeContext(ctx); err != nil {
 		_ = socket.Close()
