@@ -145,7 +145,23 @@ type Visit struct {
 	Terms     map[string]int `cbor:"36,keyasint,omitempty"`
 
 	Worker string `cbor:"37,keyasint,omitempty"` // that made it, if it was delivered
+
+	Blame       Blame    `cbor:"40,keyasint,omitempty"` // for getting no answer
+	IsProbe     bool     `cbor:"41,keyasint,omitempty"` // a page that was there is asked for again, to tell a broken host from broken pages
+	IsWhole     bool     `cbor:"42,keyasint,omitempty"` // it ended short of its declared length, but that is all there is
+	SetCookies  []string `cbor:"43,keyasint,omitempty"` // the values of those fields
+	SentCookies uint32   `cbor:"44,keyasint,omitempty"` // a hash of the Cookie field; 0 if there was none
 }
+
+// Blame is what the rest of the crawl's traffic said of a request that got no answer.
+type Blame uint8
+
+// The findings.
+const (
+	OnThem  Blame = iota
+	InDoubt       // nothing showed whether our own network worked
+	OnUs
+)
 
 // Stored is where a visit's records lie. It is zero if no request was sent.
 type Stored struct {
