@@ -90,7 +90,10 @@ func (w *Web) answer(packet []byte) ([]byte, error) {
 	m.RecursionAvailable = true
 	m.Additionals = nil
 	q := m.Questions[0]
-	if site := w.site(strings.TrimSuffix(q.Name.String(), ".")); site == nil {
+	site := w.site(strings.TrimSuffix(q.Name.String(), "."))
+	if fault := w.faultOf(site, ServFail, NXDomain); fault == ServFail {
+		m.RCode = dnsmessage.RCodeServerFailure
+	} else if site == nil || fault == NXDomain {
 		m.RCode = dnsmessage.RCodeNameError
 	} else if q.Type == dnsmessage.TypeA {
 		header := dnsmessage.ResourceHeader{Name: q.Name, Type: q.Type, Class: q.Class, TTL: 600}

@@ -15,6 +15,9 @@ import (
 
 // Lookup resolves the web's own names and no others.
 func (w *Web) Lookup(_ context.Context, host string) ([]netip.Addr, error) {
+	if err := w.failLookup(host); err != nil {
+		return nil, err
+	}
 	if site := w.site(host); site != nil {
 		return []netip.Addr{site.Addr}, nil
 	}
@@ -22,11 +25,14 @@ func (w *Web) Lookup(_ context.Context, host string) ([]netip.Addr, error) {
 }
 
 // Dial connects in memory to a site's address. Port 443 speaks TLS; any other, plain HTTP.
-func (w *Web) Dial(_ context.Context, network, address string) (net.Conn, error) {
+func (w *Web) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	target, _ := netip.ParseAddrPort(address) // zero, and no site's, if malformed
 	w.mu.Lock()
 	site := w.byAddr[target.Addr()]
 	w.mu.Unlock()
+	if err := w.failDial(ctx, site); err != nil {
+		return nil, err
+	}
 	if !site.accepts(target.Port() == 443) {
 		return nil, &net.OpError{Op: "dial", Net: network, Err: errors.New("connection refused")}
 	}

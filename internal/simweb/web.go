@@ -40,6 +40,7 @@ type Web struct {
 	byAddr  map[netip.Addr]*Site
 	log     []*Request
 	quiet   bool
+	outages []outage
 	closers []func()
 	pipes   *connListener
 }
@@ -142,7 +143,7 @@ func (w *Web) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	site.Handler.ServeHTTP(&loggingWriter{out, w, entry}, r)
+	w.handlerOf(site).ServeHTTP(&loggingWriter{out, w, entry}, r)
 }
 
 type loggingWriter struct {
