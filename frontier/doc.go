@@ -8,5 +8,10 @@
 // host's first URL is fetched and marked done; and the host is admitted again, for a
 // later time.
 //
+// [Frontier.Add], [Frontier.Peek] and [Frontier.Done] are all that a breadth-first crawl
+// needs. They are made of the calls that sidecrawl itself uses for retries, revisits and
+// priorities: each URL has a [Label], kept in memory under a 64-bit key, and is pushed as an
+// [Item] into one of its host's 256 bands. Relabelling a URL is what removes it from its queue.
+//
 // Nothing here is safe for concurrent use.
 package frontier

@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
@@ -52,7 +52,7 @@ func describeFindings(out lines, dir string, f api.Findings) {
 		}
 		out.add(label, "%s, by %s: %s kept out, such as %s", shellWord(t.Name), t.Rule, api.Count(t.URLs, "URL"), t.Samples[0])
 	}
-	if i := slices.IndexFunc(f.Stopped, func(t ledger.Trap) bool { return !t.Allowed }); i >= 0 {
+	if i := slices.IndexFunc(f.Stopped, func(t trap.Trap) bool { return !t.Allowed }); i >= 0 {
 		out.add("", "to crawl one all the same: sidecrawl control %s allow %s", shellWord(dir), shellWord(f.Stopped[i].Name))
 	}
 	for _, m := range f.Copies {

@@ -23,7 +23,7 @@ type pageUse struct {
 
 // trimPages gives up the part of the grant that this worker is too slow to use.
 func (m *Member) trimPages(isIdle bool) pageUse {
-	u := pageUse{used: m.Pacer.pagesUsed(m.ledger)}
+	u := pageUse{used: m.Pacer.pagesUsed()}
 	if !isIdle {
 		u.wanted = leastDraw + 4*max(u.used-m.pagesUsed, 0)
 	}

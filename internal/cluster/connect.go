@@ -16,7 +16,7 @@ import (
 
 const (
 	retryPause = 100 * time.Millisecond
-	// complainAfter is how long NATS may fail before the operator is told, and told again.
+	// complainAfter is how long NATS may fail before the operator is published, and told again.
 	complainAfter = 15 * time.Second
 )
 

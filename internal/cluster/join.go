@@ -16,6 +16,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/ledger/shard"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -51,13 +52,13 @@ func Join(ctx context.Context, l *ledger.Ledger, o Options) (_ *Member, err erro
 	c := o.Config.Cluster
 	m := &Member{
 		config: c, lease: c.Lease.Duration, maxPages: o.Config.Scope.MaxPages, settings: newSettings(&o), isRefresh: o.IsRefresh,
-		shards: shard.NewMap(c), process: rand.Text()[:8], notify: o.Notify, ledger: l, packer: newPacker(), slots: make(chan struct{}, mostJobs),
-		Pacer: newPacer(o.Config),
+		shards: shard.NewMap(c), process: rand.Text()[:8], notify: o.Notify, ledger: l, router: sharded.Of(l), packer: newPacker(), slots: make(chan struct{}, mostJobs),
+		Pacer: newPacer(l, o.Config),
 	}
 	m.do = func(_ context.Context, call func() error) error { return call() }
 	m.worker = newName()
-	if l.Cluster() != nil {
-		m.worker = l.Cluster().Worker
+	if m.router != nil {
+		m.worker = m.router.Worker
 	}
 	if m.broker, err = connect(c, func(err error) { o.Notify("NATS: %v", err) }); err != nil {
 		return nil, err
@@ -96,7 +97,7 @@ func (m *Member) openStreams(ctx context.Context) error {
 	m.broker.parts, errs[0] = openStream[[]byte](ctx, m.broker, "parts", latest)
 	m.log, errs[1] = openStream[envelope](ctx, m.broker, "log", all)
 	m.snapshots, errs[2] = openStream[[]message[envelope]](ctx, m.broker, "snapshots", all)
-	m.notices, errs[3] = openStream[journal.Entry](ctx, m.broker, "notices", all)
+	m.broadcasts, errs[3] = openStream[journal.Entry](ctx, m.broker, "notices", all)
 	m.reports.stream, errs[4] = openStream[report](ctx, m.broker, "reports", latest)
 	m.grants, errs[5] = openStream[grants](ctx, m.broker, "state", latest)
 	latest.MaxAge = m.lease
@@ -110,7 +111,7 @@ func (m *Member) openStreams(ctx context.Context) error {
 func (m *Member) checkCharter(ctx context.Context) error {
 	charters := newStream[charter](m.broker, m.grants.handle, m.grants.prefix)
 	own := charter{format, rand.Text(), m.settings.only("cluster.shards", "cluster.regions", "scope.same_url")}
-	joined := m.ledger.Cluster()
+	joined := m.router
 	if joined == nil {
 		if _, err := charters.putAfter(ctx, "charter", &own, 0); err != nil && !errors.Is(err, errOvertaken) {
 			return err
@@ -152,24 +153,25 @@ func (m *Member) checkPeers(ctx context.Context) error {
 			return err
 		}
 	}
-	notices, err := m.notices.state(ctx)
-	m.joinedAt = notices.LastSeq
+	broadcasts, err := m.broadcasts.state(ctx)
+	m.joinedAt = broadcasts.LastSeq
 	return cmp.Or(err, m.reports.refresh(ctx))
 }
 
 // Enter binds the ledger, in which a run must have started, to the cluster, and applies
-// the notices that it has missed. It waits until the cluster has its seeds, unless it
+// the broadcasts that it has missed. It waits until the cluster has its seeds, unless it
 // falls to this worker to read them.
 func (m *Member) Enter(ctx context.Context, loop Loop, hasSeeds func() bool) error {
 	m.loop = loop
-	if m.ledger.Cluster() == nil {
+	if m.router == nil {
 		if err := m.ledger.Record(&journal.Entry{Time: time.Now(), Joined: &journal.Membership{Cluster: m.id, Worker: m.worker}}); err != nil {
 			return err
 		}
+		m.router = sharded.Of(m.ledger)
 	}
-	m.ledger.SetPeers(m.peers(), time.Now())
+	m.router.SetPeers(m.peers(), time.Now())
 	for ; ; pause(ctx, tick) {
-		if err := m.hear(ctx); err != nil || hasSeeds() {
+		if err := m.receive(ctx); err != nil || hasSeeds() {
 			return err
 		}
 		if isFirst, err := m.electReader(ctx); err != nil || isFirst {

@@ -11,10 +11,11 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/ledger/shard"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
-// tick is how often a worker listens for notices.
+// tick is how often a worker listens for broadcasts.
 const tick = 200 * time.Millisecond
 
 // Member is one worker's part in a cluster. One goroutine runs it, and reaches the ledger
@@ -32,24 +33,25 @@ type Member struct {
 	notify    func(format string, args ...any)
 
 	id, worker, process string
-	joinedAt            uint64 // the last notice from before this run
+	joinedAt            uint64 // the last broadcast from before this run
 
-	broker    *broker
-	log       stream[envelope]
-	snapshots stream[[]message[envelope]]
-	notices   stream[journal.Entry]
-	grants    stream[grants]
-	leases    board[lease]
-	reports   board[report]
+	broker     *broker
+	log        stream[envelope]
+	snapshots  stream[[]message[envelope]]
+	broadcasts stream[journal.Entry]
+	grants     stream[grants]
+	leases     board[lease]
+	reports    board[report]
 
 	ledger *ledger.Ledger
+	router *sharded.Router // nil until the ledger has joined
 	loop   Loop
 	do     func(context.Context, func() error) error
 
 	term      *term
-	tenures   map[journal.ShardID]*tenure
+	owned     map[journal.ShardID]*ownership
 	slots     chan struct{} // for jobs
-	heard     uint64        // the last notice
+	received  uint64        // the last broadcast
 	workers   int           // that are dealt shards
 	pagesUsed int64         // at the last round
 }
@@ -93,16 +95,16 @@ func (m *Member) Run(ctx context.Context) (reason string, err error) {
 func (m *Member) serve(run context.Context) (reason string, err error) {
 	t := m.term
 	defer context.AfterFunc(run, func() { t.end(context.Cause(run)) })()
-	m.tenures = map[journal.ShardID]*tenure{}
+	m.owned = map[journal.ShardID]*ownership{}
 	defer func() {
-		for _, s := range m.tenures {
+		for _, s := range m.owned {
 			s.job.abandon()
 		}
 	}()
 
 	var lastRound time.Time
 	for isEager := true; ; pause(t, tick) {
-		if err := m.hear(t); err != nil {
+		if err := m.receive(t); err != nil {
 			return "", err
 		}
 		p, err := m.takePulse(t)
@@ -123,7 +125,7 @@ func (m *Member) serve(run context.Context) (reason string, err error) {
 		if isEager, err = m.round(t, isLeaving); err != nil {
 			return "", err
 		}
-		if isLeaving && len(m.tenures) == 0 {
+		if isLeaving && len(m.owned) == 0 {
 			return reason, nil
 		}
 	}
@@ -150,7 +152,7 @@ type pulse struct {
 func (m *Member) takePulse(t *term) (p pulse, err error) {
 	err = m.do(t, func() error {
 		m.Pacer.serve(t)
-		p = pulse{m.loop.IsStopping(), m.Pacer.isStarved(m.ledger) || m.loop.Verdict() != "", m.Ended()}
+		p = pulse{m.loop.IsStopping(), m.Pacer.isStarved() || m.loop.Verdict() != "", m.Ended()}
 		return nil
 	})
 	return p, err
@@ -160,12 +162,12 @@ func (m *Member) takePulse(t *term) (p pulse, err error) {
 func (m *Member) abdicate(ctx context.Context) (err error) {
 	m.term.end(errLapsed)
 	m.term.renewing.Wait()
-	ids := slices.Collect(maps.Keys(m.tenures))
+	ids := slices.Collect(maps.Keys(m.owned))
 	for isDrained := false; !isDrained && err == nil; pause(ctx, retryPause) {
 		err = m.do(ctx, func() error {
-			m.ledger.CloseShards(ids)
+			m.router.CloseShards(ids)
 			for _, id := range ids {
-				m.ledger.DropShard(id)
+				m.router.DropShard(id)
 			}
 			m.Pacer.pageLimit = 0 // the others have shared out its grant
 			ids, isDrained = nil, len(m.Pacer.turns) == 0

@@ -12,7 +12,9 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -21,21 +23,16 @@ const mostAddrs = 100_000
 
 // Pacer is what the cluster adds to a worker's gate. It belongs to the ledger's goroutine.
 type Pacer struct {
+	ledger    *ledger.Ledger
 	ipDelay   time.Duration
 	hasBudget bool
 	addrs     addrBook
 
 	turnCtx   *turnContext
 	abort     context.CancelFunc
-	turns     map[string]turn // in flight, by host
-	newPages  int64           // among them
+	turns     map[string]netip.Addr // in flight, by host
 	pageLimit int64
 	isAhead   bool // of the slowest worker, by too much
-}
-
-type turn struct {
-	addr      netip.Addr
-	isNewPage bool
 }
 
 // turnContext ends with its term, and as promptly.
@@ -46,9 +43,9 @@ type turnContext struct {
 
 func (c *turnContext) Err() error { return cmp.Or(c.term.Err(), c.Context.Err()) }
 
-func newPacer(c *config.Config) *Pacer {
+func newPacer(l *ledger.Ledger, c *config.Config) *Pacer {
 	return &Pacer{
-		ipDelay: c.Politeness.IPDelay.Duration, hasBudget: c.Scope.MaxPages > 0, turns: map[string]turn{},
+		ledger: l, ipDelay: c.Politeness.IPDelay.Duration, hasBudget: c.Scope.MaxPages > 0, turns: map[string]netip.Addr{},
 		addrs: addrBook{lease: c.Cluster.Lease.Duration, own: map[uint32]addrUse{}},
 	}
 }
@@ -62,33 +59,26 @@ func (p *Pacer) serve(t *term) {
 }
 
 // Holds reports whether no turn may start for now.
-func (p *Pacer) Holds(l *ledger.Ledger) bool {
-	return p.abort == nil || p.turnCtx.Err() != nil || p.isAhead || p.isStarved(l)
+func (p *Pacer) Holds() bool {
+	return p.abort == nil || p.turnCtx.Err() != nil || p.isAhead || p.isStarved()
 }
 
 // isStarved reports whether the next round would let the worker go on.
-func (p *Pacer) isStarved(l *ledger.Ledger) bool {
-	return l.IsBackedUp() || p.hasBudget && p.pagesUsed(l) >= p.pageLimit && l.Spent(time.Now()) == ""
+func (p *Pacer) isStarved() bool {
+	needsGrant := p.hasBudget && p.pagesUsed() >= p.pageLimit && p.ledger.Budget.Spent(time.Now()) == ""
+	return needsGrant || sharded.Of(p.ledger).IsBackedUp()
 }
 
-func (p *Pacer) pagesUsed(l *ledger.Ledger) int64 { return l.Totals().Pages + p.newPages }
+func (p *Pacer) pagesUsed() int64 { return p.ledger.Totals().Pages + p.ledger.Budget.Reserved() }
 
-// Begin notes a host's turn, and returns the context that ends it when the lease does.
-func (p *Pacer) Begin(host string, addr netip.Addr, isNewPage bool) context.Context {
-	p.turns[host] = (turn{addr, isNewPage})
-	if isNewPage {
-		p.newPages++
-	}
+// Begin notes a turn, and returns the context that ends it when the lease does.
+func (p *Pacer) Begin(turn frontier.Turn) context.Context {
+	p.turns[turn.Host] = turn.Addr
 	return p.turnCtx
 }
 
 // End notes that a host's turn is over.
-func (p *Pacer) End(host string) {
-	if p.turns[host].isNewPage {
-		p.newPages--
-	}
-	delete(p.turns, host)
-}
+func (p *Pacer) End(host string) { delete(p.turns, host) }
 
 // Abort ends every turn.
 func (p *Pacer) Abort() {
@@ -100,17 +90,17 @@ func (p *Pacer) Abort() {
 // Rest returns how much longer than ip_delay the address of a host's turn must rest: one
 // more delay for each other worker that uses it.
 func (p *Pacer) Rest(host string, now time.Time) time.Duration {
-	addr := p.turns[host].addr
+	addr := p.turns[host]
 	if p.ipDelay == 0 || !addr.IsValid() {
 		return 0
 	}
 	return p.ipDelay * time.Duration(p.addrs.sharers(uint32(xxh3.Hash(addr.AsSlice())), now))
 }
 
-func (p *Pacer) busyShards(l *ledger.Ledger) map[journal.ShardID]bool {
+func (p *Pacer) busyShards() map[journal.ShardID]bool {
 	busy := map[journal.ShardID]bool{}
 	for host := range p.turns {
-		busy[l.ShardOf(host)] = true
+		busy[sharded.Of(p.ledger).ShardOf(host)] = true
 	}
 	return busy
 }

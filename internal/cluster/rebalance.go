@@ -18,13 +18,13 @@ func (m *Member) rebalance(ctx context.Context, isLeaving bool) (isSettled bool,
 	wanted := map[journal.ShardID]bool{}
 	surplus := []journal.ShardID{}
 	for i, owner := range owners {
-		switch id, s := journal.ShardID(i), m.tenures[journal.ShardID(i)]; {
+		switch id, s := journal.ShardID(i), m.owned[journal.ShardID(i)]; {
 		case s == nil && owner == m.worker:
 			wanted[id] = true
 		case s == nil || owner == m.worker || s.phase == closed:
 		case s.phase == catchingUp:
 			s.job.abandon()
-			delete(m.tenures, id)
+			delete(m.owned, id)
 			if !isLeaving { // else the end of the lease frees it
 				if err := m.release(ctx, s); err != nil {
 					return false, err
@@ -35,7 +35,7 @@ func (m *Member) rebalance(ctx context.Context, isLeaving bool) (isSettled bool,
 		}
 	}
 	if len(surplus) > 0 {
-		if err := m.do(ctx, func() error { m.ledger.CloseShards(surplus); return nil }); err != nil {
+		if err := m.do(ctx, func() error { m.router.CloseShards(surplus); return nil }); err != nil {
 			return false, err
 		}
 	}
@@ -45,8 +45,8 @@ func (m *Member) rebalance(ctx context.Context, isLeaving bool) (isSettled bool,
 	if err := m.claimAll(ctx, wanted); err != nil {
 		return false, err
 	}
-	isMoving := func(s *tenure) bool { return s.phase != open }
-	return len(wanted) == 0 && !slices.ContainsFunc(slices.Collect(maps.Values(m.tenures)), isMoving), nil
+	isMoving := func(s *ownership) bool { return s.phase != open }
+	return len(wanted) == 0 && !slices.ContainsFunc(slices.Collect(maps.Values(m.owned)), isMoving), nil
 }
 
 // deal returns each shard's rightful owner, by the leases as last read.
@@ -72,7 +72,7 @@ func (m *Member) deal(isLeaving bool) []string {
 func (m *Member) claimAll(ctx context.Context, wanted map[journal.ShardID]bool) error {
 	var (
 		mu      sync.Mutex
-		claimed []*tenure
+		claimed []*ownership
 	)
 	err := each(ctx, wanted, func(ctx context.Context, id journal.ShardID, _ bool) error {
 		s, err := m.claim(ctx, id)
@@ -86,11 +86,11 @@ func (m *Member) claimAll(ctx context.Context, wanted map[journal.ShardID]bool) 
 	if err != nil || len(claimed) == 0 {
 		return err
 	}
-	if err := m.hear(ctx); err != nil { // their mail may be newer than the notices heard so far
+	if err := m.receive(ctx); err != nil { // their inboxes may be newer than the broadcasts received so far
 		return err
 	}
 	for _, s := range claimed {
-		m.tenures[s.id], s.job = s, m.startJob(ctx, func(ctx context.Context) error { return m.catchUp(ctx, s) })
+		m.owned[s.id], s.job = s, m.startJob(ctx, func(ctx context.Context) error { return m.catchUp(ctx, s) })
 	}
 	return nil
 }
@@ -98,7 +98,7 @@ func (m *Member) claimAll(ctx context.Context, wanted map[journal.ShardID]bool) 
 // open hands the shards that have caught up to the loop.
 func (m *Member) open(ctx context.Context) error {
 	since := map[journal.ShardID]time.Time{}
-	for id, s := range m.tenures {
+	for id, s := range m.owned {
 		if s.phase == catchingUp && s.job.isOver() {
 			if s.job.err != nil {
 				return s.job.err
@@ -112,7 +112,7 @@ func (m *Member) open(ctx context.Context) error {
 		return nil
 	}
 	return m.do(ctx, func() error {
-		m.ledger.OpenShards(since)
+		m.router.OpenShards(since)
 		return m.loop.Opened(slices.Collect(maps.Keys(since)))
 	})
 }

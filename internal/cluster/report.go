@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -17,7 +17,7 @@ const mostLag = 256
 
 // report is what a worker says of itself after each round. It outlives the worker.
 type report struct {
-	ledger.Report `cbor:"1,keyasint"`
+	sharded.Report `cbor:"1,keyasint"`
 
 	ReadTo uint64    `cbor:"2,keyasint"` // in the log, for all its shards
 	Idle   *idleness `cbor:"3,keyasint,omitempty"`
@@ -25,9 +25,9 @@ type report struct {
 
 // idleness says that a worker has applied all up to these places, and has nothing left to do or send.
 type idleness struct {
-	Reason string `cbor:"1,keyasint"`
-	Log    uint64 `cbor:"2,keyasint"`
-	Notice uint64 `cbor:"3,keyasint"`
+	Reason    string `cbor:"1,keyasint"`
+	Log       uint64 `cbor:"2,keyasint"`
+	Broadcast uint64 `cbor:"3,keyasint"`
 }
 
 // exchangeReports publishes this worker's report, and acts on everyone's.
@@ -45,7 +45,7 @@ func (m *Member) exchangeReports(ctx context.Context, own *report, logEnd uint64
 		}
 	}
 	err := m.do(ctx, func() error {
-		m.ledger.SetPeers(peers, time.Now())
+		m.router.SetPeers(peers, time.Now())
 		m.Pacer.isAhead = logEnd-slowest > uint64(mostLag*m.shards.Len())
 		return nil
 	})
@@ -57,11 +57,11 @@ func (m *Member) exchangeReports(ctx context.Context, own *report, logEnd uint64
 		return nil
 	}
 	now := time.Now()
-	return m.tell(ctx, &journal.Entry{Time: now, Notice: &journal.Notice{Worker: m.worker, Time: now}, Ending: &journal.Ending{Reason: reason, Settings: m.settings.digest()}})
+	return m.publish(ctx, &journal.Entry{Time: now, Broadcast: &journal.Broadcast{Worker: m.worker, Time: now}, Ending: &journal.Ending{Reason: reason, Settings: m.settings.digest()}})
 }
 
 // peers returns the other workers' reports, by name.
-func (m *Member) peers() (peers []ledger.Report) {
+func (m *Member) peers() (peers []sharded.Report) {
 	for _, name := range slices.Sorted(maps.Keys(m.reports.latest)) {
 		if r := m.reports.latest[name].Body.Report; name != m.worker {
 			l := m.leases.latest[name]
@@ -79,7 +79,7 @@ func (m *Member) verdict(at *idleness) string {
 	covered := map[journal.ShardID]bool{}
 	for _, r := range m.reports.latest {
 		idle := r.Body.Idle
-		if idle == nil || idle.Log != at.Log || idle.Notice != at.Notice {
+		if idle == nil || idle.Log != at.Log || idle.Broadcast != at.Broadcast {
 			continue
 		}
 		for _, s := range r.Body.Shards {

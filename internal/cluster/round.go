@@ -9,17 +9,17 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // round is one exchange with the cluster. It reports whether the next should come soon,
 // because shards are on the move.
 func (m *Member) round(ctx context.Context, isLeaving bool) (isEager bool, err error) {
-	// The log's end is read before the notices, so that no mail read below is newer than they.
+	// The log's end is read before the broadcasts, so that no batch read below is newer than they.
 	log, err := m.log.state(ctx)
 	if err == nil {
-		err = cmp.Or(m.hear(ctx), m.leases.refresh(ctx))
+		err = cmp.Or(m.receive(ctx), m.leases.refresh(ctx))
 	}
 	if err != nil {
 		return false, err
@@ -29,7 +29,7 @@ func (m *Member) round(ctx context.Context, isLeaving bool) (isEager bool, err e
 	if err != nil {
 		return false, err
 	}
-	if err := each(ctx, m.tenures, func(ctx context.Context, _ journal.ShardID, s *tenure) error { return m.readMail(ctx, s, logEnd) }); err != nil {
+	if err := each(ctx, m.owned, func(ctx context.Context, _ journal.ShardID, s *ownership) error { return m.readInbox(ctx, s, logEnd) }); err != nil {
 		return false, err
 	}
 	var h harvest
@@ -41,11 +41,11 @@ func (m *Member) round(ctx context.Context, isLeaving bool) (isEager bool, err e
 	}
 
 	r := report{Report: h.report, ReadTo: logEnd}
-	for _, s := range m.tenures {
+	for _, s := range m.owned {
 		r.ReadTo = min(r.ReadTo, s.readTo)
 	}
-	if isSettled && !isLeaving && h.verdict != "" && len(h.Mail)+len(h.Visits) == 0 {
-		r.Idle = &idleness{Reason: h.verdict, Log: logEnd, Notice: m.heard}
+	if isSettled && !isLeaving && h.verdict != "" && len(h.Batches)+len(h.Visits) == 0 {
+		r.Idle = &idleness{Reason: h.verdict, Log: logEnd, Broadcast: m.received}
 	}
 	r.IsAlive = !isLeaving
 	if err := m.exchangeReports(ctx, &r, logEnd); err != nil {
@@ -56,8 +56,8 @@ func (m *Member) round(ctx context.Context, isLeaving bool) (isEager bool, err e
 
 // harvest is what a round takes from the loop, all at one moment.
 type harvest struct {
-	ledger.Outbox
-	report  ledger.Report
+	sharded.Outgoing
+	report  sharded.Report
 	verdict string
 	rules   uint64            // 0 while links that they let in are still to be offered
 	drained []journal.ShardID // closed, with nothing in flight
@@ -65,49 +65,49 @@ type harvest struct {
 }
 
 func (m *Member) gather() harvest {
-	l := m.ledger
-	h := harvest{verdict: m.loop.Verdict(), Outbox: l.Outgoing()}
-	if l.Untold() != nil {
+	r := m.router
+	h := harvest{verdict: m.loop.Verdict(), Outgoing: r.TakeOutgoing()}
+	if r.OldestUnconfirmed() != nil {
 		h.verdict = ""
 	}
-	if !l.IsReconsidering() {
+	if !m.ledger.IsReoffering() {
 		h.rules = m.rulesDigest()
 	}
-	busy := m.Pacer.busyShards(l)
-	for id, s := range m.tenures {
+	busy := m.Pacer.busyShards()
+	for id, s := range m.owned {
 		if s.phase >= open {
-			l.ReadUpTo(id, s.readTo)
+			r.ReadUpTo(id, s.readTo)
 		}
 		if s.phase == closed && !busy[id] {
 			h.drained = append(h.drained, id)
-			l.DropShard(id)
+			r.DropShard(id)
 		}
 	}
-	h.report, h.pages = l.Report(time.Now()), m.trimPages(h.verdict != "")
+	h.report, h.pages = r.Report(time.Now()), m.trimPages(h.verdict != "")
 	return h
 }
 
-func (m *Member) rulesDigest() uint64 { return m.settings.digest() ^ m.ledger.RulesDigest() | 1 }
+func (m *Member) rulesDigest() uint64 { return m.settings.digest() ^ m.router.RulesDigest() | 1 }
 
-// send publishes a harvest: mail first, then visits.
+// send publishes a harvest: batches first, then visits.
 func (m *Member) send(ctx context.Context, h *harvest) error {
 	if len(h.Visits) > 0 {
 		if err := h.Sync(); err != nil {
 			return err
 		}
 	}
-	if err := each(ctx, h.Mail, m.sendMail); err != nil {
+	if err := each(ctx, h.Batches, m.sendBatch); err != nil {
 		return err
 	}
-	if err := m.do(ctx, func() error { m.ledger.Sent(); return nil }); err != nil {
+	if err := m.do(ctx, func() error { m.router.Sent(); return nil }); err != nil {
 		return err
 	}
-	err := each(ctx, m.tenures, func(ctx context.Context, id journal.ShardID, s *tenure) error {
+	err := each(ctx, m.owned, func(ctx context.Context, id journal.ShardID, s *ownership) error {
 		if s.phase == catchingUp {
 			return nil
 		}
 		if h.rules != 0 {
-			s.mark.Mailed, s.mark.Rules = s.readTo, h.rules
+			s.mark.Sent, s.mark.Rules = s.readTo, h.rules
 		}
 		if s.phase == open { // now, while all that the shard's tail counts lies within what has been read
 			if err := m.tendSnapshot(ctx, s); err != nil {
@@ -119,7 +119,7 @@ func (m *Member) send(ctx context.Context, h *harvest) error {
 		}
 		return m.release(ctx, s)
 	})
-	maps.DeleteFunc(m.tenures, func(id journal.ShardID, _ *tenure) bool { return slices.Contains(h.drained, id) })
+	maps.DeleteFunc(m.owned, func(id journal.ShardID, _ *ownership) bool { return slices.Contains(h.drained, id) })
 	return err
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// A shard gets a new snapshot when its log and mail outgrow the last by this factor,
+	// A shard gets a new snapshot when its log and inbox outgrow the last by this factor,
 	// so that all its snapshots together cost a third more than the last.
 	growth    = 3
 	leastTail = 1 << 20
@@ -41,14 +41,14 @@ type compaction struct {
 	tail  int      // the bytes of log that it replaces
 	parts []string // of the messages that it replaces
 
-	total, passed hashtable.Table // visits and errands, by key
+	total, passed hashtable.Table // visits and robots.txt redirects, by key
 	offered       hashtable.Table
 }
 
 // tendSnapshot starts a snapshot when one is due, and puts one that is complete in force.
 // Nothing is removed until the shard's log names what replaces it, and only its owner can
 // write there; so a worker that is catching up never has the ground taken from under it.
-func (m *Member) tendSnapshot(ctx context.Context, s *tenure) error {
+func (m *Member) tendSnapshot(ctx context.Context, s *ownership) error {
 	c, old := s.next, s.mark.Snapshot
 	switch {
 	case c == nil && s.mark.Tail > max(leastTail, growth*old.Size):
@@ -104,7 +104,7 @@ func (m *Member) compact(ctx context.Context, id journal.ShardID, c *compaction,
 		if err != nil {
 			return err
 		}
-		if record.Body.Parcel != nil {
+		if record.Body.Batch != nil {
 			group = append(group, record)
 			c.Size += record.Body.size()
 		}
@@ -118,7 +118,7 @@ func (c *compaction) count(e *envelope) {
 	}
 }
 
-// sift returns what is kept of the next envelope, which has no parcel if that is nothing.
+// sift returns what is kept of the next envelope, which has no batch if that is nothing.
 func (c *compaction) sift(e envelope, k *packer) (envelope, error) {
 	isDropped := make([]bool, len(e.Keys))
 	for i, key := range e.Keys {
@@ -134,14 +134,14 @@ func (c *compaction) sift(e envelope, k *packer) (envelope, error) {
 	if err != nil {
 		return e, err
 	}
-	kept := journal.Parcel{Offers: slices.DeleteFunc(all.Offers, func(o journal.Offer) bool { return c.offered.Put(o.Digest(), 1) != 0 && !o.IsRetry })}
+	kept := journal.Batch{Offers: slices.DeleteFunc(all.Offers, func(o journal.Offer) bool { return c.offered.Put(o.Digest(), 1) != 0 && !o.IsRetry })}
 	for i, isDropped := range isDropped {
 		switch {
 		case isDropped:
 		case i < len(all.Visits):
 			kept.Visits = append(kept.Visits, all.Visits[i])
 		default:
-			kept.Errands = append(kept.Errands, all.Errands[i-len(all.Visits)])
+			kept.RobotsRedirects = append(kept.RobotsRedirects, all.RobotsRedirects[i-len(all.Visits)])
 		}
 	}
 	if kept.Len() == 0 {

@@ -13,7 +13,7 @@ func TestASnapshotDropsOnlyWhatSaysNothingNew(t *testing.T) {
 	k, c := newPacker(), new(compaction)
 	var history []envelope
 	for i := range 9 {
-		e, err := k.pack(&journal.Parcel{
+		e, err := k.pack(&journal.Batch{
 			Visits: []*journal.Visit{{URL: "http://a.test/", Status: i}},
 			Offers: []journal.Offer{{URL: "http://b.test/", Hop: uint8(5 - i/4), IsRetry: i == 2}},
 		})
@@ -29,7 +29,7 @@ func TestASnapshotDropsOnlyWhatSaysNothingNew(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if e.Parcel == nil {
+		if e.Batch == nil {
 			continue
 		}
 		p, err := k.unpack(&e)

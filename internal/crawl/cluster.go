@@ -13,44 +13,84 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/cluster"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 )
 
 // leaveGrace is how long a worker that is stopping may take to hand its shards on.
 const leaveGrace = 15 * time.Second
 
-// join makes the loop a worker, if the config has a cluster. A folder is for one machine
-// or one cluster for good, since neither could go on from what the other has stored.
-func (lp *loop) join(ctx context.Context) (err error) {
-	switch joined := lp.ledger.Cluster(); {
+// OpenLedger opens a folder for writing, be it one machine's or a worker's.
+func OpenLedger(dir folder.Dir) (*ledger.Ledger, error) { return ledger.Open(dir, sharded.New) }
+
+// newCoordinator joins the config's cluster, if it has one. A folder stays with one machine
+// or one cluster, since neither could go on from what the other has stored.
+func newCoordinator(ctx context.Context, lp *loop) (Coordinator, error) {
+	joined := sharded.Of(lp.ledger)
+	switch {
 	case lp.Config.Cluster == nil && joined != nil:
-		return &config.Error{Err: fmt.Errorf("%s is the folder of worker %s, and the config has no [cluster] table", lp.Config.Output, joined.Worker)}
+		return nil, &config.Error{Err: fmt.Errorf("%s is the folder of worker %s, and the config has no [cluster] table", lp.Config.Output, joined.Worker)}
 	case lp.Config.Cluster == nil:
-		return nil
+		return newSolo(ctx, lp), nil
 	case joined == nil && lp.ledger.Totals().Seeds > 0:
-		return &config.Error{Err: fmt.Errorf("%s holds a crawl from one machine; give a cluster's worker a new folder", lp.Config.Output)}
+		return nil, &config.Error{Err: fmt.Errorf("%s holds a crawl from one machine; give a cluster's worker a new folder", lp.Config.Output)}
 	}
-	lp.member, err = cluster.Join(ctx, lp.ledger, cluster.Options{
+	member, err := cluster.Join(ctx, lp.ledger, cluster.Options{
 		Config: &lp.Config, Stored: lp.opening.Config, Sources: []string{lp.digests.list, lp.digests.release},
 		Command: lp.options.Refresh.command(), IsRefresh: lp.options.Refresh != nil, Notify: lp.notify,
 	})
-	return err
+	if err != nil {
+		return nil, err
+	}
+	return &clusterWorker{Pacer: member.Pacer, loop: lp, member: member}, nil
 }
 
-// enter catches up with the cluster's notices, and starts a refresh pass unless one is under way.
-func (lp *loop) enter(ctx context.Context) error {
-	if err := lp.member.Enter(ctx, lp.forCluster(), lp.hasSeeds); err != nil {
-		return err
+// clusterWorker coordinates a run that is one of a cluster's.
+type clusterWorker struct {
+	*cluster.Pacer
+	loop   *loop
+	member *cluster.Member
+	left   string // why it has left the cluster, if it has
+}
+
+func (w *clusterWorker) HasEnded() bool { return w.member.Ended() != "" }
+
+func (w *clusterWorker) Close() { w.member.Close() }
+
+// Start catches up with the cluster's broadcasts, which may bring the seeds.
+func (w *clusterWorker) Start(ctx context.Context) ([]journal.Seeds, error) {
+	lp := w.loop
+	if err := lp.recordStart(); err != nil {
+		return nil, err
 	}
-	t := lp.ledger.Totals()
-	lp.notify("This is worker %s of cluster %s.", lp.member.Worker(), lp.Config.Cluster.Name)
-	if r := lp.options.Refresh; r == nil || r.Watch || t.Cluster.IsInPass {
+	if err := w.member.Enter(ctx, w.asLoop(), lp.hasSeeds); err != nil {
+		return nil, err
+	}
+	lp.notify("This is worker %s of cluster %s.", w.member.Worker(), lp.Config.Cluster.Name)
+	if err := w.beginPass(); err != nil {
+		return nil, err
+	}
+	return lp.unreadSources(ctx)
+}
+
+// beginPass starts a refresh pass, unless one is under way. Its pages are planned as their shards open.
+func (w *clusterWorker) beginPass() error {
+	r, l := w.loop.refresher, w.loop.ledger
+	if r == nil {
 		return nil
 	}
-	return lp.ledger.Announce(&journal.Entry{Time: time.Now(), Pass: &journal.Pass{Number: t.Pass.Number + 1, IsLimited: lp.options.Refresh.Budget > 0, RereadsRobots: true}})
+	r.hasBegun = true
+	if r.Watch || sharded.Of(l).IsInPass {
+		return nil
+	}
+	pass := journal.Pass{Number: l.Totals().Pass.Number + 1, IsLimited: r.Budget > 0, RereadsRobots: true}
+	return l.Broadcast(&journal.Entry{Time: time.Now(), Pass: &pass})
 }
 
-func (lp *loop) forCluster() cluster.Loop {
+func (w *clusterWorker) asLoop() cluster.Loop {
+	lp := w.loop
 	return cluster.Loop{
 		Do: func(ctx context.Context, call func() error) (err error) {
 			ended := lp.do(ctx, func() { err = call() })
@@ -62,35 +102,36 @@ func (lp *loop) forCluster() cluster.Loop {
 			}
 			return lp.exhaustion(time.Now())
 		},
-		Opened:     lp.refreshShards,
-		IsStopping: func() bool { return !lp.stopping.IsZero() },
+		Opened:     w.refreshShards,
+		IsStopping: lp.isStopping,
 		Stop:       lp.stop,
 	}
 }
 
-// work is the worker's time in its cluster. It runs beside the loop, and tells it of the end.
-func (lp *loop) work(ctx context.Context) {
-	reason, err := lp.member.Run(ctx)
-	_ = lp.do(ctx, func() { // it fails only if the run has ended anyway
-		lp.left = cmp.Or(reason, api.Stopped)
-		lp.fail(err)
+// Run is the worker's time in its cluster, and tells the loop of its end.
+func (w *clusterWorker) Run(ctx context.Context) {
+	reason, err := w.member.Run(ctx)
+	_ = w.loop.do(ctx, func() { // it fails only if the run has ended anyway
+		w.left = cmp.Or(reason, api.Stopped)
+		w.loop.fail(err)
 	})
 }
 
-// clusterVerdict is verdict for a worker, whose run ends when it has left.
-func (lp *loop) clusterVerdict(now time.Time) string {
-	if lp.left == "" && !lp.stopping.IsZero() && now.Sub(lp.stopping) > leaveGrace {
+// StopReason ends the run when the worker has left.
+func (w *clusterWorker) StopReason(now time.Time) string {
+	lp := w.loop
+	if w.left == "" && lp.isStopping() && now.Sub(lp.stopping) > leaveGrace {
 		lp.notify("NATS does not answer. The other workers take over when this one's lease ends.")
 		return api.Stopped
 	}
-	return lp.left
+	return w.left
 }
 
 // refreshShards plans the part of a pass that falls to shards that have just been opened.
 // It passes over what has been revisited since the pass began, by whichever worker.
-func (lp *loop) refreshShards(ids []journal.ShardID) error {
-	r := lp.refresher
-	l := lp.ledger
+func (w *clusterWorker) refreshShards(ids []journal.ShardID) error {
+	r := w.loop.refresher
+	l := w.loop.ledger
 	now := time.Now()
 	if r == nil {
 		return nil
@@ -100,21 +141,21 @@ func (lp *loop) refreshShards(ids []journal.ShardID) error {
 		return nil
 	}
 	report, query := l.Totals().Pass, r.query(now)
-	isHere := func(page *ledger.Page) bool { return slices.Contains(ids, l.ShardOf(page.URL.Host())) }
-	query.Only = func(page *ledger.Page) bool { return page.Tried.Before(report.Began) && isHere(page) }
+	isHere := func(page *pages.Page) bool { return slices.Contains(ids, sharded.Of(l).ShardOf(page.URL.Host())) }
+	query.Only = func(page *pages.Page) bool { return page.Tried.Before(report.Began) && isHere(page) }
 	if r.Budget > 0 { // these shards' share goes by their pages
-		var pages, revisited int
-		for page := range l.Pages("") {
+		var held, revisited int
+		for page := range l.View.Pages("") {
 			if page.Purpose != journal.Page || page.Answered == 0 || !isHere(&page) {
 				continue
 			}
-			pages++
+			held++
 			if !page.Tried.Before(report.Began) {
 				revisited++
 			}
 		}
-		all, _, _ := l.Spending(now)
-		query.Most = int(math.Round(float64(r.Budget)*float64(pages)/float64(max(all, 1)))) - revisited
+		all := l.Budget.Spending(now).Pages
+		query.Most = int(math.Round(float64(r.Budget)*float64(held)/float64(max(all, 1)))) - revisited
 		if query.Most <= 0 {
 			return nil
 		}

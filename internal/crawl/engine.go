@@ -13,8 +13,8 @@ import (
 // engine lets other goroutines at a running crawl, by running their calls on the loop.
 type engine struct{ loop *loop }
 
-func (e engine) View(ctx context.Context, view func(*ledger.Ledger, *api.Live)) error {
-	return e.loop.do(ctx, func() { view(e.loop.ledger, e.loop.live()) })
+func (e engine) View(ctx context.Context, view func(*ledger.View, *api.Live)) error {
+	return e.loop.do(ctx, func() { view(e.loop.ledger.View, e.loop.live()) })
 }
 
 func (e engine) Control(ctx context.Context, c journal.Control) (urls int64, err error) {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
 	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
@@ -153,7 +153,7 @@ func TestListingsSayWhatHasChanged(t *testing.T) {
 			c.Run()
 			time.Sleep(24 * time.Hour)
 			c.Options.Refresh = &crawl.Refresh{}
-			wantPass(t, c.Run().Refresh, ledger.PassReport{Number: 1, New: 1, Changed: 1})
+			wantPass(t, c.Run().Refresh, refresh.PassReport{Number: 1, New: 1, Changed: 1})
 			c.WantRequested(crawltest.URLs(listed, "/ /list /still /edited /future /list /edited /added")...)
 		})
 	}

@@ -9,8 +9,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/cluster"
+	"github.com/sidecrawl/sidecrawl/internal/crawl/visit"
 	"github.com/sidecrawl/sidecrawl/internal/filter/shingle"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
@@ -18,11 +17,7 @@ import (
 )
 
 const (
-	tickEvery       = time.Second
-	checkpointEvery = 10 * time.Second
-	// savePhrasesEvery bounds what a kill makes the yield guard forget. Its verdicts are
-	// in the journal; all it can lose is that some text is no longer new.
-	savePhrasesEvery = 5 * time.Minute
+	tickEvery = time.Second
 	// stopGrace is how long requests in flight may still take once a stop is asked for.
 	stopGrace = 3 * time.Second
 )
@@ -30,48 +25,41 @@ const (
 // loop is the state of the goroutine that owns the ledger and the gate.
 type loop struct {
 	*Prepared
-	options   Options
-	ledger    *ledger.Ledger
-	gate      *frontier.Gate
-	window    *window
-	member    *cluster.Member // nil on one machine
-	left      string          // why it has left its cluster, if it has
-	phrases   *shingle.Memory
-	refresher *refresher // nil unless the run refreshes
-	client    *fetcher.Client
-	workers   *workers
-	composer  *archive.Composer
-	monitor   monitor
-
-	turnCtx     context.Context //nolint:containedctx // turns outlive the call that starts them
-	cancelTurns context.CancelFunc
+	options     Options
+	ledger      *ledger.Ledger
+	gate        *frontier.Gate
+	window      *window
+	coordinator Coordinator
+	refresher   *refresher // nil unless the run refreshes
+	client      *fetcher.Client
+	phrases     *shingle.Memory
+	workers     *visit.Workers
+	checkpoints checkpoints
+	monitor     monitor
 
 	calls chan func()
 	ended chan struct{}
 	err   error // a local failure, which ends the run
 
-	connections   int // the most tasks in flight
-	inFlight      int
-	resolving     int // of those
-	pagesInFlight int // of those, the ones that the page budget must leave room for
-	notBefore     time.Time
-	proxyDown     time.Time // since when, if it is
-	stopping      time.Time // since when, if it is
-
-	committed      chan error // nil unless a checkpoint is being committed
-	checkpointedAt time.Time
-	phrasesSavedAt time.Time
-	checkpointed   int64 // the journal's length then
+	connections int // the most tasks in flight
+	inFlight    int
+	resolving   int // of those
+	notBefore   time.Time
+	proxyDown   time.Time // since when, if it is
+	stopping    time.Time // since when, if it is
 }
 
-func newLoop(l *ledger.Ledger, p *Prepared, options Options) *loop {
-	lp := &loop{
-		Prepared: p, options: options, ledger: l,
-		gate:     newGate(&p.Config),
-		window:   newWindow(&p.Config),
-		composer: archive.NewComposer(),
-		calls:    make(chan func()), ended: make(chan struct{}),
-		checkpointedAt: time.Now(), phrasesSavedAt: time.Now(),
+func newLoop(l *ledger.Ledger, p *Prepared, options Options) (*loop, error) {
+	lp := &loop{Prepared: p, options: options, ledger: l, gate: newGate(&p.Config), calls: make(chan func()), ended: make(chan struct{})}
+	phrases := folder.Dir(p.Config.Output).State("phrases")
+	lp.checkpoints = checkpoints{log: l.Log, savePhrases: func() error { return lp.phrases.Save(phrases) }, takenAt: time.Now(), phrasesSavedAt: time.Now()}
+	var err error
+	lp.phrases, err = shingle.LoadMemory(phrases)
+	if err != nil {
+		return nil, err
+	}
+	if r := options.Refresh; r != nil {
+		lp.refresher = &refresher{Refresh: *r, loop: lp}
 	}
 	network := p.network
 	lp.connections, network.MaxIdle = shareSockets(p.Config.Network.Connections, openFileLimit())
@@ -84,7 +72,7 @@ func newLoop(l *ledger.Ledger, p *Prepared, options Options) *loop {
 	if !l.Totals().Began.IsZero() { // the last run may have sent to any address a moment ago
 		lp.notBefore = time.Now().Add(p.Config.Politeness.IPDelay.Duration)
 	}
-	return lp
+	return lp, nil
 }
 
 // newGate allows runs of turns unless the crawl has a budget, which they would spend on fewer hosts.
@@ -108,16 +96,11 @@ func shareSockets(wanted, limit int) (tasks, idle int) {
 
 // run crawls until there is a reason to stop, which it returns.
 func (lp *loop) run(ctx context.Context) (reason string, err error) {
-	if lp.phrases, err = shingle.LoadMemory(lp.phrasesPath()); err != nil {
-		return "", err
-	}
 	work, abort := context.WithCancel(context.WithoutCancel(ctx))
-	lp.turnCtx, lp.cancelTurns = context.WithCancel(work)
-	lp.workers = newWorkers(lp)
+	lp.window = newWindow(&lp.Config, lp.ledger.Planner.HasFavourites())
+	lp.workers = visit.NewWorkers(visit.Options{Config: &lp.Config, Client: lp.client, Phrases: lp.phrases, Original: lp.ledger.Original})
 	var serving sync.WaitGroup
-	if lp.member != nil {
-		serving.Go(func() { lp.work(work) })
-	}
+	serving.Go(func() { lp.coordinator.Run(work) })
 	if lp.options.Serve != nil {
 		serving.Go(func() {
 			if err := lp.options.Serve(work, engine{lp}); err != nil {
@@ -128,19 +111,19 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 	defer func() {
 		close(lp.ended)
 		abort()
-		lp.abortTurns()
-		lp.workers.wait()
+		lp.coordinator.Abort()
+		lp.workers.Close()
 		serving.Wait()
 		lp.show("", false)
-		if err = errors.Join(err, lp.awaitCheckpoint()); err == nil {
-			err = lp.phrases.Save(lp.phrasesPath())
+		if err = errors.Join(err, lp.checkpoints.await()); err == nil {
+			err = lp.checkpoints.savePhrases()
 		}
 	}()
 
 	if lp.ledger.Totals().Steering.Paused {
 		lp.notify("This crawl is paused. Go on with: sidecrawl control %s resume", lp.Config.Output)
 	}
-	lp.ledger.WakeAll()
+	lp.ledger.Planner.WakeAll()
 	timer := time.NewTimer(0)
 	ticker := time.NewTicker(tickEvery)
 	interrupted := ctx.Done()
@@ -150,7 +133,7 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 	for lp.err == nil {
 		wake := lp.dispatch()
 		if lp.inFlight == 0 && lp.err == nil {
-			reason = lp.verdict(time.Now())
+			reason = lp.coordinator.StopReason(time.Now())
 			if reason != "" {
 				break
 			}
@@ -160,27 +143,29 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 			timer.Reset(time.Until(wake))
 		}
 		select {
-		case t := <-lp.workers.done:
-			lp.workers.gather()
+		case t := <-lp.workers.Done:
+			lp.workers.Gather()
 			lp.finish(t)
-		case host := <-lp.workers.sent:
+		case host := <-lp.workers.Sent:
 			lp.gate.Sent(host, lp.restsFrom(host, time.Now()))
 		case call := <-lp.calls:
 			call()
-		case err := <-lp.committed:
-			lp.committed = nil
+		case err := <-lp.checkpoints.committed:
+			lp.checkpoints.committed = nil
 			lp.fail(err)
 		case now := <-ticker.C:
 			lp.tick(now)
-			if !lp.stopping.IsZero() && now.Sub(lp.stopping) > stopGrace {
-				lp.abortTurns()
+			if lp.isStopping() && now.Sub(lp.stopping) > stopGrace {
+				lp.coordinator.Abort()
 			}
 		case <-interrupted:
 			interrupted = nil
 			lp.stop()
 		case <-timer.C:
 		}
-		lp.fail(lp.checkpointIfFull())
+		if lp.err == nil {
+			lp.fail(lp.checkpoints.takeIfFull())
+		}
 	}
 	return reason, lp.err
 }
@@ -192,22 +177,13 @@ func (lp *loop) fail(err error) {
 }
 
 func (lp *loop) stop() {
-	if lp.stopping.IsZero() {
+	if !lp.isStopping() {
 		lp.stopping = time.Now()
 		lp.notify("Stopping. The same command resumes this crawl.")
 	}
 }
 
-// verdict says why the run should end, given that nothing is in flight, or returns "".
-func (lp *loop) verdict(now time.Time) string {
-	switch {
-	case lp.member != nil:
-		return lp.clusterVerdict(now)
-	case !lp.stopping.IsZero():
-		return api.Stopped
-	}
-	return lp.exhaustion(now)
-}
+func (lp *loop) isStopping() bool { return !lp.stopping.IsZero() }
 
 // exhaustion says why there is nothing left to fetch here, or returns "".
 func (lp *loop) exhaustion(now time.Time) string {
@@ -215,11 +191,11 @@ func (lp *loop) exhaustion(now time.Time) string {
 	host, addr := lp.gate.Wakes()
 	patience := max(lp.Config.Politeness.MaxWait.Duration, lp.Config.Politeness.HostDelay.Duration)
 	switch {
-	case lp.ledger.IsReconsidering(), lp.options.Refresh != nil && lp.options.Refresh.Watch:
+	case lp.ledger.IsReoffering(), lp.options.Refresh != nil && lp.options.Refresh.Watch:
 		return ""
-	case lp.ledger.IsOver(now):
-		return lp.ledger.Spent(now)
-	case !addr.IsZero() || lp.ledger.HasWoken() || lp.ledger.Totals().Steering.Paused:
+	case lp.ledger.Planner.IsOver(now):
+		return lp.ledger.Budget.Spent(now)
+	case !addr.IsZero() || lp.ledger.Planner.HasWoken() || lp.ledger.Totals().Steering.Paused:
 		return ""
 	case host.IsZero():
 		return api.Finished
@@ -233,47 +209,5 @@ func (lp *loop) exhaustion(now time.Time) string {
 func (lp *loop) tick(now time.Time) {
 	lp.observe(now)
 	lp.fail(lp.refresher.tick(now))
-	if lp.committed == nil && now.Sub(lp.checkpointedAt) >= checkpointEvery && lp.ledger.Totals().Applied != lp.checkpointed {
-		lp.checkpoint()
-	}
-}
-
-// checkpointIfFull bounds the memory that changes take. If the last checkpoint is
-// still being written it waits, and so holds up the fetchers.
-func (lp *loop) checkpointIfFull() error {
-	if lp.err != nil || !lp.ledger.IsFull() {
-		return nil
-	}
-	if err := lp.awaitCheckpoint(); err != nil {
-		return err
-	}
-	lp.checkpoint()
-	return nil
-}
-
-func (lp *loop) checkpoint() {
-	commit := lp.ledger.Checkpoint()
-	committed := make(chan error, 1)
-	lp.committed, lp.checkpointedAt, lp.checkpointed = committed, time.Now(), lp.ledger.Totals().Applied
-	savesPhrases := lp.phrases != nil && lp.checkpointedAt.Sub(lp.phrasesSavedAt) > savePhrasesEvery
-	if savesPhrases {
-		lp.phrasesSavedAt = lp.checkpointedAt
-	}
-	go func() {
-		err := commit()
-		if err == nil && savesPhrases {
-			err = lp.phrases.Save(lp.phrasesPath())
-		}
-		committed <- err
-	}()
-}
-
-func (lp *loop) phrasesPath() string { return folder.Dir(lp.Config.Output).State("phrases") }
-
-func (lp *loop) awaitCheckpoint() error {
-	if lp.committed == nil {
-		return nil
-	}
-	defer func(since time.Time) { lp.committed, lp.monitor.stalled = nil, lp.monitor.stalled+time.Since(since) }(time.Now())
-	return <-lp.committed
+	lp.checkpoints.takeIfDue(now)
 }

@@ -20,7 +20,6 @@ const (
 // monitor is what the loop knows of the present moment, none of which is stored.
 type monitor struct {
 	samples   []api.Sample
-	stalled   time.Duration // waiting for checkpoints, in all
 	freeSpace int64
 	diskIsLow bool
 	printed   time.Time
@@ -33,15 +32,15 @@ type monitor struct {
 func (lp *loop) live() *api.Live {
 	return &api.Live{
 		InFlight: lp.inFlight, Resolving: lp.resolving, Connections: lp.connections,
-		Stopping: !lp.stopping.IsZero(), DiskIsLow: lp.monitor.diskIsLow, FreeSpace: lp.monitor.freeSpace,
+		Stopping: lp.isStopping(), DiskIsLow: lp.monitor.diskIsLow, FreeSpace: lp.monitor.freeSpace,
 		Samples: lp.monitor.samples,
 	}
 }
 
 // observe takes a sample, watches the disk and shows progress.
 func (lp *loop) observe(now time.Time) {
-	m, t := &lp.monitor, lp.ledger.Whole(now)
-	sample := api.Sample{Time: now, Pages: t.Pages, Requests: t.Requests, Bytes: t.Bytes, CPU: cpuTime(), Stalled: m.stalled}
+	m, t := &lp.monitor, lp.ledger.View.Whole(now)
+	sample := api.Sample{Time: now, Pages: t.Pages, Requests: t.Requests, Bytes: t.Bytes, CPU: cpuTime(), Stalled: lp.checkpoints.stalled}
 	m.samples = append(m.samples[max(0, len(m.samples)+1-keptSamples):], sample)
 	lp.watchDisk()
 
@@ -49,7 +48,7 @@ func (lp *loop) observe(now time.Time) {
 	if m.printed.IsZero() {
 		m.printed = now
 	} else if lp.options.Log != io.Discard && (isTerminal || now.Sub(m.printed) >= lineEvery) {
-		line := api.StatusOf(lp.ledger, lp.live(), now).Line(isTerminal)
+		line := api.StatusOf(lp.ledger.View, lp.live(), now).Line(isTerminal)
 		m.printed = now
 		if isTerminal {
 			lp.show(line, true)

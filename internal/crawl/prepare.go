@@ -14,6 +14,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/base/textfile"
 	"github.com/sidecrawl/sidecrawl/internal/base/version"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
+	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
@@ -57,7 +58,7 @@ func (p *Prepared) readTargets() error {
 		return fmt.Errorf("scope.block: %w", err)
 	}
 	for _, typed := range p.Config.Traps.Allow {
-		if _, err := ledger.ParseAllowed(typed); err != nil {
+		if _, err := trap.ParseAllowed(typed); err != nil {
 			return fmt.Errorf("traps.allow: %w", err)
 		}
 	}
@@ -72,7 +73,7 @@ func (p *Prepared) readTargets() error {
 // readExamples counts the words of the examples that are files. Those that are URLs
 // become seeds, and are counted when they arrive.
 func (p *Prepared) readExamples() error {
-	var glossary focus.Glossary
+	var extractor focus.Extractor
 	for _, example := range p.Config.Focus.Examples {
 		if strings.Contains(example, "://") {
 			u, err := parser.ParseURL(example)
@@ -86,9 +87,9 @@ func (p *Prepared) readExamples() error {
 		if err != nil {
 			return fmt.Errorf("focus.examples: %w", err)
 		}
-		glossary.AddExample(focus.CountTerms(text))
+		extractor.AddExample(focus.CountTerms(text))
 	}
-	p.opening.Examples = glossary.Examples
+	p.opening.Examples = extractor.Examples
 	return nil
 }
 

@@ -33,7 +33,7 @@ func (r *refresher) tick(now time.Time) error {
 		return nil
 	}
 	l := r.loop.ledger
-	isUnderWay := l.Counts().Due > 0
+	isUnderWay := l.View.Counts().Due > 0
 	if isUnderWay && !r.hasBegun {
 		r.hasBegun, r.unreported = true, true
 		r.loop.notify("Resuming refresh pass %d.", l.Totals().Pass.Number)
@@ -48,8 +48,8 @@ func (r *refresher) tick(now time.Time) error {
 		return nil
 	}
 	err := r.plan(l, now)
-	if err == nil && !r.hasBegun && l.Counts().Due == 0 {
-		r.explainIdleness(revisit.NextDue(l), now)
+	if err == nil && !r.hasBegun && l.View.Counts().Due == 0 {
+		r.explainIdleness(revisit.NextDue(l.View), now)
 	}
 	r.hasBegun = true
 	// Planning reads every page's row, so it is kept to a small share of the time.
@@ -86,7 +86,7 @@ func (r *refresher) query(now time.Time) revisit.Query {
 func (r *refresher) record(pass journal.Pass, query revisit.Query) error {
 	l, now := r.loop.ledger, query.Now
 	query.Pass = pass.Number
-	for batch, err := range revisit.Choose(l, query) {
+	for batch, err := range revisit.Choose(l.View, query) {
 		if err != nil {
 			return err
 		}
@@ -96,7 +96,7 @@ func (r *refresher) record(pass journal.Pass, query revisit.Query) error {
 		if err := l.Record(&journal.Entry{Time: now, Pass: &pass}); err != nil {
 			return err
 		}
-		if err := r.loop.checkpointIfFull(); err != nil {
+		if err := r.loop.checkpoints.takeIfFull(); err != nil {
 			return err
 		}
 	}

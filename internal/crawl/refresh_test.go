@@ -14,6 +14,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -22,7 +23,7 @@ import (
 const refreshed = "http://a.example"
 
 // wantPass requires the counts of the latest pass.
-func wantPass(t *testing.T, got *ledger.PassReport, want ledger.PassReport) {
+func wantPass(t *testing.T, got *refresh.PassReport, want refresh.PassReport) {
 	t.Helper()
 	want.Began, want.IsLimited = got.Began, got.IsLimited
 	if *got != want {
@@ -74,13 +75,13 @@ func TestAPassReportsWhatItFound(t *testing.T) {
 		wantHosts("dropped kept orphan")
 
 		c.Options.Refresh = &crawl.Refresh{All: true}
-		wantPass(t, c.Run().Refresh, ledger.PassReport{Number: 1, New: 1, Changed: 2, Unchanged: 2, Gone: 1, Disallowed: 1, Failed: 1})
+		wantPass(t, c.Run().Refresh, refresh.PassReport{Number: 1, New: 1, Changed: 2, Unchanged: 2, Gone: 1, Disallowed: 1, Failed: 1})
 		wantHosts("added kept")
 		if revisits := c.Records("revisit"); len(revisits) != 1 || len(revisits[refreshed+"/same"]) != 1 {
 			t.Errorf("%d URLs have revisit records, want the one whose bytes are the same", len(revisits))
 		}
 
-		wantPass(t, c.Run().Refresh, ledger.PassReport{Number: 2, Unchanged: 6, Failed: 1})
+		wantPass(t, c.Run().Refresh, refresh.PassReport{Number: 2, Unchanged: 6, Failed: 1})
 		if asked := slices.DeleteFunc(c.Requested(), func(u string) bool { return u != refreshed+"/closed" }); len(asked) != 1 {
 			t.Errorf("the disallowed page was asked for %d times", len(asked))
 		}
@@ -113,7 +114,7 @@ func TestNotModifiedNamesTheOriginal(t *testing.T) {
 			c.Options.Refresh = &crawl.Refresh{All: true}
 			for pass := range 2 {
 				time.Sleep(7 * 24 * time.Hour)
-				wantPass(t, c.Run().Refresh, ledger.PassReport{Number: pass + 1, Unchanged: 1})
+				wantPass(t, c.Run().Refresh, refresh.PassReport{Number: pass + 1, Unchanged: 1})
 			}
 
 			original, revisits := c.Records("response")[refreshed+"/"][0].Header, c.Records("revisit")[refreshed+"/"]
@@ -150,7 +151,7 @@ func TestNotModifiedIsNoChangeAndLengthensTheInterval(t *testing.T) {
 		for range 3 {
 			time.Sleep(24 * time.Hour)
 			c.Run()
-			c.Inspect(func(l *ledger.Ledger) {
+			c.Inspect(func(l *ledger.View) {
 				page, _ := l.Page(refreshed + "/")
 				intervals = append(intervals, l.NextVisit(&page).Sub(page.Tried))
 				if page.History.Changes != 1 {
@@ -238,7 +239,7 @@ func TestAPassSurvivesAPowerCut(t *testing.T) {
 		if asked := len(c.Requested()); asked < 25 || asked > 35 {
 			t.Fatalf("the cut came after %d requests, not midway", asked)
 		}
-		wantPass(t, c.Run().Refresh, ledger.PassReport{Number: 1, Unchanged: 20})
+		wantPass(t, c.Run().Refresh, refresh.PassReport{Number: 1, Unchanged: 20})
 		c.WantRequested(slices.Repeat(c.Requested()[:20], 2)...)
 	})
 }

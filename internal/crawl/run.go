@@ -14,7 +14,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
@@ -72,7 +71,7 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 }
 
 func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (status api.Status, err error) {
-	l, err := ledger.Open(dir)
+	l, err := OpenLedger(dir)
 	if err != nil {
 		return status, err
 	}
@@ -81,64 +80,49 @@ func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (sta
 	if t.Seeds > 0 && !slices.Equal(l.Config().Scope.SameURL, p.Config.Scope.SameURL) {
 		return status, &config.Error{Err: fmt.Errorf("scope.same_url cannot change once a crawl has begun; it was %q", l.Config().Scope.SameURL)}
 	}
-	loop := newLoop(l, p, options)
-	defer loop.client.Close()
-	if err := loop.join(ctx); err != nil {
+	loop, err := newLoop(l, p, options)
+	if err != nil {
 		return status, err
 	}
-	if loop.member != nil {
-		defer loop.member.Close()
+	defer loop.client.Close()
+	loop.coordinator, err = newCoordinator(ctx, loop)
+	if err != nil {
+		return status, err
 	}
+	defer loop.coordinator.Close()
 	if loop.isSettled() {
 		loop.notify("This crawl has finished, and its config is unchanged.")
-		return api.StatusOf(l, nil, time.Now()), nil
+		return api.StatusOf(l.View, nil, time.Now()), nil
 	}
 	if err := loop.start(ctx); err != nil {
-		return status, errors.Join(err, loop.awaitCheckpoint())
+		return status, errors.Join(err, loop.checkpoints.await())
 	}
 	reason, err := loop.run(ctx)
 	if err == nil {
 		err = l.Record(&journal.Entry{Time: time.Now(), Stop: reason})
 	}
 	if err == nil {
-		err = errors.Join(l.Seal(), l.Checkpoint()())
+		err = errors.Join(l.Seal(), l.Log.Checkpoint()())
 	}
-	return api.StatusOf(l, nil, time.Now()), err
+	return api.StatusOf(l.View, nil, time.Now()), err
 }
 
 // isSettled reports whether a run would find nothing to do.
 func (lp *loop) isSettled() bool {
 	t := lp.ledger.Totals()
-	if t.Running || lp.options.Refresh != nil || t.Start.Config != lp.opening.Config || !lp.hasSeeds() {
-		return false
-	}
-	if lp.member != nil {
-		return lp.member.Ended() != ""
-	}
-	return t.Pages > 0 && (t.Stop == api.Finished && !t.HasNewWork || lp.ledger.IsOver(t.Last))
+	isSameRun := lp.options.Refresh == nil && t.Start.Config == lp.opening.Config && lp.hasSeeds()
+	return isSameRun && !t.Running && lp.coordinator.HasEnded()
 }
 
-// start records the start of a run, and its new seeds. On one machine they are read
-// first, so that a failure to read them leaves the folder as it was.
+// start records the start of a run, and its new seeds.
 func (lp *loop) start(ctx context.Context) error {
-	begin := func() error { return lp.ledger.Record(&journal.Entry{Time: time.Now(), Start: &lp.opening}) }
-	if lp.member != nil {
-		if err := begin(); err != nil {
-			return err
-		}
-		if err := lp.enter(ctx); err != nil {
-			return err
-		}
-	}
-	sources, err := lp.unreadSources(ctx)
-	if err == nil && lp.member == nil {
-		err = begin()
-	}
+	sources, err := lp.coordinator.Start(ctx)
 	if err != nil {
 		return err
 	}
-	if r := lp.options.Refresh; r != nil {
-		lp.refresher = &refresher{Refresh: *r, loop: lp, hasBegun: lp.member != nil} // a worker plans shard by shard
-	}
 	return lp.addSeeds(sources)
+}
+
+func (lp *loop) recordStart() error {
+	return lp.ledger.Record(&journal.Entry{Time: time.Now(), Start: &lp.opening})
 }

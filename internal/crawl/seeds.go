@@ -67,15 +67,15 @@ func (lp *loop) unreadSources(ctx context.Context) (sources []journal.Seeds, err
 func (lp *loop) addSeeds(sources []journal.Seeds) error {
 	for _, source := range sources {
 		for chunk := range slices.Chunk(source.List, seedsPerEntry) {
-			chunk = slices.DeleteFunc(chunk, func(seed journal.Seed) bool { return lp.ledger.IsSeed(seed.URL) })
-			if err := lp.ledger.Announce(&journal.Entry{Time: time.Now(), Seeds: &journal.Seeds{List: chunk, Release: source.Release}}); err != nil {
+			chunk = slices.DeleteFunc(chunk, func(seed journal.Seed) bool { return lp.ledger.View.IsSeed(seed.URL) })
+			if err := lp.ledger.Broadcast(&journal.Entry{Time: time.Now(), Seeds: &journal.Seeds{List: chunk, Release: source.Release}}); err != nil {
 				return err
 			}
-			if err := lp.checkpointIfFull(); err != nil {
+			if err := lp.checkpoints.takeIfFull(); err != nil {
 				return err
 			}
 		}
-		if err := lp.ledger.Announce(&journal.Entry{Time: time.Now(), Seeds: &journal.Seeds{Completes: source.Completes}}); err != nil {
+		if err := lp.ledger.Broadcast(&journal.Entry{Time: time.Now(), Seeds: &journal.Seeds{Completes: source.Completes}}); err != nil {
 			return err
 		}
 	}

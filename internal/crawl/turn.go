@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/fetcher"
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/crawl/visit"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -22,10 +22,10 @@ const (
 // dispatch starts every turn that may start, and returns when to look again. The zero
 // time means not before something else has happened.
 func (lp *loop) dispatch() (wake time.Time) {
-	for lp.err == nil && lp.stopping.IsZero() {
+	for lp.err == nil && !lp.isStopping() {
 		now := time.Now()
-		if lp.ledger.IsReconsidering() {
-			lp.fail(lp.ledger.ReconsiderSome(now))
+		if lp.ledger.IsReoffering() {
+			lp.fail(lp.ledger.ReofferSome(now))
 			return now
 		}
 		lp.admitWoken()
@@ -37,7 +37,7 @@ func (lp *loop) dispatch() (wake time.Time) {
 		}
 		turn, ok := lp.gate.Next(now)
 		if !ok {
-			if lp.ledger.HasWoken() {
+			if lp.ledger.Planner.HasWoken() {
 				return now
 			}
 			host, addr := lp.gate.Wakes()
@@ -53,10 +53,10 @@ func (lp *loop) dispatch() (wake time.Time) {
 			lp.window.leave(turn.Host)
 			return now // planning may have been long, so others are heard first
 		}
-		t := &task{turn: turn, job: job}
-		lp.begin(t)
-		lp.workers.start(t)
-		if lp.ledger.HasWoken() {
+		t := &visit.Task{Ctx: lp.coordinator.Begin(turn), Turn: turn, Job: job}
+		lp.countStart(t)
+		lp.workers.Start(t)
+		if lp.ledger.Planner.HasWoken() {
 			return now // admitting more hosts takes long, so others are heard first
 		}
 	}
@@ -64,47 +64,36 @@ func (lp *loop) dispatch() (wake time.Time) {
 }
 
 func (lp *loop) isHeld(now time.Time) bool {
-	totals := lp.ledger.Totals()
-	budget := lp.Config.Scope.MaxPages
-	mayOverspend := budget > 0 && lp.pagesInFlight > 0 && totals.Pages+int64(lp.pagesInFlight) >= budget
-	return lp.inFlight >= lp.connections || mayOverspend || totals.Steering.Paused || lp.monitor.diskIsLow || lp.ledger.IsOver(now) ||
-		lp.member != nil && lp.member.Pacer.Holds(lp.ledger)
-}
-
-func (lp *loop) begin(t *task) {
-	lp.count(t, +1)
-	t.ctx = lp.turnCtx
-	if lp.member != nil {
-		t.ctx = lp.member.Pacer.Begin(t.turn.Host, t.turn.Addr, t.turn.Resolved && t.job.IsNewPage())
-	}
-}
-
-func (lp *loop) abortTurns() {
-	lp.cancelTurns()
-	if lp.member != nil {
-		lp.member.Pacer.Abort()
-	}
+	isBusy := lp.inFlight >= lp.connections || lp.ledger.Budget.IsBooked(now)
+	isPaused := lp.ledger.Totals().Steering.Paused || lp.monitor.diskIsLow
+	return isBusy || isPaused || lp.ledger.Planner.IsOver(now) || lp.coordinator.Holds()
 }
 
 // restsFrom returns the time from which ip_delay runs, for a request that left now.
 func (lp *loop) restsFrom(host string, now time.Time) time.Time {
-	if lp.member == nil {
-		return now
-	}
-	return now.Add(lp.member.Pacer.Rest(host, now))
+	return now.Add(lp.coordinator.Rest(host, now))
 }
 
-func (lp *loop) count(t *task, change int) {
-	lp.inFlight += change
-	if !t.turn.Resolved {
-		lp.resolving += change
-	} else if t.job.IsNewPage() {
-		lp.pagesInFlight += change
+func (lp *loop) countStart(t *visit.Task) {
+	lp.inFlight++
+	if !t.Turn.Resolved {
+		lp.resolving++
+	} else if t.Job.IsNewPage() {
+		lp.ledger.Budget.Reserve()
+	}
+}
+
+func (lp *loop) countEnd(t *visit.Task) {
+	lp.inFlight--
+	if !t.Turn.Resolved {
+		lp.resolving--
+	} else if t.Job.IsNewPage() {
+		lp.ledger.Budget.Release()
 	}
 }
 
 func (lp *loop) admitWoken() {
-	for _, host := range lp.ledger.Woken() {
+	for _, host := range lp.ledger.Planner.Woken() {
 		lp.admit(host)
 	}
 	for host, ok := lp.window.next(); ok; host, ok = lp.window.next() {
@@ -114,59 +103,51 @@ func (lp *loop) admitWoken() {
 
 // admit puts a host at the gate if it has work, and takes it away if not.
 func (lp *loop) admit(host string) {
-	band, ok := lp.ledger.Band(host)
+	band, ok := lp.ledger.Planner.Band(host)
 	if !ok {
 		lp.gate.Withdraw(host)
 		lp.window.leave(host)
-	} else if wait := lp.ledger.Wait(host); lp.window.enter(host, band, wait) {
+	} else if wait := lp.ledger.Planner.Wait(host); lp.window.enter(host, band, wait) {
 		lp.gate.Admit(host, wait.Until, band)
 	}
 }
 
 // finish ends a turn: it stores the visit, and only then lets the host queue again.
-func (lp *loop) finish(t *task) {
-	defer t.release()
+func (lp *loop) finish(t *visit.Task) {
+	defer t.Release()
 	now := time.Now()
-	host := t.turn.Host
-	v := &t.job.Visit
-	lp.count(t, -1)
-	lp.gate.Release(host, lp.restsFrom(host, now), t.turn.Resolved)
-	if lp.member != nil {
-		lp.member.Pacer.End(host)
-	}
+	host := t.Turn.Host
+	v := &t.Job.Visit
+	lp.countEnd(t)
+	lp.gate.Release(host, lp.restsFrom(host, now), t.Turn.Resolved)
+	lp.coordinator.End(host)
 
 	switch cause := fetcher.Cause(v.Cause); {
 	case cause == fetcher.Exhausted || cause == fetcher.Proxy:
 		lp.failLocally(t, now)
 		return
-	case !t.turn.Resolved && cause == "":
+	case !t.Turn.Resolved && cause == "":
 		var addr netip.Addr
-		if len(t.addrs) > 0 {
-			addr = t.addrs[int(lp.ledger.Host(host).AddrIndex)%len(t.addrs)]
+		if len(t.Addrs) > 0 {
+			addr = t.Addrs[int(lp.ledger.View.Host(host).AddrIndex)%len(t.Addrs)]
 		}
 		lp.gate.Locate(host, addr, now.Add(addrLifetime))
 		lp.admit(host)
 		return
-	case t.capture.Request == nil:
+	case !t.WasSent():
 		lp.gate.Locate(host, netip.Addr{}, now) // another address may answer
 	default:
 		lp.proxyDown = time.Time{}
 	}
 
-	// A twin may have been stored since the worker looked.
-	if v.Original == nil && ledger.MayShare(v) {
-		v.Original = lp.ledger.Original(v.Digest)
-		if v.Original != nil {
-			lp.composer.Compose(t.records, v, t.capture)
-		}
-	}
-	if err := lp.ledger.Store(v, t.bytes(), now); err != nil {
+	lp.workers.Deduplicate(t)
+	if err := lp.ledger.Store(v, t.Records(), now); err != nil {
 		lp.fail(err)
 		return
 	}
 	// Planning now drops what is refused without a wait, so that a host with nothing
 	// left does not hold up the end of the crawl.
-	job, err := lp.ledger.Plan(host, t.turn.Addr, now)
+	job, err := lp.ledger.Plan(host, t.Turn.Addr, now)
 	if v.Purpose != journal.Robots || job == nil { // robots.txt is only the way to the page that won the place
 		lp.window.leave(host)
 	}
@@ -177,8 +158,8 @@ func (lp *loop) finish(t *task) {
 }
 
 // failLocally handles a failure that says nothing about the host, and so stays out of the journal.
-func (lp *loop) failLocally(t *task, now time.Time) {
-	v := &t.job.Visit
+func (lp *loop) failLocally(t *visit.Task, now time.Time) {
+	v := &t.Job.Visit
 	switch {
 	case v.Cause == string(fetcher.Exhausted):
 		lp.connections = max(1, min(lp.connections, lp.inFlight))
@@ -188,7 +169,7 @@ func (lp *loop) failLocally(t *task, now time.Time) {
 	case now.Sub(lp.proxyDown) > proxyPatience:
 		lp.fail(fmt.Errorf("the proxy does not work: %s", v.Detail))
 	}
-	if band, ok := lp.ledger.Band(t.turn.Host); ok {
-		lp.gate.Admit(t.turn.Host, now.Add(localRetry), band)
+	if band, ok := lp.ledger.Planner.Band(t.Turn.Host); ok {
+		lp.gate.Admit(t.Turn.Host, now.Add(localRetry), band)
 	}
 }

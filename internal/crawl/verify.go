@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
@@ -69,11 +68,11 @@ func Repair(dir folder.Dir, log io.Writer) error {
 		return err
 	}
 	defer unlock()
-	l, err := ledger.Open(dir)
+	l, err := OpenLedger(dir)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(l.Checkpoint()(), l.Close(), salvage(dir)); err != nil {
+	if err := errors.Join(l.Log.Checkpoint()(), l.Close(), salvage(dir)); err != nil {
 		return err
 	}
 	return writeOutputs(dir, log, true)

@@ -9,6 +9,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/base/heap"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
 )
 
 const (
@@ -46,7 +47,7 @@ type candidate struct {
 	index  int
 }
 
-func newWindow(c *config.Config) *window {
+func newWindow(c *config.Config, hasFavourites bool) *window {
 	const pageBytes = 50_000
 	budget := c.Scope.MaxPages
 	if budget == 0 {
@@ -61,7 +62,7 @@ func newWindow(c *config.Config) *window {
 		inside: map[string]uint8{}, outside: map[string]*candidate{},
 		best: heap.New(goesFirst, func(c *candidate, i int) { c.index = i }),
 	}
-	if c.Discovery.Order != "breadth-first" {
+	if hasFavourites {
 		w.size = int(max(4, budget/leastRounds))
 		w.core = w.size / 4
 	}
@@ -69,7 +70,7 @@ func newWindow(c *config.Config) *window {
 }
 
 // enter reports whether a host may go to the gate. If not, it waits for [window.next].
-func (w *window) enter(host string, band uint8, wait ledger.Wait) bool {
+func (w *window) enter(host string, band uint8, wait polite.Wait) bool {
 	if w == nil {
 		return true
 	}

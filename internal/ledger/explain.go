@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
-	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -35,24 +35,24 @@ type Step struct {
 // remember what it never queued, so for such a URL the caller supplies pages that link
 // to it. The rules asked are the ones that the crawl itself asks. Labels come from the
 // trace, because looking one up would make a stopped crawl load its whole seen set.
-func (l *Ledger) Explain(u parser.URL, referrers []parser.URL, now time.Time) Explanation {
-	e := l.trace(u)
-	page, _ := l.Page(u)
+func (w *View) Explain(u parser.URL, referrers []parser.URL, now time.Time) Explanation {
+	e := w.trace(u)
+	page, _ := w.Page(u)
 	switch e.Label.State {
 	case frontier.Unknown:
-		return l.explainAbsence(u, referrers)
+		return w.explainAbsence(u, referrers)
 	case frontier.Queued, frontier.Due:
-		e.Refusal = l.refuse(u, e.Label, e.purpose(), l.hosts.Get(u.Host()).Addr)
-		if e.Refusal.Rule == "" && l.isCurrent(l.origins.Get(u.Origin()), now) {
-			e.Refusal = l.robotsRefusal(u)
+		e.Refusal = w.rules.refuse(u, e.Label, e.purpose(), w.hosts.Get(u.Host()).Addr)
+		if e.Refusal.Rule == "" && w.robots.IsCurrent(w.robots.Origin(u.Origin()), now) {
+			e.Refusal = w.robots.Refusal(u)
 		}
 	case frontier.Done:
-		e.Refusal = l.checkScope(u, e.Label.Hop, page.Purpose, l.hosts.Get(u.Host()).Addr)
+		e.Refusal = w.rules.checkScope(u, e.Label.Hop, page.Purpose, w.hosts.Get(u.Host()).Addr)
 	case frontier.Excluded:
-		e.Refusal = l.refuse(u, e.Label, e.purpose(), l.hosts.Get(u.Host()).Addr)
+		e.Refusal = w.rules.refuse(u, e.Label, e.purpose(), w.hosts.Get(u.Host()).Addr)
 	}
 	if isOut := e.Label.State == frontier.Excluded || e.Label.State == frontier.Failed; isOut && e.Refusal.Rule == "" && len(page.Visits) > 0 {
-		last := l.Visit(page.Visits[len(page.Visits)-1])
+		last := w.Visit(page.LastVisit())
 		e.Refusal = scope.Refusal{Rule: last.Rule, Detail: last.Detail}
 	}
 	return e
@@ -76,51 +76,51 @@ func (e *Explanation) purpose() journal.Purpose {
 
 // trace follows the sources of a URL's label back to a seed. A source changes only
 // when a hop falls, so the chain is a shortest one.
-func (l *Ledger) trace(u parser.URL) (e Explanation) {
-	l.frontier.Trace(l.Key(u), func(label frontier.Label, source uint64) (uint64, bool) {
+func (w *View) trace(u parser.URL) (e Explanation) {
+	w.queue.Trace(w.Key(u), func(label frontier.Label, source uint64) (uint64, bool) {
 		if len(e.Chain) == 0 {
 			e.Label = label
 		}
 		step := Step{URL: u, Hop: label.Hop, Via: "seed"}
-		entry := l.Entry(int64(source))
+		entry := w.Entry(int64(source))
 		switch v := entry.AnyVisit(); {
 		case entry.Seeds != nil:
-			e.Seed = l.findSeed(entry.Seeds.List, u)
+			e.Seed = w.findSeed(entry.Seeds.List, u)
 		case v != nil:
 			step.Via = "fallback"
-			if best, ok := l.bestLink(v, v.Hop, u); ok {
+			if best, ok := w.bestLink(v, v.Hop, u); ok {
 				step.Via = best.link.Kind.String()
 				step.Text = best.link.Text
 			}
 			u = v.URL
 		case entry.Delivery != nil:
 			step.Via = "link"
-			u = l.mailedFrom(entry.Delivery.Offers, u)
+			u = w.sentFrom(entry.Delivery.Offers, u)
 		}
 		e.Chain = append(e.Chain, step)
-		return l.Key(u), entry.Seeds == nil
+		return w.Key(u), entry.Seeds == nil
 	})
-	if e.Seed == nil && len(e.Chain) > 0 && l.totals.Cluster != nil { // the folder that has u knows the rest
+	if e.Seed == nil && len(e.Chain) > 0 && w.rules.Cluster != nil { // the folder that has u knows the rest
 		e.Chain = append(e.Chain, Step{URL: u, Hop: max(e.Chain[len(e.Chain)-1].Hop, 1) - 1, Via: "another worker"})
 	}
 	slices.Reverse(e.Chain)
 	return e
 }
 
-// mailedFrom returns the page behind the best of the offers of u.
-func (l *Ledger) mailedFrom(offers []journal.Offer, u parser.URL) (via parser.URL) {
-	key, least := l.Key(u), AssetHop+1
+// sentFrom returns the page behind the best of the offers of u.
+func (w *View) sentFrom(offers []journal.Offer, u parser.URL) (via parser.URL) {
+	key, least := w.Key(u), AssetHop+1
 	for _, o := range offers {
-		if int(o.Hop) < least && l.Key(o.URL) == key {
+		if int(o.Hop) < least && w.Key(o.URL) == key {
 			via, least = o.Via, int(o.Hop)
 		}
 	}
 	return via
 }
 
-func (l *Ledger) findSeed(seeds []journal.Seed, u parser.URL) *journal.Seed {
-	key := l.Key(u)
-	if i := slices.IndexFunc(seeds, func(seed journal.Seed) bool { return l.Key(seed.URL) == key }); i >= 0 {
+func (w *View) findSeed(seeds []journal.Seed, u parser.URL) *journal.Seed {
+	key := w.Key(u)
+	if i := slices.IndexFunc(seeds, func(seed journal.Seed) bool { return w.Key(seed.URL) == key }); i >= 0 {
 		return &seeds[i]
 	}
 	return nil
@@ -149,14 +149,11 @@ func (c *chance) beats(other *chance) bool {
 }
 
 // bestLink picks among the links to u on a document at hop.
-func (l *Ledger) bestLink(from *journal.Visit, hop uint8, u parser.URL) (best chance, ok bool) {
-	links, key := from.Links, l.Key(u)
-	if from.URL.Target() == "/" {
-		links = append(l.sitemapsOf(from.URL.Origin()), links...)
-	}
-	for _, link := range links {
-		if c := (chance{from: from, link: link}); link.URL.IsWeb() && l.Key(link.URL) == key {
-			c.offer, c.refusal = l.step(from, hop, &link)
+func (w *View) bestLink(from *journal.Visit, hop uint8, u parser.URL) (best chance, ok bool) {
+	key := w.Key(u)
+	for _, link := range w.linksOf(from) {
+		if c := (chance{from: from, link: link}); link.URL.IsWeb() && w.Key(link.URL) == key {
+			c.offer, c.refusal = w.rules.step(from, hop, &link)
 			if c.beats(&best) {
 				best = c
 			}
@@ -166,72 +163,37 @@ func (l *Ledger) bestLink(from *journal.Visit, hop uint8, u parser.URL) (best ch
 }
 
 // explainAbsence offers u again, in thought, from its best referrer or as a seed.
-func (l *Ledger) explainAbsence(u parser.URL, referrers []parser.URL) (e Explanation) {
-	for _, offset := range l.totals.SeedEntries {
-		if seeds := l.Entry(offset).Seeds; seeds != nil {
-			e.Seed = l.findSeed(seeds.List, u)
+func (w *View) explainAbsence(u parser.URL, referrers []parser.URL) (e Explanation) {
+	for _, offset := range w.totals.SeedEntries {
+		if seeds := w.Entry(offset).Seeds; seeds != nil {
+			e.Seed = w.findSeed(seeds.List, u)
 			if e.Seed != nil {
 				e.Chain = []Step{{URL: u, Via: "seed"}}
-				e.Refusal = l.SeedRefusal(u)
+				e.Refusal = w.SeedRefusal(u)
 				return e
 			}
 		}
 	}
 	var best chance
 	for _, referrer := range referrers {
-		if page, ok := l.Page(referrer); ok {
-			v := l.Visit(page.linksEntry())
-			if c, ok := l.bestLink(v, v.Hop, u); ok && c.beats(&best) {
+		if page, ok := w.Page(referrer); ok {
+			v := w.Visit(page.LinksEntry())
+			if c, ok := w.bestLink(v, v.Hop, u); ok && c.beats(&best) {
 				best = c
 			}
 		}
 	}
 	if best.from == nil {
-		e.Refusal = l.refuse(u, frontier.Label{Hop: uint8(min(1, l.rules.Scope.MaxHops))}, journal.Page, netip.Addr{})
+		e.Refusal = w.rules.refuse(u, frontier.Label{Hop: uint8(min(1, w.rules.Scope.MaxHops))}, journal.Page, netip.Addr{})
 		return e
 	}
-	e = l.trace(best.from.URL) // whose hop may have fallen since its visit
-	best, _ = l.bestLink(best.from, e.Label.Hop, u)
+	e = w.trace(best.from.URL) // whose hop may have fallen since its visit
+	best, _ = w.bestLink(best.from, e.Label.Hop, u)
 	e.Label = frontier.Label{Hop: best.offer.Hop}
 	e.Chain = append(e.Chain, Step{URL: u, Hop: best.offer.Hop, Via: best.link.Kind.String(), Text: best.link.Text})
 	e.Refusal = best.refusal
 	if e.Refusal.Rule == "" {
-		e.Refusal = l.refuse(u, e.Label, best.offer.Purpose, netip.Addr{})
+		e.Refusal = w.rules.refuse(u, e.Label, best.offer.Purpose, netip.Addr{})
 	}
 	return e
-}
-
-// Waiting returns how many of a host's URLs are queued or due for this process to fetch.
-func (l *Ledger) Waiting(host string) int64 {
-	if !l.serves(host) {
-		return 0
-	}
-	return l.frontier.Waiting(host)
-}
-
-// Turns returns how many of those its own budgets leave room for, and the key of the
-// budget that holds back the rest. Revisits are outside the budgets.
-func (l *Ledger) Turns(host string) (turns int64, budget string) {
-	turns = l.Waiting(host)
-	limit := l.rules.Scope.MaxPagesPerHost
-	if turns == 0 {
-		return 0, ""
-	}
-	if l.frontier.Counts().Due > 0 {
-		if _, _, isDue := l.frontier.Peek(host, frontier.Due); isDue {
-			return turns, ""
-		}
-	}
-	if l.isOverBudget(parser.URL("https://" + host + "/")) {
-		return 0, "traps.site_budget"
-	}
-	if left := max(0, limit-l.hosts.Get(host).Pages); limit > 0 && left < turns {
-		return left, "scope.max_pages_per_host"
-	}
-	return turns, ""
-}
-
-// SeedRefusal returns the rule that keeps a seed out, if any does.
-func (l *Ledger) SeedRefusal(u parser.URL) scope.Refusal {
-	return l.checkScope(u, 0, journal.Page, netip.Addr{}) // seeds are spared the guards against traps
 }

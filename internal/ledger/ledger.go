@@ -2,179 +2,184 @@ package ledger
 
 import (
 	"errors"
-	"fmt"
+	"net/netip"
 	"time"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
-
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
-	"github.com/sidecrawl/sidecrawl/internal/filter/shingle"
-	"github.com/sidecrawl/sidecrawl/internal/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/base/codec"
+	"github.com/sidecrawl/sidecrawl/internal/filter/duplicate"
+	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/budget"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/locator"
+	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
-	"github.com/sidecrawl/sidecrawl/parser"
 )
-
-// activeHosts is how many hosts' rows and robots rules are kept decoded in memory.
-const activeHosts = 20_000
 
 // Ledger is the open state of a crawl folder.
 type Ledger struct {
-	dir      folder.Dir
-	readOnly bool
-	journal  *journal.File
-	locator  *locator.Writer // nil if read-only
-	db       *store.DB
-	warc     *archive.Writer // nil between files
+	Log     *Log
+	Planner *Planner
+	Budget  *budget.Account
+	View    *View
 
-	totals    Totals
-	rules     *rules
-	frontier  shardedFrontier
-	hosts     *store.Cache[Host]
-	origins   *store.Cache[origin]
-	pages     store.Table[Page]
-	originals *store.Map // by payload digest: the entry of the visit that stored it
-	sites     *store.Cache[site]
-	seedSites *store.Set
-	traps     *store.Cache[Trap]
-	mirrors   *store.Cache[Mirror]
-	lessons   *store.Cache[lessons]
-	sketches  *shingle.Index
-	robots    *simplelru.LRU[int64, *parser.Robots]
-
-	woken              []string                   // a host may be there twice
-	held               map[string]map[string]bool // by site: the hosts that its budget holds back
-	lastHost, lastSite string
-	affected           int64 // URLs, by the command being applied
-
-	// In a cluster:
-	isMuted     bool     // the entry being applied sends no mail
-	unsent      int      // links in the outbox
-	offered     []uint64 // digests of recent offers
-	errandsSent map[string]bool
+	*parts
+	discovery *Discovery
+	plug      Plug
 }
 
-// Open opens a folder for writing and recovers from any crash. The caller must hold
-// the folder's lock.
-func Open(dir folder.Dir) (*Ledger, error) {
-	file, err := journal.OpenAppend(dir.Journal())
-	if err != nil {
-		return nil, err
-	}
-	return open(dir, file, false)
+// parts are the owners of a crawl's rows. The ledger changes them, and [Discovery] queues
+// URLs in them; the [Planner] and the [View] read them.
+type parts struct {
+	totals     Totals
+	rules      rules
+	queue      queue
+	pages      *pages.Table
+	hosts      *polite.Hosts
+	robots     *robots.Cache
+	guard      *trap.Guard
+	duplicates *duplicate.Index
+	learner    *focus.Learner
+	tracker    *refresh.Tracker
+	router     Router
 }
+
+// Open opens a folder for writing and recovers from any crash. The caller must hold the
+// folder's lock. plug is called if the folder is, or becomes, one of several that share a crawl.
+func Open(dir folder.Dir, plug Plug) (*Ledger, error) { return open(dir, plug, false) }
 
 // OpenReadOnly opens a folder in which no crawl runs, and changes nothing in it. After
 // a kill it shows the state that recovery will give.
-func OpenReadOnly(dir folder.Dir) (*Ledger, error) {
+func OpenReadOnly(dir folder.Dir, plug Plug) (*Ledger, error) {
 	if err := dir.Check(); err != nil {
 		return nil, err
 	}
-	file, err := journal.Open(dir.Journal())
+	return open(dir, plug, true)
+}
+
+func open(dir folder.Dir, plug Plug, readOnly bool) (*Ledger, error) {
+	log, err := openLog(dir, readOnly)
 	if err != nil {
 		return nil, err
 	}
-	return open(dir, file, true)
-}
-
-func open(dir folder.Dir, file *journal.File, readOnly bool) (*Ledger, error) {
-	if dir.IsImported() {
-		return nil, errors.Join(fmt.Errorf("%s was made by graph build and holds no crawl; the graph commands, backlinks and verify read it", dir), file.Close())
+	l := assemble(log)
+	l.plug = plug
+	l.loadTotals()
+	l.configure()
+	if !codec.IsNull(l.totals.Router) {
+		l.plugIn()
 	}
-	db, err := store.Open(dir.State("state.db"), readOnly)
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	l := &Ledger{
-		dir: dir, readOnly: readOnly, journal: file, db: db,
-		hosts:     store.NewCache[Host](db, "hosts", activeHosts),
-		origins:   store.NewCache[origin](db, "origins", activeHosts),
-		pages:     store.NewTable[Page](db, "pages"),
-		originals: store.NewMap(db, "originals"),
-		sites:     store.NewCache[site](db, "sites", activeHosts),
-		seedSites: store.NewSet(db, "seed-sites"),
-		traps:     store.NewCache[Trap](db, "traps", 1000),
-		mirrors:   store.NewCache[Mirror](db, "mirrors", 1000),
-		lessons:   store.NewCache[lessons](db, "lessons", 1),
-		sketches:  shingle.NewIndex(db),
-		held:      map[string]map[string]bool{},
-
-		errandsSent: map[string]bool{},
-	}
-	l.frontier = shardedFrontier{frontier.Attach(db), l}
-	l.robots, _ = simplelru.NewLRU[int64, *parser.Robots](activeHosts, nil) // fails only on a size below one
-	totals := store.NewTable[Totals](db, "ledger")
-	l.totals, _ = totals.Get("totals")
-	db.BeforeFreeze(func() { totals.Put("totals", &l.totals) })
-
-	l.loadRules()
 	if err := l.recover(); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
 }
 
+// assemble gives each part its rows, and its section of the config in force.
+func assemble(log *Log) *Ledger {
+	p, db := new(parts), log.db
+	c := &p.rules.Config
+	l := &Ledger{Log: log, parts: p}
+
+	p.queue.Frontier = frontier.Attach(db)
+	p.router = alone{p.queue.Frontier}
+	p.pages = pages.NewTable(db, p.rules.key)
+	p.hosts = polite.NewHosts(db, &c.Politeness)
+	p.robots = robots.NewCache(db, robots.Options{
+		Identity: &c.Identity, Network: &c.Network, Expiry: &p.totals.Expiry, Hosts: p.hosts, VisitAt: log.Visit,
+		IsRemote: func(from, to string) bool { return p.router.IsRemote(from, to) },
+	})
+	p.guard = trap.NewGuard(db, &c.Traps, p.isNewHost)
+	p.duplicates = duplicate.NewIndex(db, log.Visit)
+	p.learner = focus.NewLearner(db, &c.Focus)
+	p.tracker = refresh.NewTracker(&c.Refresh, &p.totals.Counters, p.pages)
+
+	l.Budget = budget.NewAccount(&c.Scope, p.spending)
+	l.discovery = &Discovery{parts: p, visitAt: log.Visit}
+	l.Planner = &Planner{parts: p, visitAt: log.Visit, budget: l.Budget}
+	l.View = &View{parts: p, log: log, planner: l.Planner, budget: l.Budget}
+	p.rules = rules{steering: &p.totals.Steering, guard: p.guard, seeds: l.View.Seeds, fail: log.Fail}
+	return l
+}
+
+// isNewHost reports whether nothing has been asked of a host, or queued for it.
+func (p *parts) isNewHost(host string) bool {
+	return p.queue.Waiting(host) == 0 && p.hosts.Get(host).LastEnd.IsZero()
+}
+
+func (p *parts) spending(now time.Time) budget.Spending {
+	spent := p.router.PeersSpending()
+	spent.Pages += p.totals.Pages
+	spent.Bytes += p.totals.Bytes
+	spent.Elapsed += p.totals.ElapsedAt(now)
+	return spent
+}
+
+func (l *Ledger) loadTotals() {
+	table := store.NewTable[Totals](l.Log.db, "ledger")
+	l.totals, _ = table.Get("totals")
+	l.Log.db.BeforeFreeze(func() {
+		l.totals.Router = l.router.Encode()
+		table.Put("totals", &l.totals)
+	})
+}
+
+// configure puts the config of the latest run in force.
+func (l *Ledger) configure() {
+	l.rules.load(&l.totals.Start)
+	l.robots.Reconfigure()
+	l.learner.Reconfigure(l.totals.Start.Examples)
+	l.queue.order = order.New(&l.rules.Discovery, l.discovery, l.learner)
+}
+
 // recover applies the entries that came after the last checkpoint, cuts off what a
 // crash left half written, and seals the WARC file that was open.
 func (l *Ledger) recover() error {
-	if l.journal.Size() < l.totals.Applied {
-		return fmt.Errorf("%s is shorter than state.db expects; restore both from one backup", l.dir.Journal())
+	err := l.Log.replay(l.totals.Applied, func(e *journal.Entry, offset, end int64) { l.apply(e, offset, end) })
+	if err != nil || l.Log.readOnly {
+		return err
 	}
-	for e, err := range l.journal.From(l.totals.Applied) {
-		lost := errors.Is(err, journal.ErrTorn)
-		if err == nil && e.Visit != nil {
-			lost, err = archive.IsLost(l.dir.WARC(), e.Visit.Stored)
-		}
-		if lost {
-			break
-		}
-		if err == nil {
-			l.apply(&e.Entry, e.Offset, e.End)
-			err = l.db.Err()
-		}
-		if err == nil && !l.readOnly && l.IsFull() {
-			err = l.Checkpoint()()
-		}
-		if err != nil {
-			return err
-		}
+	if err := l.Log.resumeAt(l.totals.Applied); err != nil {
+		return err
 	}
-	if l.readOnly {
-		return l.db.Err()
-	}
-	if l.journal.Size() > l.totals.Applied {
-		if err := l.journal.Truncate(l.totals.Applied); err != nil {
-			return err
-		}
-	}
-	var err error
-	l.locator, err = locator.Open(l.dir, l.journal)
-	return errors.Join(err, l.db.Err(), l.Seal())
+	return l.Seal()
 }
 
 // Close closes the files without a checkpoint, which loses nothing but time.
-func (l *Ledger) Close() error {
-	var err error
-	if l.warc != nil {
-		err = l.warc.Close()
-	}
-	return errors.Join(err, l.locator.Close(), l.db.Close(), l.journal.Close())
-}
+func (l *Ledger) Close() error { return l.Log.close() }
 
-// Err returns the first failure to read the state. Answers given since may be wrong.
-func (l *Ledger) Err() error { return l.db.Err() }
+// Config returns the config in force.
+func (l *Ledger) Config() *config.Config { return &l.rules.Config }
+
+// Totals returns the crawl's totals, which share their maps with the ledger.
+func (l *Ledger) Totals() *Totals { return &l.totals }
 
 // Record appends an entry to the journal and applies it.
 func (l *Ledger) Record(e *journal.Entry) error {
-	offset, err := l.journal.Append(e)
+	_, err := l.record(e)
+	return err
+}
+
+func (l *Ledger) record(e *journal.Entry) (urls int64, err error) {
+	offset, err := l.Log.append(e)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	l.locator.Add(e, offset)
-	l.apply(e, offset, l.journal.Size())
-	return l.db.Err()
+	urls = l.apply(e, offset, l.Log.Size())
+	return urls, l.Log.Err()
+}
+
+// Broadcast is [Ledger.Record] for an entry that is about the whole crawl, and not one host.
+func (l *Ledger) Broadcast(e *journal.Entry) error {
+	l.router.Broadcast(e)
+	return l.Record(e)
 }
 
 // Store records a visit, after appending its composed records, if it has any, to the archive.
@@ -183,30 +188,31 @@ func (l *Ledger) Store(v *journal.Visit, records []byte, now time.Time) error {
 		if err := l.ensureWARC(now); err != nil {
 			return err
 		}
-		if err := l.warc.Append(records, &v.Stored); err != nil {
+		if err := l.Log.warc.Append(records, &v.Stored); err != nil {
 			return err
 		}
 	}
 	if err := l.Record(&journal.Entry{Time: now, Visit: v}); err != nil {
 		return err
 	}
-	return l.share(v, now)
+	return l.router.Stored(v, now)
 }
 
-func (l *Ledger) ensureWARC(now time.Time) (err error) {
-	if l.warc != nil && l.warc.Size() < int64(l.rules.Archive.FileSize) {
+// Original returns the stored response that has a visit's payload, or nil. Any goroutine may call it.
+func (l *Ledger) Original(v *journal.Visit) *journal.Original { return l.duplicates.Original(v) }
+
+func (l *Ledger) ensureWARC(now time.Time) error {
+	if l.Log.hasRoom(int64(l.rules.Archive.FileSize)) {
 		return nil
 	}
 	if err := l.Seal(); err != nil {
 		return err
 	}
-	// The journal learns the name first, so that recovery knows every file it may find.
 	name := archive.NewName(l.totals.Files, now)
-	if err := errors.Join(l.Record(&journal.Entry{Time: now, Opened: name}), l.journal.Sync()); err != nil {
+	if err := l.Record(&journal.Entry{Time: now, Opened: name}); err != nil {
 		return err
 	}
-	l.warc, err = archive.Create(l.dir.WARC(), name, archive.Info{UserAgent: l.totals.Start.UserAgent, Operator: l.rules.Identity.Contact}, now)
-	return err
+	return l.Log.createWARC(name, archive.Info{UserAgent: l.totals.Start.UserAgent, Operator: l.rules.Identity.Contact}, now)
 }
 
 // Seal ends the current WARC file after its last visit that the journal holds.
@@ -214,60 +220,25 @@ func (l *Ledger) Seal() error {
 	if l.totals.File == "" {
 		return nil
 	}
-	if warc := l.warc; warc != nil {
-		l.warc = nil
-		if err := warc.Close(); err != nil {
-			return err
+	return l.Log.sealWARC(l.totals.File, l.totals.FileLength)
+}
+
+// Plan returns a host's next request, or nil if it has none for now; the host is then
+// woken when it has. URLs that may not be requested are recorded as skipped on the
+// way. Planning again before the visit is stored gives the same job.
+func (l *Ledger) Plan(host string, addr netip.Addr, now time.Time) (*Job, error) {
+	const mostSkips = 1000 // bounds the time that one host's refused URLs can hold up the others
+	for range mostSkips {
+		job, refusal := l.Planner.next(host, addr, now)
+		if job == nil || refusal.Rule == "" {
+			return job, l.Log.Err()
+		}
+		job.Visit.Rule = refusal.Rule
+		job.Visit.Detail = refusal.Detail
+		if err := l.Store(&job.Visit, nil, now); err != nil {
+			return nil, err
 		}
 	}
-	if err := l.journal.Sync(); err != nil {
-		return err
-	}
-	return archive.Seal(l.dir.WARC(), l.totals.File, l.totals.FileLength)
-}
-
-// IsFull reports whether enough has changed to call for a checkpoint.
-func (l *Ledger) IsFull() bool { return l.db.Size() > 48<<20 }
-
-// Checkpoint takes the state as it is, and returns the function that makes it
-// durable. That may run on another goroutine, and must return before the next call.
-func (l *Ledger) Checkpoint() (commit func() error) {
-	l.db.Freeze()
-	sync := l.syncer()
-	return func() error {
-		if err := sync(); err != nil {
-			return err
-		}
-		return l.db.Commit()
-	}
-}
-
-// syncer returns the function that makes every visit so far durable, on any goroutine.
-func (l *Ledger) syncer() func() error {
-	warc := l.warc
-	return func() error {
-		if warc != nil {
-			if err := warc.Sync(); err != nil {
-				return err
-			}
-		}
-		return l.journal.Sync()
-	}
-}
-
-// Entry returns the journal entry at offset. Any goroutine may call it. A failure
-// gives the zero entry and shows in [Ledger.Err].
-func (l *Ledger) Entry(offset int64) journal.Entry {
-	e, err := l.journal.At(offset)
-	l.db.Fail(err)
-	return e
-}
-
-// Visit is [Ledger.Entry] for an entry that is a visit. It is never nil.
-func (l *Ledger) Visit(offset int64) *journal.Visit {
-	if e := l.Entry(offset); e.AnyVisit() != nil {
-		return e.AnyVisit()
-	}
-	l.db.Fail(fmt.Errorf("the journal has no visit at offset %d", offset))
-	return new(journal.Visit)
+	l.queue.wake(host)
+	return nil, nil
 }

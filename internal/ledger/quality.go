@@ -1,6 +1,10 @@
 package ledger
 
-import "time"
+import (
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
+)
 
 // Quality is how good a crawl is so far. The shares run from 0 to 1.
 type Quality struct {
@@ -11,28 +15,28 @@ type Quality struct {
 	// Freshness is the expected share of pages that are still as they were last seen.
 	Freshness float64 `json:"freshness"`
 	// Harvest is the share of pages on the topic. It is nil if the crawl has none.
-	Harvest        *float64    `json:"harvest_rate,omitempty"`
-	Keywords       []string    `json:"drawn_keywords,omitempty"` // from the example pages
-	NearDuplicates int64       `json:"near_duplicates"`
-	Traps          int64       `json:"traps"`
-	Mirrors        int64       `json:"mirrors"`
-	Refresh        *PassReport `json:"refresh,omitempty"` // the latest pass
+	Harvest        *float64            `json:"harvest_rate,omitempty"`
+	Keywords       []string            `json:"drawn_keywords,omitempty"` // from the example pages
+	NearDuplicates int64               `json:"near_duplicates"`
+	Traps          int64               `json:"traps"`
+	Mirrors        int64               `json:"mirrors"`
+	Refresh        *refresh.PassReport `json:"refresh,omitempty"` // the latest pass
 }
 
 // Quality is worked out from totals, so it is cheap at any size.
-func (l *Ledger) Quality(now time.Time) Quality {
-	t := l.Whole(now)
+func (w *View) Quality(now time.Time) Quality {
+	t := w.Whole(now)
 	share := func(part, whole int64) float64 { return min(max(float64(part)/float64(max(whole, 1)), 0), 1) }
 	q := Quality{
-		Coverage: share(t.Known-t.Queued, t.Known), Importance: share(t.VotesCaptured, t.VotesCaptured+t.VotesWaiting),
+		Coverage: share(t.Known-t.Queued, t.Known), Importance: share(t.InLinksCaptured, t.InLinksCaptured+t.InLinksWaiting),
 		Freshness: t.Freshness.Share(now), NearDuplicates: t.NearDuplicates, Traps: t.Traps, Mirrors: t.Mirrors,
 	}
-	if t.VotesCaptured+t.VotesWaiting == 0 {
+	if t.InLinksCaptured+t.InLinksWaiting == 0 {
 		q.Importance = q.Coverage
 	}
-	if l.IsFocused() {
+	if w.learner.IsFocused() {
 		q.Harvest = new(share(t.OnTopic, t.Scored))
-		for _, keyword := range l.drawn() {
+		for _, keyword := range w.learner.Extracted() {
 			q.Keywords = append(q.Keywords, keyword.Word)
 		}
 	}

@@ -1,147 +1,128 @@
 package ledger
 
 import (
-	"net/url"
-	"path/filepath"
-	"reflect"
+	"iter"
+	"net/netip"
 	"slices"
-	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
-	"github.com/sidecrawl/sidecrawl/internal/ledger/shard"
-	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// rules is the config in force, compiled.
+const trapRule = "trap"
+
+// rules is the config in force and the operator's commands, compiled. It says which URLs
+// are one, and which are kept out by anything but robots.txt.
 type rules struct {
 	config.Config
-	same   parser.Equivalence
-	shards *shard.Map   // nil outside a cluster
-	scope  *scope.Scope // nil until first needed: it may have a million seeds to read
-	slowed []slowdown
-	topic  *focus.Topic // nil until first needed, and whenever the glossary has changed
+	steering *Steering
+	guard    *trap.Guard
+	seeds    func() iter.Seq[journal.Seed]
+	fail     func(error)
 
-	allowed      scope.Targets
-	allowedTraps map[string]bool // by name
+	same     parser.Equivalence
+	compiled *scope.Scope // nil until first needed: it may have a million seeds to read
+	slowed   []slowdown
 }
 
-// EncodeConfig returns a config as a [journal.Start] holds it: without what has its
-// own entries, what depends on where the folder lies, and passwords.
-func EncodeConfig(c config.Config) (string, error) {
-	c.Output = ""
-	c.Seeds = config.Seeds{}
-	c.Scope.Blocklist = ""
-	c.Refresh.Feedback = ""
-	c.Focus.Examples = slices.Clone(c.Focus.Examples)
-	for i, example := range c.Focus.Examples {
-		if !strings.Contains(example, "://") {
-			c.Focus.Examples[i] = filepath.Base(example)
+func (r *rules) load(start *journal.Start) {
+	var err error
+	r.Config, err = DecodeConfig(start)
+	r.fail(err)
+	r.same, err = parser.NewEquivalence(r.Scope.SameURL...)
+	r.fail(err)
+	r.compiled = nil
+	r.loadSlowed()
+	r.loadAllowed()
+}
+
+func (r *rules) loadSlowed() {
+	var err error
+	r.slowed, err = r.steering.slowdowns()
+	r.fail(err)
+}
+
+func (r *rules) loadAllowed() {
+	r.fail(r.guard.SetAllowed(slices.Concat(r.Traps.Allow, r.steering.Allowed)))
+}
+
+func (r *rules) scope() *scope.Scope {
+	if r.compiled != nil {
+		return r.compiled
+	}
+	c := r.Scope
+	c.Block = slices.Concat(c.Block, r.steering.Blocked)
+	s, err := scope.New(c)
+	if err != nil {
+		r.fail(err)
+		s, _ = scope.New(config.Scope{}) // nothing to compile, so nothing to fail
+	}
+	r.compiled = s
+	if s.NeedsSeeds() {
+		for seed := range r.seeds() {
+			s.AddSeed(seed.URL)
 		}
 	}
-	if c.Network.CAFile != "" {
-		c.Network.CAFile = filepath.Base(c.Network.CAFile)
-	}
-	if proxy, err := url.Parse(c.Network.Proxy); err == nil {
-		proxy.User = nil
-		c.Network.Proxy = proxy.String()
-	}
-	if k := c.Cluster; k != nil {
-		c.Cluster = &config.Cluster{Name: k.Name, Lease: k.Lease, Shards: k.Shards, Region: k.Region, Regions: k.Regions}
-	}
-	text, err := toml.Marshal(c)
-	return string(text), err
+	return s
 }
 
-// DecodeConfig returns the config of a start. Keys newer than the start have their defaults.
-func DecodeConfig(start *journal.Start) (config.Config, error) {
-	c := config.Default()
-	err := toml.Unmarshal([]byte(start.Config), &c)
-	return c, err
+// key returns the hash under which a URL and its equivalents are known.
+func (r *rules) key(u parser.URL) uint64 {
+	return xxh3.HashString(r.same.Key(trap.WithoutSession(u)))
 }
 
-// Config returns the config in force.
-func (l *Ledger) Config() *config.Config { return &l.rules.Config }
+func (r *rules) item(u parser.URL, p provenance) frontier.Item {
+	return frontier.Item{URL: u, Key: r.key(u), Provenance: p.pack()}
+}
 
-func (l *Ledger) loadRules() {
-	c, err := DecodeConfig(&l.totals.Start)
-	l.db.Fail(err)
-	l.rules = (&rules{Config: c})
-	if c.Cluster != nil {
-		l.rules.shards = shard.NewMap(c.Cluster)
+// refuse applies every rule to a URL. It changes nothing.
+func (r *rules) refuse(u parser.URL, label frontier.Label, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
+	if refusal := r.checkScope(u, label.Hop, purpose, addr); refusal.Rule != "" {
+		return refusal
 	}
-	l.rules.same, err = parser.NewEquivalence(c.Scope.SameURL...)
-	l.db.Fail(err)
-	l.rules.slowed, err = l.totals.Steering.slowdowns()
-	l.db.Fail(err)
-	l.robots.Purge()
-	l.rules.allowedTraps = map[string]bool{}
-	l.allow(slices.Concat(c.Traps.Allow, l.totals.Steering.Allowed))
-}
-
-// ParseAllowed returns the one spelling of a target, or of a trap's name.
-func ParseAllowed(typed string) (string, error) {
-	if words := strings.Fields(typed); len(words) == 2 {
-		return TrapName(strings.ToLower(words[0]), words[1]), nil
+	match, isSpent := r.guard.CheckBudget(u)
+	if !isSpent || label.State != frontier.Queued || label.Hop == AssetHop {
+		match = r.judge(u, label)
 	}
-	return scope.ParseTarget(typed)
-}
-
-func (l *Ledger) allow(targets []string) {
-	for _, typed := range targets {
-		target, err := ParseAllowed(typed)
-		l.db.Fail(err)
-		if strings.Contains(target, " ") {
-			l.rules.allowedTraps[target] = true
-		} else {
-			l.db.Fail(l.rules.allowed.Add(target))
-		}
+	if match.Verdict != trap.Stop {
+		return scope.Refusal{}
 	}
+	return scope.Refusal{Rule: trapRule, Detail: r.guard.Describe(u, match)}
 }
 
-func (l *Ledger) scope() *scope.Scope {
-	if l.rules.scope == nil {
-		c := l.rules.Scope
-		c.Block = append(slices.Clone(c.Block), l.totals.Steering.Blocked...)
-		s, err := scope.New(c)
-		if err != nil {
-			l.db.Fail(err)
-			s, _ = scope.New(config.Scope{}) // nothing to compile, so nothing to fail
-		}
-		l.rules.scope = s
-		if s.NeedsSeeds() {
-			for seed := range l.Seeds() {
-				s.AddSeed(seed.URL)
-			}
-		}
+// checkScope applies the operator's rules, both when a URL is offered and when its turn comes.
+func (r *rules) checkScope(u parser.URL, hop uint8, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
+	role := scope.Linked
+	switch {
+	case hop == AssetHop && !r.Scope.Assets:
+		return scope.Refusal{Rule: "assets", Detail: "an embed"}
+	case hop == AssetHop:
+		role = scope.Embedded
+	case int(hop) > r.Scope.MaxHops:
+		return scope.Refusal{Rule: "max_hops"}
+	case purpose == journal.Sitemap, purpose == journal.Feed:
+		role = scope.Listing
+	case hop == 0:
+		role = scope.Seed
 	}
-	return l.rules.scope
+	return r.scope().Check(u, role, addr)
 }
 
-// Key returns the hash under which a URL and its equivalents are known.
-func (l *Ledger) Key(u parser.URL) uint64 {
-	return xxh3.HashString(l.rules.same.Key(trap.WithoutSession(u)))
-}
-
-// admitsAlike reports whether two configs let in and reach the same URLs.
-func admitsAlike(a, b config.Config) bool {
-	for _, c := range []*config.Config{&a, &b} {
-		c.Scope.MaxPages = 0
-		c.Scope.MaxPagesPerHost = 0
-		c.Scope.MaxBytes = 0
-		c.Scope.MaxDuration = config.Duration{}
-		c.Politeness = config.Politeness{}
-		c.Refresh = config.Refresh{}
-		c.Archive = config.Archive{}
-		c.Identity.Contact = ""
-		c.Network.Connections = 0
-		c.Cluster = nil
+// judge puts a URL to the guard against traps, unless it is one that is spared.
+func (r *rules) judge(u parser.URL, label frontier.Label) trap.Match {
+	isSuspect := order.ScoreOf(label).IsSuspect
+	isAskedFor := label.Boosted || label.Hop == 0 && !isSuspect
+	isAsset := label.Hop == AssetHop
+	isRevisit := label.State == frontier.Due
+	if isAskedFor || isAsset || isRevisit {
+		return trap.Match{}
 	}
-	return reflect.DeepEqual(a, b)
+	return r.guard.Judge(u, isSuspect)
 }

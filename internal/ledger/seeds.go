@@ -2,84 +2,60 @@ package ledger
 
 import (
 	"cmp"
-	"iter"
 	"strings"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/frontier"
+	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
-
-// Seeds yields every seed that the crawl has been given, in order.
-func (l *Ledger) Seeds() iter.Seq[journal.Seed] {
-	return func(yield func(journal.Seed) bool) {
-		for _, offset := range l.totals.SeedEntries {
-			if seeds := l.Entry(offset).Seeds; seeds != nil {
-				for _, seed := range seeds.List {
-					if !yield(seed) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-// IsSeed reports whether u already stands at hop 0.
-func (l *Ledger) IsSeed(u parser.URL) bool {
-	label := l.frontier.Label(l.Key(u))
-	return label.State != frontier.Unknown && label.Hop == 0
-}
 
 func (l *Ledger) applySeeds(seeds *journal.Seeds, offset int64, now time.Time) {
 	t := &l.totals
 	if seeds.Completes != "" {
 		t.Sources = append(t.Sources, seeds.Completes)
 	}
-	if seeds.Release != "" {
-		t.Release = seeds.Release
-	}
+	t.Release = cmp.Or(seeds.Release, t.Release)
 	if len(seeds.List) == 0 {
 		return
 	}
-	s := l.scope()
+	s := l.rules.scope() // before these seeds are listed, or it would read them back
 	t.Seeds += int64(len(seeds.List))
 	t.SeedEntries = append(t.SeedEntries, offset)
 	for _, seed := range seeds.List {
 		s.AddSeed(seed.URL)
 	}
-	l.offerSeeds(seeds.List, offset, false)
-	if s.NeedsSeeds() && t.hasPages() { // links that were out of scope may now be in
-		l.reconsider(offset, now)
+	l.discovery.offerSeeds(seeds.List, offset, false)
+	if s.NeedsSeeds() && l.hasPages() { // links that were out of scope may now be in
+		l.reoffer(offset, now)
 	}
 }
 
-func (l *Ledger) offerSeeds(seeds []journal.Seed, source int64, isRetry bool) {
+func (d *Discovery) offerSeeds(seeds []journal.Seed, source int64, isRetry bool) {
 	for _, seed := range seeds {
-		o := offer{URL: seed.URL, source: source, IsRetry: isRetry, Rank: cmp.Or(seed.PageRank, listedRank), note: note{IsExample: seed.IsExample}}
+		o := offer{URL: seed.URL, IsRetry: isRetry, Rank: cmp.Or(seed.PageRank, order.UnrankedSeed), source: source}
+		o.IsExample = seed.IsExample
 		if seed.Bare {
 			o.Fallback = 1
 		}
-		l.offerAll(o)
+		d.offerAll(o)
 	}
 }
 
 // fallBack offers the next form of a bare seed whose host could not be reached.
-func (l *Ledger) fallBack(v *journal.Visit, source int64) {
-	for u, form := v.URL, v.Fallback; ; {
-		var ok bool
-		u, form, ok = nextForm(u, form)
-		if !ok {
-			return
+func (d *Discovery) fallBack(v *journal.Visit, source int64) {
+	rank := d.queue.order.Describe(order.ScoreOf(d.labelOf(v.URL)).Priority).Rank
+	for u, form, ok := nextForm(v.URL, v.Fallback); ok; u, form, ok = nextForm(u, form) {
+		hasFailedBefore := d.rules.key(u) != d.rules.key(v.URL) && d.labelOf(u).State == frontier.Failed
+		if hasFailedBefore {
+			continue
 		}
-		o := offer{URL: u, source: source, IsRetry: true, Rank: rankOf(scoreOf(l.frontier.Label(l.Key(v.URL))).priority), note: note{Fallback: form}}
-		if key := l.Key(u); key == l.Key(v.URL) || l.frontier.Label(key).State != frontier.Failed {
-			if !l.post(&o, v.URL) { // www. makes another site of a public suffix
-				l.offerAll(o)
-			}
-			return
+		o := offer{provenance: provenance{Fallback: form}, URL: u, IsRetry: true, Rank: rank, source: source}
+		if !d.route(&o, v.URL) { // www. makes another site of a public suffix
+			d.offerAll(o)
 		}
+		return
 	}
 }
 

@@ -1,10 +1,14 @@
 package ledger
 
 import (
+	"cmp"
+	"maps"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/schedule/change"
+	"github.com/sidecrawl/sidecrawl/internal/base/codec"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -29,11 +33,14 @@ type Totals struct {
 	Sources     []string `cbor:"14,keyasint"` // the digests of the seed sources that have been read
 	Release     string   `cbor:"15,keyasint"` // that ranked seeds came from
 
-	// The entries from ReconsiderAt up to ReconsiderEnd have still to offer their links again.
-	ReconsiderAt  int64     `cbor:"16,keyasint"`
-	ReconsiderEnd int64     `cbor:"17,keyasint"`
-	Reconsidered  time.Time `cbor:"18,keyasint"` // when that was last asked for
-	RobotsFrom    time.Time `cbor:"32,keyasint"` // a robots.txt read before this must be read again
+	// The entries from ReofferAt up to ReofferEnd have still to offer their links again.
+	ReofferAt  int64 `cbor:"16,keyasint"`
+	ReofferEnd int64 `cbor:"17,keyasint"`
+	// While IsRebanding, the hosts from the RebandAt-th on have their URLs in an old order's bands.
+	IsRebanding bool `cbor:"42,keyasint,omitempty"`
+	RebandAt    int  `cbor:"43,keyasint,omitempty"`
+
+	robots.Expiry // 18 and 32
 
 	Pages      int64            `cbor:"19,keyasint"` // distinct pages answered; not assets, sitemaps or robots.txt
 	Hosts      int64            `cbor:"20,keyasint"` // that answered a page
@@ -50,26 +57,18 @@ type Totals struct {
 	Steering   Steering `cbor:"30,keyasint"`
 	HasNewWork bool     `cbor:"31,keyasint"` // an operator's command came after the last run
 
-	NearDuplicates int64            `cbor:"33,keyasint"`
-	Traps          int64            `cbor:"34,keyasint"`
-	Mirrors        int64            `cbor:"35,keyasint"`
-	Scored         int64            `cbor:"36,keyasint"` // pages, against the topic
-	OnTopic        int64            `cbor:"37,keyasint"`
-	VotesCaptured  int64            `cbor:"38,keyasint"` // followed links to URLs that have had their first visit
-	VotesWaiting   int64            `cbor:"39,keyasint"` // and to those that have not
-	Freshness      change.Freshness `cbor:"40,keyasint"`
-	Pass           PassReport       `cbor:"41,keyasint"` // the latest
+	NearDuplicates  int64 `cbor:"33,keyasint"`
+	Traps           int64 `cbor:"34,keyasint"`
+	Mirrors         int64 `cbor:"35,keyasint"`
+	Scored          int64 `cbor:"36,keyasint"` // pages, against the topic
+	OnTopic         int64 `cbor:"37,keyasint"`
+	InLinksCaptured int64 `cbor:"38,keyasint"` // followed links to URLs that have had their first visit
+	InLinksWaiting  int64 `cbor:"39,keyasint"` // and to those that have not
 
-	Cluster *Cluster `cbor:"60,keyasint"` // nil on one machine
+	refresh.Counters // 40 and 41
+
+	Router codec.Raw `cbor:"60,keyasint"` // as of the last checkpoint; null on one machine
 }
-
-func (t *Totals) hasPages() bool { return t.Pages > 0 || t.Cluster != nil && t.Cluster.Adopted > 0 }
-
-// Totals returns the crawl's totals, which share their maps with the ledger.
-func (l *Ledger) Totals() *Totals { return &l.totals }
-
-// Counts returns the frontier's totals.
-func (l *Ledger) Counts() frontier.Counts { return l.frontier.Counts() }
 
 // ElapsedAt returns how long the crawl has run by now.
 func (t *Totals) ElapsedAt(now time.Time) time.Duration {
@@ -77,6 +76,17 @@ func (t *Totals) ElapsedAt(now time.Time) time.Duration {
 		return t.Elapsed + max(0, now.Sub(t.Last))
 	}
 	return t.Elapsed
+}
+
+// advance moves the crawl's clock on to an entry that ends at end.
+func (t *Totals) advance(e *journal.Entry, end int64) {
+	if e.Start == nil && e.Control == nil { // these can follow a kill by any length of time
+		t.Elapsed = t.ElapsedAt(e.Time)
+	}
+	if e.Control == nil {
+		t.Last = e.Time
+	}
+	t.Applied = end
 }
 
 func (t *Totals) count(v *journal.Visit) {
@@ -103,41 +113,47 @@ func (t *Totals) count(v *journal.Visit) {
 	t.Links += int64(len(v.Links))
 }
 
+func (t *Totals) countRelevance(v *journal.Visit) {
+	if v.Relevance == nil {
+		return
+	}
+	t.Scored++
+	if *v.Relevance >= focus.OnTopic {
+		t.OnTopic++
+	}
+}
+
+// Add adds the work that another folder has done. It replaces t's maps, which a copy may share.
+func (t *Totals) Add(other *Totals) {
+	t.Pages += other.Pages
+	t.Hosts += other.Hosts
+	t.Requests += other.Requests
+	t.Bytes += other.Bytes
+	t.Archived += other.Archived
+	t.Links += other.Links
+	t.Duplicates += other.Duplicates
+	t.NearDuplicates += other.NearDuplicates
+	t.Scored += other.Scored
+	t.OnTopic += other.OnTopic
+	t.Statuses = sum(t.Statuses, other.Statuses)
+	t.Failures = sum(t.Failures, other.Failures)
+	t.Skipped = sum(t.Skipped, other.Skipped)
+	t.LastError = cmp.Or(t.LastError, other.LastError)
+	t.Pass.Add(&other.Pass)
+}
+
+func sum[K comparable](a, b map[K]int64) map[K]int64 {
+	total := map[K]int64{}
+	maps.Copy(total, a)
+	for key, count := range b {
+		total[key] += count
+	}
+	return total
+}
+
 func increment[K comparable](counts *map[K]int64, key K) {
 	if *counts == nil {
 		*counts = map[K]int64{}
 	}
 	(*counts)[key]++
-}
-
-// The budgets, by the names of their keys.
-const (
-	PageBudget = "max_pages"
-	ByteBudget = "max_bytes"
-	TimeBudget = "max_duration"
-)
-
-// Spent names a budget that has run out, or returns "".
-func (l *Ledger) Spent(now time.Time) string {
-	pages, bytes, elapsed := l.Spending(now)
-	switch s := &l.rules.Scope; {
-	case s.MaxBytes > 0 && bytes >= int64(s.MaxBytes):
-		return ByteBudget
-	case s.MaxDuration.Duration > 0 && elapsed >= s.MaxDuration.Duration:
-		return TimeBudget
-	case s.MaxPages > 0 && pages >= s.MaxPages:
-		return PageBudget
-	}
-	return ""
-}
-
-// IsOver reports whether a spent budget leaves nothing to request. Revisits are
-// outside the budgets, and the last pages still get their assets.
-func (l *Ledger) IsOver(now time.Time) bool {
-	spent := l.Spent(now)
-	if spent == "" {
-		return false
-	}
-	counts := l.frontier.Counts()
-	return counts.Due == 0 && (spent != PageBudget || counts.Queued[AssetHop] == 0)
 }

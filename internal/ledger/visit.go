@@ -1,157 +1,163 @@
 package ledger
 
 import (
-	"net/http"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
-	"github.com/sidecrawl/sidecrawl/fetcher"
-	"github.com/sidecrawl/sidecrawl/internal/frontier"
+	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/filter/duplicate"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/pages"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
-
-// maxAttempts bounds the tries of a URL whose server says only to slow down, and
-// is the most that a label can count.
-const maxAttempts = 15
 
 func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 	if v.Purpose == journal.Robots {
-		l.applyRobots(v, offset, now)
+		l.actOnSearch(l.robots.Apply(v, offset, now), v)
 		return
 	}
-	item := frontier.Item{URL: v.URL, Key: l.Key(v.URL), Note: noteOf(v).pack()}
-	label := l.frontier.Label(item.Key)
-	l.noteContact(v, label.Attempts)
-	key := l.pageKey(v.URL)
-	page, _ := l.pages.Get(key)
-	l.notePage(v, offset, &page, now)
+	item := l.rules.item(v.URL, provenanceOf(v))
+	label := l.queue.Label(item.Key)
+	l.hosts.NoteContact(v, label.Attempts)
+	page := l.notePage(v, offset, now)
 
-	// An interrupted request is not the URL's fault, so it stays first in its queue.
-	if isVoid(v) || l.deservesRetry(v, label.Attempts) {
-		l.pages.Put(key, &page)
-		if !isVoid(v) {
-			label.Attempts++
-			l.push(item, label, 0)
-		}
+	switch {
+	case polite.IsInterrupted(v): // which is not the URL's fault, so it stays first in its queue
+		l.pages.Put(&page)
+		return
+	case polite.DeservesRetry(v, label.Attempts, l.rules.Network.Retries):
+		l.pages.Put(&page)
+		label.Attempts++
+		l.queue.push(item, label, 0)
 		return
 	}
 
 	why := repeat
+	var unread []parser.URL
 	if page.History.Checked.IsZero() && v.SetsLinks() {
 		why = firstAnswer
-		l.assess(v, offset, &page, label)
+		unread = l.assess(v, offset, &page, label)
 	}
-	l.noteChange(v, &page, label.State == frontier.Due)
-	l.pages.Put(key, &page)
+	l.tracker.NoteChange(v, &page, label.State == frontier.Due)
+	l.pages.Put(&page)
 	if l.settle(v, item, label, page.Answered != 0) == frontier.Excluded {
 		return
 	}
 
 	l.breakLoop(v, label.Attempts)
 	l.takeHints(v)
-	if page.Answered != 0 && page.Answered != offset && label.State != frontier.Due { // an earlier try brought part of the page
-		l.follow(l.Visit(page.Answered), page.Answered, why)
+	hasEarlierPart := page.Answered != 0 && page.Answered != offset && label.State != frontier.Due
+	if hasEarlierPart { // a try that broke off brought more than this one
+		l.discovery.follow(l.Log.Visit(page.Answered), page.Answered, why)
 	} else {
-		l.follow(v, offset, why)
+		l.discovery.follow(v, offset, why)
 	}
-	if v.Fallback > 0 && (v.Cause != "" || v.Rule == unreachableRule && l.origins.Get(v.URL.Origin()).Cause != "") {
-		l.fallBack(v, offset)
+	l.discovery.reread(unread)
+	if v.Fallback > 0 && l.isUnreachable(v) {
+		l.discovery.fallBack(v, offset)
 	}
 }
 
-// notePage adds a visit to its page's row.
-func (l *Ledger) notePage(v *journal.Visit, offset int64, page *Page, now time.Time) {
-	page.URL = v.URL
-	page.Purpose = v.Purpose
-	page.Chain = v.Chain
-	page.Tried = now
-	page.Visits = append(page.Visits[max(0, len(page.Visits)+1-keptVisits):], offset)
-	if MayShare(v) && v.Original == nil && v.Stored.ResponseID != "" {
-		l.originals.Put(xxh3.HashString(v.Digest), offset)
+// actOnSearch does what follows from v, a step in the search for a robots.txt.
+func (l *Ledger) actOnSearch(out robots.Outcome, v *journal.Visit) {
+	l.queue.wake(out.Wake...)
+	if out.IsRemote {
+		l.router.SendAnswer(v)
 	}
-	if v.SetsLinks() || page.Answered == 0 {
-		page.Worker = v.Worker
+	if out.Problem != "" {
+		l.totals.LastError = out.Problem
 	}
-	if !v.SetsLinks() {
-		return
-	}
-	if page.Answered == 0 && v.Purpose == journal.Page {
-		host := l.hosts.Edit(v.URL.Host())
-		host.Pages++
-		if host.Pages == 1 {
-			host.FirstHop, host.FirstEntry = v.Hop, offset
+}
+
+// notePage returns a page's row with a visit added, and counts the page if it is new.
+func (l *Ledger) notePage(v *journal.Visit, offset int64, now time.Time) pages.Page {
+	l.duplicates.NoteStored(v, offset)
+	page, _ := l.pages.Get(v.URL)
+	isFirstAnswer := page.Note(v, offset, now)
+	if isFirstAnswer && v.Purpose == journal.Page {
+		l.totals.Pages++
+		if l.hosts.NotePage(v, offset) {
 			l.totals.Hosts++
 		}
-		l.totals.Pages++
 	}
-	page.Answered = offset
+	return page
 }
 
 // assess draws what a document's first answer tells of its site, its host and the topic.
-func (l *Ledger) assess(v *journal.Visit, offset int64, page *Page, label frontier.Label) {
-	if v.Purpose != journal.Asset {
-		l.watchYield(v, label)
-		l.findTwin(v, offset, page)
-		l.learn(v)
-		l.circulate(v, label)
+// It returns the pages whose links are to be read again in that light.
+func (l *Ledger) assess(v *journal.Visit, offset int64, page *pages.Page, label frontier.Label) (unread []parser.URL) {
+	if v.Purpose == journal.Asset {
+		return nil
+	}
+	score := order.ScoreOf(label)
+	l.guard.Observe(v, score.IsSuspect, l.discovery.newLinks(v, label.Hop))
+	if match, isSpent := l.guard.CheckBudget(v.URL); isSpent {
+		l.discovery.recordTrap(v.URL, match)
+	}
+	l.findDuplicate(v, offset, page)
+	l.totals.countRelevance(v)
+	unread = l.learner.Learn(v)
+	l.queue.order.Visited(v, score, uint64(l.totals.Applied))
+	return unread
+}
+
+func (l *Ledger) findDuplicate(v *journal.Visit, offset int64, page *pages.Page) {
+	found := l.duplicates.Add(v, offset, func(name string) duplicate.HostSize {
+		host := l.hosts.Get(name)
+		return duplicate.HostSize{Pages: host.Pages, FirstHop: host.FirstHop, FirstEntry: host.FirstEntry}
+	})
+	if found.NearDuplicateOf != 0 {
+		page.NearDuplicateOf = found.NearDuplicateOf
+		l.totals.NearDuplicates++
+	}
+	if m := found.Mirror; m != nil {
+		l.hosts.SetCopyOf(m.Copy, m.Original)
+		l.totals.Mirrors++
+		l.queue.wake(m.Copy)
 	}
 }
 
 // settle ends a URL's wait, and returns its new state.
 func (l *Ledger) settle(v *journal.Visit, item frontier.Item, label frontier.Label, isAnswered bool) frontier.State {
-	if v.Rule == trapRule {
-		l.report(v.URL, l.judge(v.URL, label))
+	switch v.Rule {
+	case trapRule:
+		l.discovery.recordTrap(v.URL, l.rules.judge(v.URL, label))
+	case "":
+		l.hosts.NoteTurn(v.URL.Host(), l.rules.Refresh.Share, label.State == frontier.Due)
 	}
-	if v.Rule == "" {
-		l.takeTurn(v.URL.Host(), label.State)
+	var waited int64
+	if label.State == frontier.Queued {
+		waited = inLinksOf(label)
 	}
-	votes := int64(scoreOf(label).inDegree)
-	if label.State != frontier.Queued {
-		votes = 0
-	}
-	l.totals.VotesWaiting -= votes
+	l.totals.InLinksWaiting -= waited
+
+	isOurRule := v.Rule != "" && v.Rule != robots.Forbidden && v.Rule != robots.Unreachable
 	switch {
 	case isAnswered:
 		label.State = frontier.Done
-		l.totals.VotesCaptured += votes
-	case v.Rule != "" && v.Rule != robotsRule && v.Rule != unreachableRule:
+		l.totals.InLinksCaptured += waited
+	case isOurRule:
 		label.State = frontier.Excluded
 	default:
 		label.State = frontier.Failed
 	}
 	label.Attempts, label.Boosted = 0, false
-	l.frontier.Relabel(item, label, 0)
+	l.queue.Relabel(item, label, 0)
 	return label.State
 }
 
-// deservesRetry reports whether a visit failed in a way that may pass, with tries left.
-func (l *Ledger) deservesRetry(v *journal.Visit, attempts uint8) bool {
-	switch cause := fetcher.Cause(v.Cause); {
-	case v.Status == http.StatusTooManyRequests && v.Purpose != journal.Robots:
-		return attempts < maxAttempts
-	case int(attempts) >= l.rules.Network.Retries:
-		return false
-	case cause == fetcher.Private, cause == fetcher.TLS, cause == fetcher.Protocol:
-		return false
-	case cause == fetcher.NoSuchHost:
-		return v.Purpose != journal.Robots // the host existed when its robots.txt was read
-	case cause == fetcher.Refused && v.Fallback > 0:
-		return false // a bare seed has other forms to try
+// isUnreachable reports whether a visit ended without any answer from its origin.
+func (l *Ledger) isUnreachable(v *journal.Visit) bool {
+	return v.Cause != "" || v.Rule == robots.Unreachable && l.robots.Origin(v.URL.Origin()).Cause != ""
+}
+
+func (l *Ledger) takeHints(v *journal.Visit) {
+	isDone := func(u parser.URL) bool { return l.labelOf(u).State == frontier.Done }
+	for _, page := range l.tracker.TakeHints(v, isDone) {
+		l.discovery.makeDue(&page, 0)
 	}
-	return isFailure(v)
-}
-
-// isVoid reports whether a visit was cut short through no fault of the server's.
-func isVoid(v *journal.Visit) bool {
-	return v.Cause == string(fetcher.Interrupted) || v.Cause == string(fetcher.Stale)
-}
-
-// isFailure reports whether a request was tried and brought no usable answer.
-func isFailure(v *journal.Visit) bool {
-	// For robots.txt, no server error may pass for "there is none" (RFC 9309 §2.3.1.4).
-	broken := v.Purpose == journal.Robots && (v.Status >= 500 || v.Truncated != "" && v.Truncated != "length")
-	return v.Cause != "" || v.IsTransient() || broken || v.Truncated == "disconnect"
 }
 
 // breakLoop requeues, once, the target of a redirect that would otherwise be dropped
@@ -162,26 +168,33 @@ func (l *Ledger) breakLoop(v *journal.Visit, attempts uint8) {
 	if !ok || !target.IsWeb() {
 		return
 	}
-	item := frontier.Item{URL: target, Key: l.Key(target), Note: noteOf(v).pack()}
-	label := l.frontier.Label(item.Key)
+	item := l.rules.item(target, provenanceOf(v))
+	label := l.queue.Label(item.Key)
 	if label.State != frontier.Done {
 		return
 	}
-	isRespelt := item.Key == l.Key(v.URL) && target != v.URL && attempts < 3
-	if !isRespelt {
-		page, _ := l.Page(target)
-		earlier := l.Visit(page.linksEntry())
-		cookie, o := v.Cookie, l.origins.Get(target.Origin())
-		if cookie == "" || target.Host() != v.URL.Host() {
-			cookie = earlier.Cookie
-		}
-		if _, redirected := earlier.Redirect(); !redirected || cookie == "" || o.Cookie != "" {
-			return
-		}
-		l.origins.Edit(target.Origin()).Cookie = cookie
+	isRespelt := item.Key == l.rules.key(v.URL) && target != v.URL && attempts < 3
+	if !isRespelt && !l.keepCookie(v, target) {
+		return
 	}
 	label.State = frontier.Queued
 	label.Attempts = attempts + 1
-	l.totals.VotesWaiting += int64(scoreOf(label).inDegree)
-	l.push(item, label, 0)
+	l.totals.InLinksWaiting += inLinksOf(label)
+	l.queue.push(item, label, 0)
+}
+
+// keepCookie reports whether target, which v redirects back to, has a first cookie to be sent.
+func (l *Ledger) keepCookie(v *journal.Visit, target parser.URL) bool {
+	page, _ := l.pages.Get(target)
+	earlier := l.Log.Visit(page.LinksEntry())
+	cookie := v.Cookie
+	if cookie == "" || target.Host() != v.URL.Host() {
+		cookie = earlier.Cookie
+	}
+	_, hasRedirected := earlier.Redirect()
+	if !hasRedirected || cookie == "" || l.robots.Origin(target.Origin()).Cookie != "" {
+		return false
+	}
+	l.robots.SetCookie(target.Origin(), cookie)
+	return true
 }

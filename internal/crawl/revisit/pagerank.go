@@ -8,7 +8,7 @@ import (
 // pageRank ranks the crawled pages by their links to each other, in four bytes a link.
 // It only orders revisits, so it stops short of the precision of package graph, and
 // leaves out the constant factor by which dangling pages would raise every rank.
-func pageRank(l *ledger.Ledger) func(key uint64) float64 {
+func pageRank(l *ledger.View) func(key uint64) float64 {
 	const damping, rounds = 0.85, 30
 	var (
 		ids     hashtable.Table // from 1

@@ -10,6 +10,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/base/textfile"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -25,8 +26,8 @@ type Query struct {
 	Most     int  // 0 is no limit
 	Pass     int  // varies the random order
 	Feedback []textfile.Weighted[journal.Seed]
-	Scratch  string                  // a folder to sort in
-	Only     func(*ledger.Page) bool // nil lets all through
+	Scratch  string                 // a folder to sort in
+	Only     func(*pages.Page) bool // nil lets all through
 }
 
 // Batch is pages of one priority band.
@@ -36,7 +37,7 @@ type Batch struct {
 }
 
 // Choose yields the wanted pages, best first by the crawl's refresh order.
-func Choose(l *ledger.Ledger, q Query) iter.Seq2[Batch, error] {
+func Choose(l *ledger.View, q Query) iter.Seq2[Batch, error] {
 	return func(yield func(Batch, error) bool) {
 		sorter := extsort.New(q.Scratch, 64<<20)
 		worth := order(l, q)
@@ -76,7 +77,7 @@ func Choose(l *ledger.Ledger, q Query) iter.Seq2[Batch, error] {
 }
 
 // NextDue returns when the first page falls due, or the zero time if none can be revisited.
-func NextDue(l *ledger.Ledger) (first time.Time) {
+func NextDue(l *ledger.View) (first time.Time) {
 	for page := range l.Pages("") {
 		if next := l.NextVisit(&page); (first.IsZero() || next.Before(first)) && l.CanRevisit(&page) {
 			first = next

@@ -25,7 +25,7 @@ func TestChoose(t *testing.T) {
 		c.Run()
 		choose := func(q revisit.Query) (urls []parser.URL) {
 			q.Scratch = t.TempDir()
-			c.Inspect(func(l *ledger.Ledger) {
+			c.Inspect(func(l *ledger.View) {
 				var bands []uint8
 				for batch, err := range revisit.Choose(l, q) {
 					if err != nil {
@@ -46,7 +46,7 @@ func TestChoose(t *testing.T) {
 			}
 		}
 		var due time.Time
-		c.Inspect(func(l *ledger.Ledger) { due = revisit.NextDue(l) })
+		c.Inspect(func(l *ledger.View) { due = revisit.NextDue(l) })
 		want("before any is due", choose(revisit.Query{Now: due.Add(-time.Millisecond)}), nil)
 		want("when the first is", choose(revisit.Query{Now: due}), fetched[:1])
 		want("all", choose(revisit.Query{Now: time.Now(), All: true}), fetched)

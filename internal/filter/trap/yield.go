@@ -60,18 +60,18 @@ func (y Yield) Judge(patterns []string, isSuspect bool) (verdict Verdict, patter
 	return verdict, pattern
 }
 
-// Barren counts a page that showed nothing new. bred are the patterns of the new URLs it links to.
-func (y *Yield) Barren(patterns []string, isSuspect bool, bred map[string]bool) {
+// Barren counts a page that showed nothing new. linked are the patterns of the new URLs it links to.
+func (y *Yield) Barren(patterns []string, isSuspect bool, linked map[string]bool) {
 	if *y == nil {
 		*y = Yield{}
 	}
 	for _, p := range patterns {
 		streak := (*y)[p]
-		if p == WholeSite && !isSuspect && (!bred[p] || streak.Barren >= headStart) {
+		if p == WholeSite && !isSuspect && (!linked[p] || streak.Barren >= headStart) {
 			continue
 		}
 		streak.Barren = min(streak.Barren+1, stopWider)
-		if bred[p] && p != WholeSite {
+		if linked[p] && p != WholeSite {
 			streak.Breeding = min(streak.Breeding+1, stopWider)
 		}
 		(*y)[p] = streak
@@ -89,8 +89,8 @@ func (y Yield) Fertile(patterns []string, isSuspect bool) {
 	})
 }
 
-// Relent lets one more suspect through on a site that has stopped them all.
-func (y Yield) Relent() {
+// Probe lets one more suspect through on a site that has stopped them all.
+func (y Yield) Probe() {
 	if y[WholeSite].Barren == stopWider {
 		y[WholeSite] = Streak{Barren: stopWider - 1}
 	}

@@ -25,7 +25,7 @@ func TestYield(t *testing.T) {
 		"many that breed":         {barren(stopAfter, true, true), [3]Verdict{Stop, Stop, Follow}},
 		"many bare indexes":       {barren(5000, false, true), [3]Verdict{Stop, Stop, Follow}},
 		"a whole barren site":     {barren(stopWider, true, false), [3]Verdict{Stop, Follow, Stop}},
-		"which relents":           {then(barren(stopWider, true, false), Yield.Relent), [3]Verdict{Stop, Follow, Follow}},
+		"which relents":           {then(barren(stopWider, true, false), Yield.Probe), [3]Verdict{Stop, Follow, Follow}},
 		"news of its own":         {then(barren(stopAfter, false, true), func(y Yield) { y.Fertile(calendar, false) }), [3]Verdict{Follow, Follow, Follow}},
 		"news elsewhere":          {then(barren(demoteAfter, true, true), func(y Yield) { y.Fertile(news, false) }), [3]Verdict{Demote, Follow, Follow}},
 		"news behind barren ones": {then(barren(demoteAfter, true, true), func(y Yield) { y.Fertile(news, true) }), [3]Verdict{Follow, Follow, Follow}},

@@ -28,6 +28,6 @@ type blocksQuestion struct{}
 
 func (blocksQuestion) path() string { return "/blocks" }
 
-func (blocksQuestion) answer(l *ledger.Ledger, _ *Live, _ time.Time) []string {
+func (blocksQuestion) answer(l *ledger.View, _ *Live, _ time.Time) []string {
 	return slices.Concat(l.Config().Scope.Block, l.Totals().Steering.Blocked)
 }

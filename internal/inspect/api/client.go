@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
@@ -44,12 +45,12 @@ func ask[A any](ctx context.Context, c *Client, q question[A]) (A, error) {
 	return reach[A](ctx, c, q.path(), q, func(request []byte) ([]byte, error) {
 		era := time.Now().Truncate(answerLifetime).Unix()
 		return remember(c, fmt.Sprint(era, q.path(), string(request)), func() (a A, err error) {
-			l, err := ledger.OpenReadOnly(c.dir)
+			l, err := ledger.OpenReadOnly(c.dir, sharded.New)
 			if err != nil {
 				return a, err
 			}
-			a = q.answer(l, nil, time.Now())
-			return a, errors.Join(l.Err(), l.Close())
+			a = q.answer(l.View, nil, time.Now())
+			return a, errors.Join(l.Log.Err(), l.Close())
 		})
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -36,7 +37,7 @@ func TestClientAtRest(t *testing.T) {
 	})
 	onRig(t, "sees what a kill left after the last checkpoint", func(t *testing.T, r *rig) {
 		r.Run()
-		l, err := ledger.Open(r.Dir())
+		l, err := ledger.Open(r.Dir(), sharded.New)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -44,7 +45,7 @@ func TestClientAtRest(t *testing.T) {
 		for _, e := range []journal.Entry{{Start: &start}, {Seeds: &journal.Seeds{List: []journal.Seed{{URL: "http://c.test/", Rank: 7}}, Release: "spring"}}} {
 			e.Time = time.Now()
 			if l.Record(&e) != nil {
-				t.Fatal(l.Err())
+				t.Fatal(l.Log.Err())
 			}
 		}
 		if err := l.Close(); err != nil {

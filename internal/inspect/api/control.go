@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
+	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
@@ -60,7 +62,7 @@ func ParseTarget(action, typed string) (string, error) {
 		_, err := seeds.Parse(typed)
 		return typed, err
 	case ledger.Allow:
-		return ledger.ParseAllowed(typed)
+		return trap.ParseAllowed(typed)
 	case ledger.Requeue:
 		return typed, nil
 	}
@@ -76,12 +78,12 @@ func (c *Client) controlAtRest(control journal.Control) (urls int64, err error) 
 	if control.Action == ledger.Stop {
 		return 0, &Error{http.StatusConflict, fmt.Sprintf("no crawl is running in %s", c.dir)}
 	}
-	l, err := ledger.Open(c.dir)
+	l, err := ledger.Open(c.dir, sharded.New)
 	if err != nil {
 		return 0, err
 	}
 	if urls, err = l.Control(control, time.Now()); err == nil {
-		err = l.Checkpoint()()
+		err = l.Log.Checkpoint()()
 	}
 	return urls, errors.Join(err, l.Close())
 }
@@ -166,10 +168,10 @@ type steeringQuestion struct{}
 
 func (steeringQuestion) path() string { return "/steering" }
 
-func (steeringQuestion) answer(l *ledger.Ledger, _ *Live, _ time.Time) Steering { return SteeringOf(l) }
+func (steeringQuestion) answer(l *ledger.View, _ *Live, _ time.Time) Steering { return SteeringOf(l) }
 
 // SteeringOf is [Client.Steering] for an open ledger.
-func SteeringOf(l *ledger.Ledger) Steering {
+func SteeringOf(l *ledger.View) Steering {
 	from := &l.Totals().Steering
 	s := Steering{Paused: from.Paused, Blocked: slices.Clone(from.Blocked), Allowed: slices.Clone(from.Allowed), Slowed: map[string]string{}}
 	for target, delay := range from.Slowed {

@@ -16,7 +16,7 @@ var ErrEnded = errors.New("the crawl has just ended; ask again")
 type Engine interface {
 	// View calls view while nothing else uses the ledger. The crawl waits meanwhile,
 	// so it must be quick, and must copy what it keeps.
-	View(ctx context.Context, view func(l *ledger.Ledger, live *Live)) error
+	View(ctx context.Context, view func(l *ledger.View, live *Live)) error
 	// Control carries out a command, as [ledger.Ledger.Control] does.
 	Control(ctx context.Context, c journal.Control) (urls int64, err error)
 }

@@ -63,12 +63,12 @@ func (c *Client) Hosts(ctx context.Context, q HostQuery) (HostTable, error) {
 
 func (HostQuery) path() string { return "/hosts" }
 
-func (q HostQuery) answer(l *ledger.Ledger, _ *Live, now time.Time) HostTable {
+func (q HostQuery) answer(l *ledger.View, _ *Live, now time.Time) HostTable {
 	return HostsOf(l, q, now)
 }
 
 // HostsOf is [Client.Hosts] for an open ledger.
-func HostsOf(l *ledger.Ledger, q HostQuery, now time.Time) HostTable {
+func HostsOf(l *ledger.View, q HostQuery, now time.Time) HostTable {
 	search := strings.TrimSpace(q.Search)
 	if _, rest, isURL := strings.Cut(search, "://"); isURL {
 		search, _, _ = strings.Cut(rest, "/")
@@ -99,7 +99,7 @@ func hostOrder(field string) func(*Host) float64 {
 
 // examine reads the rows of the hosts that match. Of too many it takes those with the
 // longest queues, and then those met first.
-func examine(l *ledger.Ledger, now time.Time, matches func(name string, waiting int64) bool) (hosts []Host, matched int) {
+func examine(l *ledger.View, now time.Time, matches func(name string, waiting int64) bool) (hosts []Host, matched int) {
 	type candidate struct {
 		name    string
 		waiting int64
@@ -126,7 +126,7 @@ func examine(l *ledger.Ledger, now time.Time, matches func(name string, waiting 
 	return hosts, matched
 }
 
-func hostOf(l *ledger.Ledger, name string, now time.Time) Host {
+func hostOf(l *ledger.View, name string, now time.Time) Host {
 	row, wait := l.Host(name), l.Wait(name)
 	h := Host{
 		Name: name, Addr: row.Addr, Pages: row.Pages, Queued: l.Waiting(name), Requests: row.Requests, Bytes: row.Bytes, Failures: row.Failures,

@@ -12,9 +12,10 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/budget"
 )
 
-// What can limit a crawl, besides the reasons of a [ledger.Wait].
+// What can limit a crawl, besides the reasons of a [polite.Wait].
 const (
 	byOperator    = "operator"
 	byDiskSpace   = "disk-space"
@@ -110,12 +111,12 @@ type overviewQuestion struct{}
 
 func (overviewQuestion) path() string { return "/overview" }
 
-func (overviewQuestion) answer(l *ledger.Ledger, live *Live, now time.Time) Overview {
+func (overviewQuestion) answer(l *ledger.View, live *Live, now time.Time) Overview {
 	return OverviewOf(l, live, now)
 }
 
 // OverviewOf is [Client.Overview] for an open ledger. Unlike [StatusOf], it looks at every host.
-func OverviewOf(l *ledger.Ledger, live *Live, now time.Time) Overview {
+func OverviewOf(l *ledger.View, live *Live, now time.Time) Overview {
 	o := Overview{Status: StatusOf(l, live, now), QueuedByHop: []int64{}}
 	queued := l.Counts().Queued
 	for hop, n := range queued[:ledger.AssetHop] {
@@ -152,7 +153,7 @@ func (o *Overview) countParked(hosts []Host, horizon time.Time) {
 	}
 }
 
-func (o *Overview) forecast(l *ledger.Ledger, hosts []Host, now time.Time) {
+func (o *Overview) forecast(l *ledger.View, hosts []Host, now time.Time) {
 	if len(hosts) == 0 {
 		return
 	}
@@ -170,9 +171,9 @@ func (o *Overview) forecast(l *ledger.Ledger, hosts []Host, now time.Time) {
 		}
 	}
 	s := &l.Config().Scope
-	unless(ledger.TimeBudget, s.MaxDuration.Duration > 0, s.MaxDuration.Seconds()-o.ElapsedSeconds)
-	unless(ledger.PageBudget, s.MaxPages > 0 && s.MaxPages < o.Pages+o.Queued, float64(s.MaxPages-o.Pages)/o.PagesPerSecond)
-	unless(ledger.ByteBudget, s.MaxBytes > 0, float64(int64(s.MaxBytes)-o.Bytes)*o.ElapsedSeconds/float64(o.Bytes))
+	unless(budget.Duration, s.MaxDuration.Duration > 0, s.MaxDuration.Seconds()-o.ElapsedSeconds)
+	unless(budget.Pages, s.MaxPages > 0 && s.MaxPages < o.Pages+o.Queued, float64(s.MaxPages-o.Pages)/o.PagesPerSecond)
+	unless(budget.Bytes, s.MaxBytes > 0, float64(int64(s.MaxBytes)-o.Bytes)*o.ElapsedSeconds/float64(o.Bytes))
 	if o.State == Running {
 		o.EndsAt = after(now, o.SecondsLeft)
 	}
@@ -186,7 +187,7 @@ func after(now time.Time, seconds float64) time.Time {
 
 // machineLimit returns the limit on our own side, if there is one. Load is judged on
 // the last ten seconds.
-func machineLimit(l *ledger.Ledger, live *Live) *Limit {
+func machineLimit(l *ledger.View, live *Live) *Limit {
 	var stalled, cores float64
 	if first, last, ok := live.window(); ok {
 		span := last.Time.Sub(first.Time).Seconds()

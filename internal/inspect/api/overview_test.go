@@ -17,7 +17,7 @@ import (
 // overview looks at the running crawl, after any changes to what it says of the machine.
 func (r *rig) overview(changes ...func(*api.Live)) (o api.Overview) {
 	r.t.Helper()
-	err := r.engine.View(r.t.Context(), func(l *ledger.Ledger, live *api.Live) {
+	err := r.engine.View(r.t.Context(), func(l *ledger.View, live *api.Live) {
 		live.Samples = nil // their CPU time is real, and their clock is not
 		for _, change := range changes {
 			change(live)

@@ -20,7 +20,7 @@ type SeedFate struct {
 }
 
 // SeedFates yields the fate of each seed, following its other forms and its redirects.
-func SeedFates(l *ledger.Ledger) iter.Seq[SeedFate] {
+func SeedFates(l *ledger.View) iter.Seq[SeedFate] {
 	return func(yield func(SeedFate) bool) {
 		for seed := range l.Seeds() {
 			if !yield(fateOf(l, seed)) {
@@ -30,7 +30,7 @@ func SeedFates(l *ledger.Ledger) iter.Seq[SeedFate] {
 	}
 }
 
-func fateOf(l *ledger.Ledger, seed journal.Seed) SeedFate {
+func fateOf(l *ledger.View, seed journal.Seed) SeedFate {
 	f, at := SeedFate{Seed: seed}, seed.URL
 	for _, form := range ledger.SeedForms(seed) {
 		if page, _ := l.Page(form); page.Answered != 0 {

@@ -21,7 +21,7 @@ import (
 // question is something that a ledger can answer with an A. Both travel as JSON.
 type question[A any] interface {
 	path() string
-	answer(l *ledger.Ledger, live *Live, now time.Time) A
+	answer(l *ledger.View, live *Live, now time.Time) A
 }
 
 const controlPath = "/control"
@@ -77,7 +77,7 @@ func ServeHTTP(ctx context.Context, listener net.Listener, handler http.Handler)
 func answer[Q question[A], A any](mux *http.ServeMux, engine Engine) {
 	var zero Q
 	handle(mux, zero.path(), func(ctx context.Context, q Q) (a A, err error) {
-		err = engine.View(ctx, func(l *ledger.Ledger, live *Live) { a = q.answer(l, live, time.Now()) })
+		err = engine.View(ctx, func(l *ledger.View, live *Live) { a = q.answer(l, live, time.Now()) })
 		return a, err
 	})
 }

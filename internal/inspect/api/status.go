@@ -51,7 +51,7 @@ type Status struct {
 func (s Status) IsLive() bool { return s.State == Running || s.State == Paused }
 
 // StatusOf summarises a ledger from its totals alone, so it is cheap at any size.
-func StatusOf(l *ledger.Ledger, live *Live, now time.Time) Status {
+func StatusOf(l *ledger.View, live *Live, now time.Time) Status {
 	t := l.Whole(now)
 	s := Status{
 		State: cmp.Or(t.Stop, Killed), Began: t.Began, ElapsedSeconds: t.Elapsed.Seconds(), Release: t.Release,

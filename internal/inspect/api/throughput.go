@@ -44,7 +44,7 @@ type recentQuestion struct{}
 
 func (recentQuestion) path() string { return "/throughput" }
 
-func (recentQuestion) answer(l *ledger.Ledger, live *Live, now time.Time) Throughput {
+func (recentQuestion) answer(l *ledger.View, live *Live, now time.Time) Throughput {
 	t := Throughput{Recent: true, Points: []Point{}}
 	for i := 1; i < len(live.Samples); i++ {
 		before := live.Samples[max(0, i-smoothing)]

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
-	"github.com/sidecrawl/sidecrawl/internal/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
@@ -132,7 +132,7 @@ type whyQuestion struct{ Forms, Referrers []parser.URL }
 
 func (whyQuestion) path() string { return "/why" }
 
-func (q whyQuestion) answer(l *ledger.Ledger, _ *Live, now time.Time) (first Why) {
+func (q whyQuestion) answer(l *ledger.View, _ *Live, now time.Time) (first Why) {
 	if i := slices.IndexFunc(q.Forms, func(u parser.URL) bool { page, _ := l.Page(u); return page.Answered != 0 }); i >= 0 {
 		return whyOf(l, q.Forms[i], nil, now)
 	}
@@ -146,9 +146,9 @@ func (q whyQuestion) answer(l *ledger.Ledger, _ *Live, now time.Time) (first Why
 	return first
 }
 
-func whyOf(l *ledger.Ledger, u parser.URL, referrers []parser.URL, now time.Time) Why {
+func whyOf(l *ledger.View, u parser.URL, referrers []parser.URL, now time.Time) Why {
 	e := l.Explain(u, referrers, now)
-	w := Why{URL: u, SeeAlso: visitedTwins(l, u)}
+	w := Why{URL: u, SeeAlso: visitedVariants(l, u)}
 	if e.Refusal.Rule != "" {
 		w.Refusal = &e.Refusal
 	}
@@ -229,7 +229,7 @@ func DescribeRefusal(r scope.Refusal) string {
 	return r.Rule + " (" + detail + ")"
 }
 
-func nextOf(l *ledger.Ledger, name string, state frontier.State, now time.Time) *Next {
+func nextOf(l *ledger.View, name string, state frontier.State, now time.Time) *Next {
 	switch h := hostOf(l, name, now); {
 	case state == frontier.Queued && l.Spent(now) != "":
 		return &Next{Detail: "not until scope." + l.Spent(now) + " is raised"}
@@ -241,14 +241,14 @@ func nextOf(l *ledger.Ledger, name string, state frontier.State, now time.Time) 
 	}
 }
 
-// visitedTwins finds the spellings that a person takes for the same URL.
-func visitedTwins(l *ledger.Ledger, u parser.URL) (twins []parser.URL) {
+// visitedVariants finds the spellings that a person takes for the same URL.
+func visitedVariants(l *ledger.View, u parser.URL) (variants []parser.URL) {
 	rest := strings.TrimPrefix(u.Authority(), "www.") + u.Target()
 	for _, start := range []string{"https://", "http://", "https://www.", "http://www."} {
-		twin := parser.URL(start + rest)
-		if page, _ := l.Page(twin); page.Answered != 0 && l.Key(twin) != l.Key(u) && !slices.Contains(twins, page.URL) {
-			twins = append(twins, page.URL)
+		variant := parser.URL(start + rest)
+		if page, _ := l.Page(variant); page.Answered != 0 && l.Key(variant) != l.Key(u) && !slices.Contains(variants, page.URL) {
+			variants = append(variants, page.URL)
 		}
 	}
-	return twins
+	return variants
 }

@@ -18,13 +18,11 @@ type Worker struct {
 	Archived int64     `json:"archived_bytes"`
 }
 
-func workersOf(reports []ledger.Report, isRunning bool) (workers []Worker) {
-	for _, r := range reports {
-		w := Worker{Name: r.Worker, Region: r.Region, Working: r.IsAlive && isRunning, Reported: r.Time, Pages: r.Totals.Pages, Archived: r.Totals.Archived}
-		for _, s := range r.Shards {
-			if s.IsHeld && w.Working {
-				w.Shards++
-			}
+func workersOf(reported []ledger.Worker, isRunning bool) (workers []Worker) {
+	for _, r := range reported {
+		w := Worker{Name: r.Name, Region: r.Region, Working: r.IsAlive && isRunning, Reported: r.Reported, Pages: r.Pages, Archived: r.Archived}
+		if w.Working {
+			w.Shards = r.Shards
 		}
 		workers = append(workers, w)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/panel"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
@@ -60,24 +61,24 @@ func Write(dir folder.Dir, throughput api.Throughput) (err error) {
 }
 
 func (c *contents) readState(dir folder.Dir) error {
-	l, err := ledger.OpenReadOnly(dir)
+	l, err := ledger.OpenReadOnly(dir, sharded.New)
 	if err != nil {
 		return err
 	}
 	now := time.Now()
 	c.UserAgent = l.Totals().Start.UserAgent
 	c.Config = *l.Config()
-	c.Overview = api.OverviewOf(l, nil, now)
-	c.Hosts = api.HostsOf(l, api.HostQuery{Limit: listedHosts}, now)
-	c.Steering = api.SteeringOf(l)
-	c.Findings = api.FindingsOf(l, listedFindings)
+	c.Overview = api.OverviewOf(l.View, nil, now)
+	c.Hosts = api.HostsOf(l.View, api.HostQuery{Limit: listedHosts}, now)
+	c.Steering = api.SteeringOf(l.View)
+	c.Findings = api.FindingsOf(l.View, listedFindings)
 	c.Seeds = []seedGroup{{Fate: api.Failed}, {Fate: api.KeptOut}, {Fate: api.Queued}, {Fate: api.Fetched}}
-	for seed := range api.SeedFates(l) {
+	for seed := range api.SeedFates(l.View) {
 		group := &c.Seeds[slices.IndexFunc(c.Seeds, func(g seedGroup) bool { return g.Fate == seed.Fate })]
 		group.Count++
 		if len(group.Listed) < listedSeeds {
 			group.Listed = append(group.Listed, seed)
 		}
 	}
-	return errors.Join(l.Err(), l.Close())
+	return errors.Join(l.Log.Err(), l.Close())
 }

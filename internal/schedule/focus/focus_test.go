@@ -36,27 +36,27 @@ func TestRelevance(t *testing.T) {
 
 func TestCues(t *testing.T) {
 	page := extract(`<a href=/1>Glaciers</a> <a href=/2>Staff</a> <a href="/gl%61cier-walks">Walks</a> <a href=/4>Photos</a> of our glacier`)
-	if got, want := NewTopic([]string{"glacier"}, nil).Cues(page), []byte{byte(inAnchor | inContext), 0, byte(inURL), byte(inContext)}; !slices.Equal(got, want) {
-		t.Errorf("cues %v, want %v", got, want)
+	if got, want := NewTopic([]string{"glacier"}, nil).LinkFeatures(page), []byte{byte(inAnchor | inContext), 0, byte(inURL), byte(inContext)}; !slices.Equal(got, want) {
+		t.Errorf("features %v, want %v", got, want)
 	}
 }
 
 func TestADetourLowersAChanceButNeverEndsIt(t *testing.T) {
 	var m Model
-	cue := NewCue(0, 0, 100, false)
-	chances := []float64{m.Predict("http://a.example/x", cue)}
+	features := NewFeatures(0, 0, 100, false)
+	chances := []float64{m.Predict("http://a.example/x", features)}
 	for range 6 {
-		cue = NewCue(0, cue, 0, false)
-		chances = append(chances, m.Predict("http://a.example/x", cue))
+		features = NewFeatures(0, features, 0, false)
+		chances = append(chances, m.Predict("http://a.example/x", features))
 	}
-	if chances[0] <= chances[1] || chances[1] <= chances[3] || chances[6] < 0.01 || m.Predict("http://a.example/x", cue|inAnchor) <= chances[0] {
+	if chances[0] <= chances[1] || chances[1] <= chances[3] || chances[6] < 0.01 || m.Predict("http://a.example/x", features|inAnchor) <= chances[0] {
 		t.Errorf("chances %.2f", chances)
 	}
 }
 
 func TestModelLearnsCuesAndPlaces(t *testing.T) {
 	var m Model
-	plain, hinted := NewCue(0, 0, 0, false), NewCue(byte(inAnchor), 0, 0, false)
+	plain, hinted := NewFeatures(0, 0, 0, false), NewFeatures(byte(inAnchor), 0, 0, false)
 	for i := range 30 {
 		m.Learn(parser.URL(fmt.Sprintf("http://host%d.example/research/%[1]d", i)), plain, 100)
 		m.Learn(parser.URL(fmt.Sprintf("http://host%d.example/sport/%[1]d", i)), plain, 0)
@@ -64,7 +64,7 @@ func TestModelLearnsCuesAndPlaces(t *testing.T) {
 	}
 	research, sport, spam := m.Predict("http://new.example/research/1", plain), m.Predict("http://new.example/sport/1", plain), m.Predict("http://new.example/1", hinted)
 	if research < 0.7 || sport > 0.3 || spam > 0.3 {
-		t.Errorf("research %.2f, sport %.2f, a cue that misleads %.2f", research, sport, spam)
+		t.Errorf("research %.2f, sport %.2f, a features that misleads %.2f", research, sport, spam)
 	}
 }
 
@@ -72,20 +72,20 @@ func TestGlossaryDrawsWhatSetsExamplesApart(t *testing.T) {
 	page := func(key, more string) *parser.Page {
 		return extract("Welcome to the institute. <a href=/x>login login login</a>" + simweb.Words(simweb.Random(key), 200) + more)
 	}
-	var g Glossary
+	var x Extractor
 	for i := range 3 {
-		g.AddExample(CountTerms(page(fmt.Sprint("example", i), strings.Repeat(" moraine 2031 氷河", 3)).Text))
+		x.AddExample(CountTerms(page(fmt.Sprint("example", i), strings.Repeat(" moraine 2031 氷河", 3)).Text))
 	}
-	for i := 0; g.IsYoung(); i++ {
-		if got := g.Keywords(nil); got != nil {
+	for i := 0; x.IsYoung(); i++ {
+		if got := x.Keywords(nil); got != nil {
 			t.Fatalf("%v, with nothing to compare", got)
 		}
 		near, far := page(fmt.Sprint("near", i), " moraine moraine"), page(fmt.Sprint("far", i), strings.Repeat("<a href=/m>"+strings.Repeat("moraine ", 9), i%2))
-		g.AddPage(CountTerms(near.Text), near.Links, NewCue(0, 0, 100, false), 0)
-		g.AddPage(CountTerms(far.Text), far.Links, 0, 0)
+		x.AddPage(CountTerms(near.Text), near.Links, NewFeatures(0, 0, 100, false), 0)
+		x.AddPage(CountTerms(far.Text), far.Links, 0, 0)
 	}
 	var words []string
-	for _, keyword := range g.Keywords(nil) {
+	for _, keyword := range x.Keywords(nil) {
 		words = append(words, keyword.Word)
 	}
 	if !slices.Contains(words, "moraine") || !slices.Contains(words, "氷河") || slices.Contains(words, "login") || len(words) > 3 { // one may stand out by chance

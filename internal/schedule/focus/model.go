@@ -9,12 +9,12 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// Cue is what was known of a link before it was followed, in seven bits. The zero value
+// Features is what was known of a link before it was followed, in seven bits. The zero value
 // is that of a seed.
-type Cue uint8
+type Features uint8
 
 const (
-	inAnchor Cue = 1 << iota
+	inAnchor Features = 1 << iota
 	inURL
 	inContext
 	isLink
@@ -22,25 +22,25 @@ const (
 	detourShift = iota // two bits: how many pages off the topic came just before it
 )
 
-// NewCue completes a link's cue from [Topic.Cues] with the page that it is on, which
+// NewFeatures completes a link's features from [Topic.LinkFeatures] with the page that it is on, which
 // was itself reached by parent.
-func NewCue(terms byte, parent Cue, relevance uint8, isToOtherHost bool) Cue {
-	cue := Cue(terms) | isLink
+func NewFeatures(terms byte, parent Features, relevance uint8, isToOtherHost bool) Features {
+	features := Features(terms) | isLink
 	if isToOtherHost {
-		cue |= crossesHosts
+		features |= crossesHosts
 	}
 	if relevance < OnTopic {
-		cue |= min(parent>>detourShift+1, 3) << detourShift
+		features |= min(parent>>detourShift+1, 3) << detourShift
 	}
-	return cue
+	return features
 }
 
 // Detour returns how many pages off the topic, up to three, came just before a link.
-func (c Cue) Detour() int { return int(c >> detourShift & 3) }
+func (c Features) Detour() int { return int(c >> detourShift & 3) }
 
-// prior is what a cue is worth before anything is learnt. It falls with each page of a
+// prior is what features are worth before anything is learnt. It falls with each page of a
 // detour but never to nothing, so the crawl crosses such pages when it has no better.
-func (c Cue) prior() float64 {
+func (c Features) prior() float64 {
 	if c&isLink == 0 {
 		return 0.25
 	}
@@ -57,23 +57,23 @@ const places = 1 << 14
 
 // Model predicts whether a link leads to the topic.
 type Model struct {
-	ByCue map[Cue]Tally `cbor:"1,keyasint"`
+	ByFeatures map[Features]Tally `cbor:"1,keyasint"`
 	// ByPlace holds what hosts, folders, depths and the words in paths add to a prediction's
 	// log-odds, under a hash: logistic regression, learnt one page at a time.
 	ByPlace map[uint16]float32 `cbor:"2,keyasint"`
 }
 
-// Tally counts the pages that links with one cue led to.
+// Tally counts the pages that links with the same features led to.
 type Tally struct {
 	Pages   float32 `cbor:"1,keyasint"`
 	OnTopic float32 `cbor:"2,keyasint"`
 }
 
-// Predict returns the chance that u, found with this cue, is on the topic.
-func (m *Model) Predict(u parser.URL, cue Cue) float64 {
+// Predict returns the chance that u, found with these features, is on the topic.
+func (m *Model) Predict(u parser.URL, features Features) float64 {
 	const priorPages = 6
-	tally := m.ByCue[cue]
-	chance := (float64(tally.OnTopic) + priorPages*cue.prior()) / (float64(tally.Pages) + priorPages)
+	tally := m.ByFeatures[features]
+	chance := (float64(tally.OnTopic) + priorPages*features.prior()) / (float64(tally.Pages) + priorPages)
 	odds := math.Log(chance / (1 - chance))
 	for _, place := range placesOf(u) {
 		odds += float64(m.ByPlace[place])
@@ -82,23 +82,23 @@ func (m *Model) Predict(u parser.URL, cue Cue) float64 {
 }
 
 // Learn notes where a link led.
-func (m *Model) Learn(u parser.URL, cue Cue, relevance uint8) {
-	const rate, fading = 0.25, 0.995 // old lessons fade, as the easy pages run out
-	if m.ByCue == nil {
-		m.ByCue = map[Cue]Tally{}
+func (m *Model) Learn(u parser.URL, features Features, relevance uint8) {
+	const rate, fading = 0.25, 0.995 // old outcomes fade, as the easy pages run out
+	if m.ByFeatures == nil {
+		m.ByFeatures = map[Features]Tally{}
 		m.ByPlace = map[uint16]float32{}
 	}
 	var outcome float32
 	if relevance >= OnTopic {
 		outcome = 1
 	}
-	if cue&isLink != 0 { // that a home page is off the topic says nothing of its host
-		surprise := outcome - float32(m.Predict(u, cue))
+	if features&isLink != 0 { // that a home page is off the topic says nothing of its host
+		surprise := outcome - float32(m.Predict(u, features))
 		for _, place := range placesOf(u) {
 			m.ByPlace[place] += rate * surprise
 		}
-		tally := m.ByCue[cue]
-		m.ByCue[cue] = Tally{tally.Pages*fading + 1, tally.OnTopic*fading + outcome}
+		tally := m.ByFeatures[features]
+		m.ByFeatures[features] = Tally{tally.Pages*fading + 1, tally.OnTopic*fading + outcome}
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 
 // Topic is a set of terms. It does not change, so goroutines can share it.
 type Topic struct {
-	given, drawn terms
+	given, extracted terms
 }
 
 type terms []term
@@ -33,14 +33,14 @@ type term struct {
 	weight float64
 }
 
-// NewTopic returns the topic of the operator's keywords and those drawn from examples.
-func NewTopic(keywords []string, drawn []Keyword) *Topic {
+// NewTopic returns the topic of the operator's keywords and those extracted from examples.
+func NewTopic(keywords []string, extracted []Keyword) *Topic {
 	t := new(Topic)
 	for _, keyword := range keywords {
 		t.given.add(keyword, 1)
 	}
-	for _, keyword := range drawn {
-		t.drawn.add(keyword.Word, keyword.Weight)
+	for _, keyword := range extracted {
+		t.extracted.add(keyword.Word, keyword.Weight)
 	}
 	return t
 }
@@ -62,9 +62,9 @@ func (t *Topic) Relevance(page *parser.Page) uint8 {
 	title := fold([]byte(page.Title))
 	anchors := fold(anchorText(page.Links))
 	count := func(t terms) float64 { return max(t.count(text)+t.count(title)-t.count(anchors), 0) }
-	// The operator's words count in a long page too. Drawn ones are less sure, and count by their density.
+	// The operator's words count in a long page too. Extracted ones are less sure, and count by their density.
 	length := max(1, float64(len(text))/shortPage)
-	return uint8(100 * (1 - math.Exp(-(count(t.given)/math.Sqrt(length)+count(t.drawn)/length)/2.5)))
+	return uint8(100 * (1 - math.Exp(-(count(t.given)/math.Sqrt(length)+count(t.extracted)/length)/2.5)))
 }
 
 func anchorText(links []parser.Link) (text []byte) {
@@ -74,23 +74,23 @@ func anchorText(links []parser.Link) (text []byte) {
 	return shingle.Head(text)
 }
 
-// Cues returns, for each of a page's links, where the topic's terms stand around it.
-func (t *Topic) Cues(page *parser.Page) []byte {
-	cues := make([]byte, len(page.Links))
+// LinkFeatures returns, for each of a page's links, where the topic's terms stand around it.
+func (t *Topic) LinkFeatures(page *parser.Page) []byte {
+	features := make([]byte, len(page.Links))
 	for i, link := range page.Links {
 		address, err := url.QueryUnescape(string(link.URL))
 		if err != nil {
 			address = string(link.URL)
 		}
-		cues[i] = byte(t.cue(inAnchor, []byte(link.Text)) | t.cue(inURL, []byte(address)) | t.cue(inContext, context(page, i)))
+		features[i] = byte(t.feature(inAnchor, []byte(link.Text)) | t.feature(inURL, []byte(address)) | t.feature(inContext, context(page, i)))
 	}
-	return cues
+	return features
 }
 
-func (t *Topic) cue(cue Cue, text []byte) Cue {
+func (t *Topic) feature(features Features, text []byte) Features {
 	text = fold(text)
-	if t.given.count(text) > 0 || t.drawn.count(text) > 0 {
-		return cue
+	if t.given.count(text) > 0 || t.extracted.count(text) > 0 {
+		return features
 	}
 	return 0
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// Entry is one event. At most one field besides Time and Notice is set.
+// Entry is one event. At most one field besides Time and Broadcast is set.
 type Entry struct {
 	Time    time.Time `cbor:"1,keyasint"`
 	Start   *Start    `cbor:"2,keyasint,omitempty"`
@@ -18,15 +18,23 @@ type Entry struct {
 	Visit   *Visit    `cbor:"6,keyasint,omitempty"`
 	Control *Control  `cbor:"7,keyasint,omitempty"`
 	Pass    *Pass     `cbor:"8,keyasint,omitempty"`
-	// Reconsider offers the links of the next so many old entries again, under new rules.
-	Reconsider int `cbor:"9,keyasint,omitempty"`
+	// Reoffer offers the links of the next so many old entries again, under new rules.
+	Reoffer int `cbor:"9,keyasint,omitempty"`
 
 	// In a cluster:
-	Notice   *Notice     `cbor:"10,keyasint,omitempty"`
-	Joined   *Membership `cbor:"11,keyasint,omitempty"`
-	Delivery *Delivery   `cbor:"12,keyasint,omitempty"`
-	Lesson   *Visit      `cbor:"13,keyasint,omitempty"` // as much of one as the topic's glossary takes
-	Ending   *Ending     `cbor:"14,keyasint,omitempty"`
+	Broadcast  *Broadcast  `cbor:"10,keyasint,omitempty"`
+	Joined     *Membership `cbor:"11,keyasint,omitempty"`
+	Delivery   *Delivery   `cbor:"12,keyasint,omitempty"`
+	TermCounts *Visit      `cbor:"13,keyasint,omitempty"` // as much of one as the keyword extractor takes
+	Ending     *Ending     `cbor:"14,keyasint,omitempty"`
+}
+
+// Made returns when the entry was first recorded, in whichever folder.
+func (e *Entry) Made() time.Time {
+	if e.Broadcast != nil {
+		return e.Broadcast.Time
+	}
+	return e.Time
 }
 
 // Start begins a run. Entries are applied under the config of the last Start, not
@@ -138,11 +146,11 @@ type Visit struct {
 	Modified []int64 `cbor:"31,keyasint,omitempty"` // for each link of a sitemap or feed: Unix seconds, or 0
 
 	// In a focused crawl:
-	Cue       uint8          `cbor:"32,keyasint,omitempty"` // the focus.Cue that led here
-	IsExample bool           `cbor:"33,keyasint,omitempty"`
-	Relevance *uint8         `cbor:"34,keyasint,omitempty"` // from 0 to 100
-	Cues      []byte         `cbor:"35,keyasint,omitempty"` // for each link
-	Terms     map[string]int `cbor:"36,keyasint,omitempty"`
+	Features     uint8          `cbor:"32,keyasint,omitempty"` // the focus.Features that led here
+	IsExample    bool           `cbor:"33,keyasint,omitempty"`
+	Relevance    *uint8         `cbor:"34,keyasint,omitempty"` // from 0 to 100
+	LinkFeatures []byte         `cbor:"35,keyasint,omitempty"` // for each link
+	Terms        map[string]int `cbor:"36,keyasint,omitempty"`
 
 	Worker string `cbor:"37,keyasint,omitempty"` // that made it, if it was delivered
 
@@ -182,6 +190,17 @@ type Original struct {
 	ID     string     `cbor:"3,keyasint"`
 	Digest string     `cbor:"4,keyasint"`
 	Entry  int64      `cbor:"5,keyasint"` // its visit in this journal
+}
+
+// VisitAt returns the visit in the entry at an offset. It is never nil.
+type VisitAt func(offset int64) *Visit
+
+// AsOriginal names the response that holds the payload of this visit, whose entry is at offset.
+func (v *Visit) AsOriginal(offset int64) *Original {
+	if v.Original != nil {
+		return v.Original
+	}
+	return &Original{URL: v.URL, Date: v.Start, ID: v.Stored.ResponseID, Digest: v.Digest, Entry: offset}
 }
 
 // End returns when the visit ended.

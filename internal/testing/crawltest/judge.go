@@ -19,6 +19,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 )
 
 // Case runs a subtest on the virtual clock.
@@ -100,12 +101,12 @@ func (c *Crawl) Records(kind string) map[string][]archive.Record {
 }
 
 // Inspect lends look the state of a crawl that is not running.
-func (c *Crawl) Inspect(look func(*ledger.Ledger)) {
+func (c *Crawl) Inspect(look func(*ledger.View)) {
 	c.tb.Helper()
-	l, err := ledger.OpenReadOnly(c.Dir())
+	l, err := ledger.OpenReadOnly(c.Dir(), sharded.New)
 	c.must(err)
 	defer l.Close()
-	look(l)
+	look(l.View)
 }
 
 // WantSound requires that the folder passes verify.

@@ -94,7 +94,7 @@ func judgeCopies(c *crawltest.Crawl, pages []string, original, edit editFunc) (p
 	c.Run()
 
 	var right, flagged float64
-	c.Inspect(func(l *ledger.Ledger) {
+	c.Inspect(func(l *ledger.View) {
 		for page := range l.Pages("") {
 			if page.NearDuplicateOf == 0 {
 				continue

@@ -142,7 +142,7 @@ func (w *changingWeb) crawl(t *testing.T, c *crawltest.Crawl, order string, days
 	c.Run()
 	c.Options.Refresh = &crawl.Refresh{Budget: budget}
 	f := w.live(days, func() { c.Run() }, func() (estimate float64) {
-		c.Inspect(func(l *ledger.Ledger) { estimate = l.Quality(time.Now()).Freshness })
+		c.Inspect(func(l *ledger.View) { estimate = l.Quality(time.Now()).Freshness })
 		return estimate
 	})
 	if got, want := len(c.Requested()), len(w.rates)+days*budget; got != want {

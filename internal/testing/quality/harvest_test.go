@@ -141,7 +141,7 @@ func TestHarvest(t *testing.T) {
 				if by == "breadth-first" {
 					return
 				}
-				c.Inspect(func(l *ledger.Ledger) {
+				c.Inspect(func(l *ledger.View) {
 					if reported := *l.Quality(l.Totals().Last).Harvest; harvest < 0.7 || reported < harvest-0.1 || reported > harvest+0.1 {
 						t.Errorf("the harvest is %.2f, and is reported as %.2f; drawn keywords: %q", harvest, reported, l.Quality(l.Totals().Last).Keywords)
 					}

@@ -49,7 +49,7 @@ func TestMirrors(t *testing.T) {
 		c.CutPowerAfter(9 * time.Second) // with some of the evidence in
 		c.Run()
 		var copies []string
-		c.Inspect(func(l *ledger.Ledger) {
+		c.Inspect(func(l *ledger.View) {
 			for m := range l.Mirrors() {
 				copies = append(copies, m.Copy)
 				if m.SameLinks < pages/2 || len(m.Samples) == 0 {
@@ -66,7 +66,7 @@ func TestMirrors(t *testing.T) {
 		build(c)
 		c.Config.Scope.MaxPages = 3*pages + 30
 		c.Run()
-		c.Inspect(func(l *ledger.Ledger) {
+		c.Inspect(func(l *ledger.View) {
 			if own, copied := l.Host("a-original.example").Pages, l.Host("b-exact.example").Pages; own < pages || copied > 20 {
 				t.Errorf("the original got %d pages of a limited budget and its copy %d", own, copied)
 			}

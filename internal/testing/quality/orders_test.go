@@ -168,7 +168,7 @@ func TestPageRankOrderStartsFromTheRelease(t *testing.T) {
 		c.Config.Scope.MaxHops, c.Config.Scope.MaxPages, c.Config.Network.Connections = 0, 12, 1
 		c.Run()
 		least, mostLeft := 1.0, 0.0
-		c.Inspect(func(l *ledger.Ledger) {
+		c.Inspect(func(l *ledger.View) {
 			for seed := range l.Seeds() {
 				if _, ok := l.Page(seed.URL); ok {
 					least = min(least, seed.PageRank)

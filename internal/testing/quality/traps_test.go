@@ -168,7 +168,7 @@ func TestTraps(t *testing.T) {
 		c.Config.Seeds.URLs = []string{"http://site.example/"}
 		c.Config.Scope.MaxDuration.Duration = time.Hour // so that a failure ends too
 		status := c.Run()
-		c.Inspect(func(l *ledger.Ledger) {
+		c.Inspect(func(l *ledger.View) {
 			var rules []string
 			for trap := range l.Traps() {
 				rules = append(rules, trap.Rule)
@@ -388,7 +388,7 @@ func TestTrapsCanBeAllowedAgain(t *testing.T) {
 		if pages := c.Run().Pages; pages > 110 {
 			t.Fatalf("fetched %d pages of a counter", pages)
 		}
-		c.Inspect(func(l *ledger.Ledger) {
+		c.Inspect(func(l *ledger.View) {
 			for trap := range l.Traps() {
 				c.Config.Traps.Allow = append(c.Config.Traps.Allow, trap.Name)
 			}

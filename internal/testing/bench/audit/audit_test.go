@@ -17,6 +17,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/audit"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/internal/testing/bench"
@@ -75,7 +76,7 @@ func generate(b *testing.B, dir folder.Dir, hosts, pages int) (total int) {
 	unlock, err := dir.Lock()
 	must(err)
 	defer unlock()
-	l, err := ledger.Open(dir)
+	l, err := ledger.Open(dir, sharded.New)
 	must(err)
 	encoded, err := ledger.EncodeConfig(config.Default())
 	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -91,8 +92,8 @@ func generate(b *testing.B, dir folder.Dir, hosts, pages int) (total int) {
 		response := fmt.Appendf(nil, "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
 		composer.Compose(records, &v, archive.Capture{Request: request, Response: response, HeaderLen: len(response) - len(body)})
 		must(l.Store(&v, records.Bytes(), v.End()))
-		if l.IsFull() {
-			must(l.Checkpoint()())
+		if l.Log.IsFull() {
+			must(l.Log.Checkpoint()())
 		}
 	}
 	page := func(host, number int) {

@@ -16,8 +16,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sys/unix"
 
-	schedule "github.com/sidecrawl/sidecrawl/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/frontier"
+	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
 	"github.com/sidecrawl/sidecrawl/internal/testing/bench"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -135,14 +134,14 @@ func (j job) fill(db *store.DB, lap func()) error {
 // restart is timed until every host stands at the gate and the first has its URL.
 // Then it checks that nothing was lost.
 func (j job) restart(f *frontier.Frontier, lap func()) error {
-	gate, waiting := schedule.NewGate(0), int64(0)
+	gate, waiting := frontier.NewGate(0), int64(0)
 	for host := range f.Hosts() {
 		band, _ := f.FirstBand(host)
 		gate.Admit(host, time.Time{}, band)
 		waiting += f.Waiting(host)
 	}
 	turn, _ := gate.Next(time.Now())
-	first, _, _ := f.Peek(turn.Host, frontier.Queued)
+	first, _, _ := f.Head(turn.Host, frontier.Queued)
 	lap()
 	// Two keys in 100 million are equal about once in 4,000 such sets, but not in this one.
 	if known := f.Counts().Known; first != j.item(1) || known != int64(j.URLs) || waiting != known {

@@ -16,6 +16,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/internal/testing/bench"
@@ -57,7 +58,7 @@ func generate(dir folder.Dir, hosts int) error {
 		return err
 	}
 	defer unlock()
-	l, err := ledger.Open(dir)
+	l, err := ledger.Open(dir, sharded.New)
 	if err != nil {
 		return err
 	}
@@ -81,11 +82,11 @@ func generate(dir folder.Dir, hosts int) error {
 			v.Links = linksOf(turn%hosts, (turn+1)%hosts, v.URL)
 		}
 		err = l.Store(v, nil, now)
-		if err == nil && l.IsFull() {
-			err = l.Checkpoint()()
+		if err == nil && l.Log.IsFull() {
+			err = l.Log.Checkpoint()()
 		}
 	}
-	return cmp.Or(err, l.Record(&journal.Entry{Time: now, Stop: api.Stopped}), l.Checkpoint()())
+	return cmp.Or(err, l.Record(&journal.Entry{Time: now, Stop: api.Stopped}), l.Log.Checkpoint()())
 }
 
 func pageURL(host int, path string) parser.URL {

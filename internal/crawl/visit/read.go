@@ -1,0 +1,212 @@
+package visit
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/fetcher"
+	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+const (
+	// maxExpansion bounds a decompressed body, as a multiple of the limit on bodies.
+	maxExpansion = 4
+	// maxSitemap is the Sitemaps protocol's limit, packed or unpacked.
+	maxSitemap = 50 << 20
+	// A processor that has read a body of largeBody bytes holds too much memory to be kept.
+	largeBody = 2 << 20
+	// maxRemembered bounds each header value that is kept in the journal.
+	maxRemembered     = 4096
+	longestRetryAfter = 365 * 24 * time.Hour
+)
+
+func bodyLimit(purpose journal.Purpose, c *config.Config) int {
+	switch purpose {
+	case journal.Robots:
+		return 2 * parser.MaxRobotsSize
+	case journal.Sitemap:
+		return max(int(c.Network.MaxBody), maxSitemap)
+	}
+	return int(c.Network.MaxBody)
+}
+
+func decodedLimit(purpose journal.Purpose, c *config.Config) int {
+	if purpose == journal.Sitemap {
+		return maxSitemap + 1 // by which the parser sees that it was cut
+	}
+	return maxExpansion * bodyLimit(purpose, c)
+}
+
+// read fills in a visit from its response, and returns what is to be archived.
+func (p *processor) read(job *ledger.Job, x *fetcher.Exchange) archive.Capture {
+	v := &job.Visit
+	v.Status = x.Status
+	v.Bytes = int64(len(x.Response))
+	v.Truncated = x.Truncated
+	v.Digest = archive.Digest(x.Payload)
+	v.ETag = remembered(x.Header.Get("Etag"))
+	v.LastModified = remembered(x.Header.Get("Last-Modified"))
+	v.RetryAfter = retryAfter(x, v.End())
+
+	body, err := p.decoder.Decode(&wire.Response{Header: x.Header, Payload: x.Payload}, decodedLimit(v.Purpose, p.config))
+	p.isBloated = len(body) > largeBody
+	if err != nil {
+		v.Detail = err.Error()
+	}
+	response := parser.Response{URL: v.URL, Status: x.Status, Header: x.Header, Body: body}
+	v.MediaType = remembered(response.MediaType())
+	if v.Purpose == journal.Robots {
+		p.readRobots(v, response, err)
+	} else {
+		p.readPage(job, response)
+	}
+
+	compressed := x.Header.Get("Content-Encoding") != "" || isCompressed(v.MediaType)
+	return archive.Capture{Request: x.Request, Response: x.Response, HeaderLen: x.HeaderLen, Compressed: compressed}
+}
+
+func (p *processor) readPage(job *ledger.Job, response parser.Response) {
+	var page parser.Page
+	v := &job.Visit
+	if p.isListing(v) {
+		page = p.extractor.ExtractListing(response)
+		v.Modified = modifiedTimes(page.Links)
+	} else {
+		page = p.extractor.Extract(response)
+		p.readText(job, &page, response)
+	}
+	v.Links = page.Links
+	v.Title = page.Title
+	v.Noindex = page.Noindex
+	if page.TooManyLinks {
+		v.Detail = cmp.Or(v.Detail, "the links past the first 50,000, or past the limit on size, were left out")
+	}
+	if _, ok := v.Redirect(); ok {
+		v.Cookie = cookies(response.Header)
+	}
+}
+
+// isListing also takes in a sitemap or feed that was given as a seed or reached by an anchor.
+func (p *processor) isListing(v *journal.Visit) bool {
+	switch d := &p.config.Discovery; v.MediaType {
+	case "application/rss+xml", "application/atom+xml":
+		return d.Feeds && v.Purpose != journal.Asset
+	case "application/xml", "text/xml":
+		return d.Feeds && d.Sitemaps && v.Purpose != journal.Asset || v.Purpose == journal.Sitemap || v.Purpose == journal.Feed
+	}
+	return v.Purpose == journal.Sitemap || v.Purpose == journal.Feed
+}
+
+func modifiedTimes(links []parser.Link) (seconds []int64) {
+	for i, link := range links {
+		if !link.Modified.IsZero() {
+			seconds = append(append(seconds, make([]int64, i-len(seconds))...), link.Modified.Unix())
+		}
+	}
+	return seconds
+}
+
+// readText fingerprints a page's text, and scores it against the topic.
+func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser.Response) {
+	v := &job.Visit
+	if v.MediaType == "text/plain" {
+		page.Text = response.Body
+	} else if v.MediaType != "text/html" && v.MediaType != "application/xhtml+xml" {
+		return
+	}
+	if v.Status != http.StatusOK || v.Purpose != journal.Page {
+		return
+	}
+	p.text.Read(page.Text)
+	v.Text = p.text.Hash | 1
+	if job.IsFirst && v.Truncated != wire.CutByDisconnect { // which will be tried again, and must not meet itself
+		v.Sketch, v.IsBarren = p.text.Judge(p.phrases, v.URL, page.Links...)
+	}
+	if job.Topic != nil {
+		v.Relevance = new(job.Topic.Relevance(page))
+		v.LinkFeatures = job.Topic.LinkFeatures(page)
+	}
+	if v.IsExample {
+		v.Relevance = new(uint8(100))
+	}
+	if job.WantsTerms {
+		v.Terms = focus.CountTerms(page.Text)
+	}
+}
+
+func (p *processor) readRobots(v *journal.Visit, response parser.Response, decodeErr error) {
+	body := response.Body
+	response.Body = nil // many sites answer with a page, whose links are not robots.txt's
+	v.Links = p.extractor.Extract(response).Links
+	if v.Status/100 != 2 {
+		return
+	}
+	if decodeErr != nil && !errors.Is(decodeErr, wire.ErrDecodedLimit) && v.Truncated == "" {
+		v.Cause = string(fetcher.Protocol) // rules that cannot be read are not an empty file
+		return
+	}
+	v.Robots = bytes.Clone(body[:min(len(body), parser.MaxRobotsSize+1)])
+	for _, ref := range parser.ParseRobots(v.Robots, p.config.Identity.Agent).Sitemaps {
+		if u, ok := v.URL.Resolve(ref); ok && u != v.URL {
+			v.Links = append(v.Links, parser.Link{URL: u, Kind: parser.Sitemap})
+		}
+	}
+}
+
+// retryAfter reads seconds or a date. A date is measured against the server's own
+// clock and ours, and the longer wait is taken.
+func retryAfter(x *fetcher.Exchange, now time.Time) time.Duration {
+	value := x.Header.Get("Retry-After")
+	if value == "" || x.Status < 300 {
+		return 0
+	}
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, longestRetryAfter.Seconds()) * float64(time.Second))
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	wait := until.Sub(now)
+	if serverNow, err := http.ParseTime(x.Header.Get("Date")); err == nil {
+		wait = max(wait, until.Sub(serverNow))
+	}
+	return min(max(wait, 0), longestRetryAfter)
+}
+
+func cookies(header http.Header) string {
+	var pairs []string
+	for _, line := range header["Set-Cookie"] {
+		if pair, _, _ := strings.Cut(line, ";"); strings.Contains(pair, "=") {
+			pairs = append(pairs, strings.TrimSpace(pair))
+		}
+	}
+	return remembered(strings.Join(pairs, "; "))
+}
+
+func remembered(value string) string {
+	if len(value) > maxRemembered {
+		return ""
+	}
+	return value
+}
+
+func isCompressed(mediaType string) bool {
+	switch kind, format, _ := strings.Cut(mediaType, "/"); format {
+	case "jpeg", "png", "gif", "webp", "avif", "woff", "woff2", "zip", "gzip", "x-gzip":
+		return true
+	default:
+		return kind == "video" || kind == "audio"
+	}
+}

@@ -1,0 +1,13 @@
+package trap
+
+// urlRule stops a URL by its look alone.
+type urlRule struct{}
+
+func (urlRule) Observe(*Observation) {}
+
+func (urlRule) Judge(c Candidate) Match {
+	if rule := Check(c.URL); rule != "" {
+		return Match{Verdict: Stop, Rule: rule, Pattern: rule, Patterns: []string{rule}}
+	}
+	return Match{}
+}

@@ -1,0 +1,109 @@
+package focus
+
+import (
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/store"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// learnt is the one row of what a focused crawl has learnt.
+type learnt struct {
+	Model     Model        `cbor:"1,keyasint"`
+	Extractor Extractor    `cbor:"2,keyasint"`
+	Unread    []parser.URL `cbor:"3,keyasint,omitempty"` // pages whose links were offered before the topic had keywords
+}
+
+const rowKey = "focus"
+
+// Learner is a crawl's topic, and what it has learnt of the way there.
+type Learner struct {
+	config   *config.Focus
+	examples Terms // of those that are files
+	rows     *store.Cache[learnt]
+	topic    *Topic // nil until first needed, and whenever the keywords may have changed
+}
+
+// NewLearner returns the learner whose row is in db.
+func NewLearner(db *store.DB, c *config.Focus) *Learner {
+	return &Learner{config: c, rows: store.NewCache[learnt](db, "lessons", 1)}
+}
+
+// Reconfigure takes up a changed config, with the terms of its example files.
+func (l *Learner) Reconfigure(examples Terms) { l.examples, l.topic = examples, nil }
+
+// IsFocused reports whether the crawl has a topic.
+func (l *Learner) IsFocused() bool { return len(l.config.Keywords)+len(l.config.Examples) > 0 }
+
+// HasKeywords reports whether the topic has any yet, given or extracted.
+func (l *Learner) HasKeywords() bool {
+	return len(l.config.Keywords) > 0 || !l.rows.Get(rowKey).Extractor.IsYoung()
+}
+
+// Extracted returns the keywords that have been extracted from the example pages.
+func (l *Learner) Extracted() []Keyword { return l.rows.Get(rowKey).Extractor.Keywords(l.examples) }
+
+// Topic returns what pages are scored against, or nil.
+func (l *Learner) Topic() *Topic {
+	if l.topic == nil && l.IsFocused() {
+		l.topic = NewTopic(l.config.Keywords, l.Extracted())
+	}
+	return l.topic
+}
+
+// WantsTerms reports whether a page's words are to be counted for the extractor.
+func (l *Learner) WantsTerms(v *journal.Visit) bool {
+	return v.IsExample || len(l.config.Examples) > 0 && l.rows.Get(rowKey).Extractor.WantsPages()
+}
+
+// Predict returns the chance that a link leads to the topic.
+func (l *Learner) Predict(u parser.URL, features Features) float64 {
+	return l.rows.Get(rowKey).Model.Predict(u, features)
+}
+
+// Learn learns from a page's first answer. It returns the pages whose links are to be
+// offered again, with [Learner.Reread], because the topic has gained its keywords.
+func (l *Learner) Learn(v *journal.Visit) (unread []parser.URL) {
+	if v.Relevance == nil {
+		return nil
+	}
+	if l.HasKeywords() {
+		l.rows.Edit(rowKey).Model.Learn(v.URL, Features(v.Features), *v.Relevance)
+	}
+	if v.Terms == nil {
+		return nil
+	}
+	return l.LearnTerms(v)
+}
+
+// LearnTerms is the part of [Learner.Learn] that takes a page's words, whoever has fetched it.
+func (l *Learner) LearnTerms(v *journal.Visit) (unread []parser.URL) {
+	row, hadKeywords := l.rows.Edit(rowKey), l.HasKeywords()
+	l.topic = nil
+	if v.IsExample {
+		row.Extractor.AddExample(v.Terms)
+	} else {
+		row.Extractor.AddPage(v.Terms, v.Links, Features(v.Features), *v.Relevance)
+	}
+	if !hadKeywords {
+		row.Unread = append(row.Unread, v.URL)
+	}
+	if l.HasKeywords() {
+		unread, row.Unread = row.Unread, nil
+	}
+	return unread
+}
+
+// Reread returns a copy of a visit, with the features that its links' text and URLs now give.
+func (l *Learner) Reread(v journal.Visit) *journal.Visit {
+	v.LinkFeatures = l.Topic().LinkFeatures(&parser.Page{Links: v.Links})
+	return &v
+}
+
+// FeaturesOf returns what is known of a visit's i-th link. It need not be one of the visit's own.
+func FeaturesOf(v *journal.Visit, i int) Features {
+	if v.Relevance == nil || i < 0 || i >= len(v.LinkFeatures) {
+		return Features(v.Features) // a redirect or a sitemap leads on as it was led to
+	}
+	return NewFeatures(v.LinkFeatures[i], Features(v.Features), *v.Relevance, v.Links[i].URL.Host() != v.URL.Host())
+}
