@@ -11,17 +11,13 @@ import (
 // unreserved characters are decoded, other escapes are upper-cased, and
 // controls, spaces, non-ASCII bytes and the bytes of also are encoded.
 func normalizeEscapes(s, also string) string {
-	needsEscape := func(c byte) bool { return c <= ' ' || c >= 0x7f || strings.IndexByte(also, c) >= 0 }
-	clean := 0
-	for clean < len(s) && s[clean] != '%' && !needsEscape(s[clean]) {
-		clean++
-	}
+	clean := cleanLength(s, also)
 	if clean == len(s) {
 		return s
 	}
 	out := append(make([]byte, 0, len(s)+8), s[:clean]...)
-	for i := clean; i < len(s); i++ {
-		c, escaped := s[i], needsEscape(s[i])
+	for i := clean; i < len(s); i += clean {
+		c, escaped := s[i], s[i] != '%'
 		if c == '%' && i+2 < len(s) {
 			var decoded [1]byte
 			if _, err := hex.Decode(decoded[:], []byte(s[i+1:i+3])); err == nil {
@@ -34,8 +30,23 @@ func normalizeEscapes(s, also string) string {
 		} else {
 			out = append(out, c)
 		}
+		i++
+		clean = cleanLength(s[i:], also)
+		out = append(out, s[i:i+clean]...)
 	}
 	return string(out)
+}
+
+// cleanLength returns how many bytes at the start of s neither begin an escape nor need one.
+func cleanLength(s, also string) int {
+	n := 0
+	if also == "" {
+		n = unescaped.SpanString(s)
+	}
+	for n < len(s) && unescaped.Has(s[n]) && strings.IndexByte(also, s[n]) < 0 {
+		n++
+	}
+	return n
 }
 
 func appendEscape(out []byte, c byte) []byte {
@@ -55,11 +66,13 @@ func isUnreserved(c byte) bool {
 const (
 	lowerCase    = "abcdefghijklmnopqrstuvwxyz"
 	alphanumeric = lowerCase + "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	punctuation  = "!\"#$&'()*+,-./:;<=>?@[\\]^_`{|}~" // but for "%"
 )
 
 var (
 	whiteSpace = htmlscan.NewSet(" \t\n\f\r")
-	printable  = htmlscan.NewSet(alphanumeric + " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
+	printable  = htmlscan.NewSet(alphanumeric + punctuation + " %")
+	unescaped  = htmlscan.NewSet(alphanumeric + punctuation)
 )
 
 func skipSpace(in []byte, i int) int { return i + whiteSpace.Span(in[i:]) }

@@ -66,6 +66,12 @@ func (u URL) Authority() string {
 // Host returns the host name without port or trailing dot. An IPv6 address
 // keeps its brackets.
 func (u URL) Host() string {
+	if rest, ok := cutWebScheme(string(u)); ok { // every link is asked several times, so the usual case is quick
+		end := hostBytes.SpanString(rest)
+		if 0 < end && end < len(rest) && rest[end-1] != '.' && (rest[end] == '/' || rest[end] == ':') {
+			return rest[:end]
+		}
+	}
 	host := u.Authority()
 	if i := strings.LastIndexByte(host, ':'); i >= 0 && !strings.HasSuffix(host, "]") {
 		host = host[:i]

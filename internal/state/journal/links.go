@@ -27,7 +27,7 @@ func (links Links) IsZero() bool { return len(links) == 0 }
 func (links Links) MarshalBinary() ([]byte, error) {
 	size := 0
 	for i := range links {
-		size += len(links[i].URL)/2 + len(links[i].Text) + 4
+		size += len(links[i].URL) + len(links[i].Text) // the shared scheme makes up for the lengths
 	}
 	out := make([]byte, 0, size)
 	var previous parser.URL
