@@ -59,7 +59,7 @@ func graphRankCommand() *cobra.Command {
 		return nil
 	}
 	runOnGraph(command, true, func(source *graphfile.Graph) error {
-		g, err := source.Load(command.Context())
+		g, err := source.Load(command.Context(), graphfile.Ranking)
 		if err != nil {
 			return err
 		}

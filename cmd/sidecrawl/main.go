@@ -7,12 +7,15 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/ram"
+
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/base/version"
 )
 
 func main() {
+	ram.Respect()
 	os.Exit(execute(untilSignalled(), os.Args[1:], os.Stdout, os.Stderr))
 }
 

@@ -6,10 +6,11 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/graph"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
 )
 
 func (c *comparison) joinHosts(ctx context.Context) (err error) {
-	if c.graph, err = c.held.Load(ctx); err != nil {
+	if c.graph, err = c.held.Load(ctx, graphfile.Reading); err != nil {
 		return err
 	}
 	c.byName = make(map[string]int32, c.graph.Len())

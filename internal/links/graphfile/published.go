@@ -97,7 +97,7 @@ func (g *Graph) Stats(ctx context.Context) (Stats, error) {
 	if !g.HasEdges() {
 		return Stats{}, g.files.edges
 	}
-	loaded, err := g.Load(ctx)
+	loaded, err := g.Load(ctx, Reading)
 	if err != nil {
 		return Stats{}, err
 	}
