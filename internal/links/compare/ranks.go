@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
 )
 
 const (
@@ -88,7 +89,7 @@ func (c *comparison) readPlaces(ctx context.Context, s *side, places []place) er
 func (c *comparison) findPlaces(ctx context.Context, s *side, places []place) (err error) {
 	g := c.graph
 	if s == c.streamed {
-		if g, err = s.Load(ctx); err != nil {
+		if g, err = s.Load(ctx, graphfile.Ranking); err != nil {
 			return err
 		}
 	}
