@@ -25,6 +25,7 @@ type Options struct {
 	DNSServers   []string       // host:port; the system's if empty
 	Proxy        *url.URL       // http, https or socks5
 	RootCAs      *x509.CertPool // the system's if nil
+	TempDir      string         // where responses wait when memory is short; the system's if empty
 
 	// IsBlocked, if set, names the hosts that a missing certificate may not be fetched from.
 	IsBlocked func(host string, addr netip.Addr) bool
@@ -56,7 +57,7 @@ func New(options Options) *Client {
 	return &Client{
 		options: options,
 		idle:    newPool(options.MaxIdle),
-		memory:  newMemory(),
+		memory:  newMemory(options.TempDir),
 		issuers: newIssuers(),
 		tls: &tls.Config{
 			CipherSuites:       cipherSuites(),
@@ -171,8 +172,8 @@ func (c *Client) exchange(ctx context.Context, conn *connection, deadline time.T
 		return false, errors.Join(wire.ErrNoResponse, err)
 	}
 
-	x.lease = c.memory.lease(ctx, conn, deadline)
-	resp, err := wire.Read(x.lease, x.lease.grow, cmp.Or(req.MaxBody, 10<<20))
+	resp, lease, err := c.memory.read(ctx, conn, deadline, cmp.Or(req.MaxBody, 10<<20))
+	x.lease = lease
 	if err != nil {
 		return false, err
 	}

@@ -172,22 +172,6 @@ func TestEndlessBodies(t *testing.T) {
 	}
 }
 
-func TestLargeResponsesTakeTurns(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		large := "HTTP/1.1 200 OK\r\n\r\n" + strings.Repeat("a", smallResponse+1)
-		c := piped(t, Options{}, func(conn net.Conn, _ string) { readHead(conn); send(conn, large) })
-		var held *Exchange
-		for range largeResponses {
-			held = get(t, c, page, "")
-		}
-		start := time.Now()
-		time.AfterFunc(time.Hour, held.Release)
-		if x := get(t, c, page, ""); time.Since(start) != time.Hour || x.Truncated != "" {
-			t.Errorf("one more took %v, and was cut by %q", time.Since(start), x.Truncated)
-		}
-	})
-}
-
 func TestKeepAlive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var dials atomic.Int32

@@ -2,39 +2,54 @@ package fetcher
 
 import (
 	"context"
+	"errors"
 	"io"
 	"math/bits"
 	"net"
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sidecrawl/sidecrawl/internal/base/ram"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 )
 
-// Any number of responses may grow to smallResponse bytes, but only largeResponses
-// of them beyond it. So memory is bounded by the body limit times a constant, not
-// times the number of connections.
+// Responses share two budgets, so their memory depends neither on their number nor on their
+// size. One on its way in takes from the first, and never waits for it: if it is refused, the
+// rest goes to disk as it comes. It then waits for its whole size from the second, whose
+// holders need no server in order to finish.
 const (
-	smallResponse  = 512 << 10
-	largeResponses = 32
+	arrivingBudget = 96 << 20
+	spooledBudget  = 64 << 20
 )
 
-// The sizes of buffer that are kept for reuse are powers of two, from 1<<leastBits up to 1<<mostBits.
-const leastBits, mostBits = 15, 20
+// The sizes of buffer that an arriving response may have are powers of two, from
+// 1<<leastBits up to 1<<mostBits. They are kept for reuse.
+const leastBits, mostBits = 15, 21
 
 // memory lends out response buffers.
 type memory struct {
-	buffers [mostBits - leastBits + 1]sync.Pool
-	large   chan struct{}
+	buffers           [mostBits - leastBits + 1]sync.Pool
+	arriving, spooled *semaphore.Weighted
+	mostSpooled       int64
+	tempDir           string
 }
 
-func newMemory() *memory {
-	return &memory{large: make(chan struct{}, largeResponses)}
+func newMemory(tempDir string) *memory {
+	spooled := ram.Budget(spooledBudget)
+	return &memory{
+		arriving: semaphore.NewWeighted(ram.Budget(arrivingBudget)),
+		spooled:  semaphore.NewWeighted(spooled), mostSpooled: spooled, tempDir: tempDir,
+	}
 }
 
+// take returns nil if the buffer would be too large, or over the budget.
 func (m *memory) take(size int) *[]byte {
 	sizeBits := max(bits.Len(uint(size-1)), leastBits)
-	if sizeBits > mostBits {
-		return new(make([]byte, size))
+	if sizeBits > mostBits || !m.arriving.TryAcquire(1<<sizeBits) {
+		return nil
 	}
 	if buffer, ok := m.buffers[sizeBits-leastBits].Get().(*[]byte); ok {
 		return buffer
@@ -43,62 +58,94 @@ func (m *memory) take(size int) *[]byte {
 }
 
 func (m *memory) giveBack(buffer *[]byte) {
-	if buffer != nil && len(*buffer) <= 1<<mostBits {
+	if buffer != nil {
+		m.arriving.Release(int64(len(*buffer)))
 		m.buffers[bits.TrailingZeros(uint(len(*buffer)))-leastBits].Put(buffer)
 	}
 }
 
-// lease is the memory of one response, and the reader that meters its growth.
+// lease is the memory of one response.
 type lease struct {
 	memory   *memory
-	done     <-chan struct{}
-	conn     net.Conn
-	deadline time.Time
-	buffers  [2]*[]byte
-	first    [1]byte
-	firstErr error
-	read     int
-	isLarge  bool
+	buffers  [2]*[]byte // as it came, and without chunk framing
+	reserved int64      // of the budget for spooled responses
+
+	src       io.Reader
+	first     [1]byte
+	firstErr  error
+	read      int  // into the first buffer
+	isRefused bool // more memory
+	isCut     bool // a read was denied for that reason
 }
 
-// lease returns only once the answer has begun. So a request that waits holds no buffer,
-// and the few in use stay in the processor's cache.
-func (m *memory) lease(ctx context.Context, conn net.Conn, deadline time.Time) *lease {
-	l := &lease{memory: m, done: ctx.Done(), conn: conn, deadline: deadline}
+var errNoRoom = errors.New("no memory is left for responses")
+
+// read reads one response from conn, whose deadline is given. The lease is never nil.
+func (m *memory) read(ctx context.Context, conn net.Conn, deadline time.Time, limit int) (*wire.Response, *lease, error) {
+	l := &lease{memory: m, src: conn}
+	// A request that waits holds no buffer, so the few in use stay in the processor's cache.
 	_, l.firstErr = io.ReadFull(conn, l.first[:])
-	return l
+	resp, err := wire.Read(l, l.grow, limit)
+	if !l.isCut {
+		return resp, l, err
+	}
+
+	s := newSpool(m.tempDir, conn)
+	defer s.close()
+	s.keep(l.received())
+	l.release()
+	size := s.readAhead(limit)
+	left := time.Until(deadline) // the wait is ours, and not held against the server
+	weight := min(2*int64(size), m.mostSpooled)
+	if err := m.spooled.Acquire(ctx, weight); err != nil {
+		return nil, l, err
+	}
+	l.reserved = weight
+	_ = conn.SetDeadline(time.Now().Add(left)) // fails once closed, which Read reports better
+	growOnce := func(buf []byte, n int) []byte {
+		if n <= cap(buf)-len(buf) {
+			return buf
+		}
+		return slices.Grow(buf, max(n, size+1-len(buf)))
+	}
+	resp, err = wire.Read(s.replay(), growOnce, limit)
+	return resp, l, err
 }
 
-func (l *lease) Read(p []byte) (int, error) {
-	if l.firstErr != nil {
-		return 0, l.firstErr
-	}
+func (l *lease) received() []byte {
 	if l.read == 0 {
-		l.read = copy(p, l.first[:])
-		return l.read, nil
+		return l.first[:]
 	}
-	if l.read >= smallResponse && !l.isLarge {
-		left := time.Until(l.deadline) // the wait is ours, and not held against the server
-		select {
-		case l.memory.large <- struct{}{}:
-			l.isLarge = true
-		case <-l.done:
-			return 0, context.Canceled
-		}
-		_ = l.conn.SetDeadline(time.Now().Add(left)) // fails once closed, which Read reports better
+	return (*l.buffers[0])[:l.read]
+}
+
+func (l *lease) Read(p []byte) (n int, err error) {
+	switch {
+	case l.firstErr != nil:
+		return 0, l.firstErr
+	case l.isRefused:
+		l.isCut = true
+		return 0, errNoRoom
+	case l.read == 0:
+		n = copy(p, l.first[:])
+	default:
+		n, err = l.src.Read(p)
 	}
-	n, err := l.conn.Read(p)
 	l.read += n
 	return n, err
 }
 
-// grow is a [wire.Grow]. A response has at most two buffers: as it came, and without chunk framing.
+// grow is a [wire.Grow]. If it is refused, it leaves buf as it is, and the next read fails.
 func (l *lease) grow(buf []byte, n int) []byte {
-	if n <= cap(buf)-len(buf) {
+	if n <= cap(buf)-len(buf) || l.isRefused {
+		return buf
+	}
+	grown := l.memory.take(len(buf) + max(n, len(buf)/2))
+	if grown == nil {
+		l.isRefused = true
 		return buf
 	}
 	i := slices.IndexFunc(l.buffers[:], func(held *[]byte) bool { return held == nil || cap(buf) > 0 && &(*held)[0] == &buf[:1][0] })
-	grown := l.memory.take(len(buf) + max(n, len(buf)/2))
 	buf = append((*grown)[:0], buf...)
 	l.memory.giveBack(l.buffers[i])
 	l.buffers[i] = grown
@@ -106,10 +153,9 @@ func (l *lease) grow(buf []byte, n int) []byte {
 }
 
 func (l *lease) release() {
-	if l.isLarge {
-		<-l.memory.large
-	}
+	l.memory.spooled.Release(l.reserved)
 	for _, buffer := range l.buffers {
 		l.memory.giveBack(buffer)
 	}
+	*l = lease{memory: l.memory}
 }
