@@ -18,7 +18,7 @@ func verifyCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 	}
 	asJSON := jsonFlag(command)
-	repair := command.Flags().Bool("repair", false, "first seal what a kill left open, and write the index and graphs again")
+	repair := command.Flags().Bool("repair", false, "first seal what a kill left open, rebuild a damaged state, and write the index and graphs again")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		dir := folder.Dir(args[0])
 		if *repair {
@@ -34,6 +34,9 @@ func verifyCommand() *cobra.Command {
 			out.add("Checked", "%s, with %s, in %s", api.Count(v.Records, "record"), api.Count(v.Captures, "capture"), api.Count(int64(v.Files), "WARC file"))
 			for _, problem := range v.Problems {
 				out.add("Problem", "%s", problem)
+			}
+			if v.Hidden > 0 {
+				out.add("Replay", "the index has %s that pywb serves as empty; verify --repair mends it", api.Count(v.Hidden, "revisit"))
 			}
 			out.add("Faults", "%d", v.Faults)
 		})

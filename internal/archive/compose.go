@@ -6,6 +6,7 @@ import (
 	"crypto/sha1"
 	"encoding/base32"
 	"io"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -28,6 +29,9 @@ const (
 	smallRecord = 1024
 
 	maxFields = 16 // of a record's header
+
+	// headerField is where a metadata record keeps the HTTP header of an empty revisit.
+	headerField = "responseHeader"
 )
 
 // Digest returns b's SHA-1 in base 32, as CDXJ has it and, after "sha1:", WARC.
@@ -92,7 +96,8 @@ func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture)
 		subject = responseID
 		v.Stored.ResponseID = responseID
 		v.Stored.ResponseOffset = int64(out.Len())
-		block := capture.Response
+		v.Stored.IsEmpty = v.Original != nil && v.Status == http.StatusNotModified
+		block, contentType := capture.Response, "application/http;msgtype=response"
 		if v.Original == nil {
 			begin("response", responseID, requestID)
 			c.field(gowarc.WarcTruncated, v.Truncated)
@@ -101,19 +106,22 @@ func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture)
 			c.referTo(v)
 			block = block[:capture.HeaderLen]
 		}
+		if v.Stored.IsEmpty { // replay tools serve a revisit's own header if it has one, and a 304 has no body
+			block, contentType = nil, ""
+		}
 		c.field(gowarc.WarcPayloadDigest, "sha1:"+v.Digest)
-		c.write(out, "application/http;msgtype=response", block, !capture.Compressed)
+		c.write(out, contentType, block, !capture.Compressed)
 		v.Stored.ResponseLength = int64(out.Len()) - v.Stored.ResponseOffset
 	}
 
 	begin("metadata", newID(), subject)
-	c.write(out, "application/warc-fields", outcome(v), true)
+	c.write(out, "application/warc-fields", outcome(v, capture), true)
 	v.Stored.Length = int64(out.Len())
 	v.Stored.CRC = codec.Checksum(out.Bytes())
 }
 
 func (c *Composer) referTo(v *journal.Visit) {
-	if v.Status == 304 {
+	if v.Status == http.StatusNotModified {
 		c.field(gowarc.WarcProfile, gowarc.ProfileServerNotModifiedV1_1)
 	} else {
 		c.field(gowarc.WarcProfile, gowarc.ProfileIdenticalPayloadDigestV1_1)
@@ -124,7 +132,7 @@ func (c *Composer) referTo(v *journal.Visit) {
 }
 
 // outcome is the block of a visit's metadata record.
-func outcome(v *journal.Visit) []byte {
+func outcome(v *journal.Visit, capture Capture) []byte {
 	block := strconv.AppendFloat(append(make([]byte, 0, 64), "fetchTimeMs: "...), float64(v.Took)/float64(time.Millisecond), 'f', 3, 64)
 	add := func(name, value string) { block = append(block, "\r\n"+name+": "+value...) }
 	add("purpose", v.Purpose.String())
@@ -135,6 +143,9 @@ func outcome(v *journal.Visit) []byte {
 	}
 	if v.Original != nil {
 		add("bytesReceived", strconv.FormatInt(v.Bytes, 10))
+	}
+	if v.Stored.IsEmpty {
+		add(headerField, strconv.QuoteToASCII(string(capture.Response[:capture.HeaderLen])))
 	}
 	if v.Cause != "" {
 		add("error", v.Cause+": "+oneLine(v.Detail))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"strconv"
 
 	"github.com/nlnwa/gowarc/v3"
 
@@ -53,8 +54,7 @@ func (f *File) Exchanges(start, end int64) iter.Seq2[*Exchange, error] {
 					x.join(r)
 				}
 			case kind == "metadata" && x != nil:
-				x.Outcome = parseFields(string(r.Block))
-				x.End = r.Offset + r.Length
+				x.conclude(r)
 				if !flush() {
 					return
 				}
@@ -64,6 +64,20 @@ func (f *File) Exchanges(start, end int64) iter.Seq2[*Exchange, error] {
 			flush()
 		}
 	}
+}
+
+// captureAt returns a response or revisit record, with all that is known of what the server sent.
+func (f *File) captureAt(offset int64) (*Record, error) {
+	record, err := f.RecordAt(offset)
+	if err == nil && record.isEmpty() {
+		for x, err := range f.Exchanges(offset, f.Size) {
+			if err == nil {
+				record = x.Response
+			}
+			break
+		}
+	}
+	return record, err
 }
 
 // Skim returns a visit that the file [File.Holds], with little more of the response than
@@ -83,7 +97,7 @@ func (f *File) Skim(stored journal.Stored) (x *Exchange, err error) {
 	if err != nil {
 		return nil, err
 	}
-	x.Outcome = parseFields(string(metadata.Block))
+	x.conclude(metadata)
 	return x, nil
 }
 
@@ -98,4 +112,13 @@ func (x *Exchange) join(r *Record) bool {
 	}
 	*slot, x.End = r, r.Offset+r.Length
 	return true
+}
+
+// conclude adds the metadata record.
+func (x *Exchange) conclude(r *Record) {
+	x.Outcome = parseFields(string(r.Block))
+	x.End = r.Offset + r.Length
+	if x.Response != nil {
+		x.Response.notModified, _ = strconv.Unquote(x.Outcome.Get(headerField)) // "" if there is none
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"net/http"
 	"strings"
 	"time"
 
@@ -22,7 +23,7 @@ const (
 type IndexEntry struct {
 	URL      parser.URL `json:"url"`
 	Mime     string     `json:"mime"`
-	Status   int        `json:"status,string"`
+	Status   int        `json:"status,string"` // with which it replays
 	Digest   string     `json:"digest"`
 	Length   int64      `json:"length,string"`
 	Offset   int64      `json:"offset,string"`
@@ -35,11 +36,18 @@ func EntryOf(v *journal.Visit) IndexEntry {
 	if v.Original != nil {
 		e.Mime = revisitMime
 	}
+	if v.Stored.IsEmpty {
+		e.Status = http.StatusOK
+	}
 	return e
 }
 
 // IsRevisit reports whether the payload is in another record.
 func (e IndexEntry) IsRevisit() bool { return e.Mime == revisitMime }
+
+// Replays reports whether the record belongs in an index. One that holds a 304's header, as the
+// first release's revisits do, would be served as an empty page in place of the capture before it.
+func (e IndexEntry) Replays() bool { return e.Status != http.StatusNotModified }
 
 // Line returns the entry's CDXJ line, with its ending.
 func (e IndexEntry) Line(key string, date time.Time) []byte {
@@ -66,8 +74,12 @@ func (x *Index) AddVisit(v *journal.Visit) {
 	}
 }
 
-// Add indexes a record made at date.
-func (x *Index) Add(e IndexEntry, date time.Time) { x.sorter.Add(e.Line(x.keys.key(e.URL), date)) }
+// Add indexes a record made at date, if it replays.
+func (x *Index) Add(e IndexEntry, date time.Time) {
+	if e.Replays() {
+		x.sorter.Add(e.Line(x.keys.key(e.URL), date))
+	}
+}
 
 // WriteTo writes the lines in byte order.
 func (x *Index) WriteTo(w io.Writer) (written int64, err error) {

@@ -85,7 +85,7 @@ func load(dir folder.Dir, l Located) (*Page, *Record, error) {
 		return nil, nil, err
 	}
 	defer f.Close()
-	record, err := f.RecordAt(l.Offset)
+	record, err := f.captureAt(l.Offset)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,9 +94,9 @@ func load(dir folder.Dir, l Located) (*Page, *Record, error) {
 		return nil, nil, f.fault(l.Offset, fmt.Errorf("the record is not the capture of %s that should be there", l.URL))
 	}
 	return &Page{
-		URL: a.URL, Date: a.Date, Status: a.Status, Mime: l.Mime, Digest: a.Digest, File: f.Name, Offset: l.Offset,
+		URL: a.URL, Date: a.Date, Status: a.Response.Status, Mime: l.Mime, Digest: a.Digest, File: f.Name, Offset: l.Offset,
 		Truncated: record.Header.Get(gowarc.WarcTruncated),
-		Header:    a.Response.Header, RawHeader: record.Block[:a.Response.HeaderLen], Payload: a.Response.Payload,
+		Header:    a.Response.Header, RawHeader: record.message()[:a.Response.HeaderLen], Payload: a.Response.Payload,
 	}, record, nil
 }
 

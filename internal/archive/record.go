@@ -2,6 +2,7 @@ package archive
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ type Record struct {
 	Header         *gowarc.WarcFields
 	Block          []byte
 	Offset, Length int64 // in the file, compressed
+
+	notModified string // the HTTP header of an empty revisit, if its metadata record has been read
 }
 
 // Type returns the WARC-Type.
@@ -39,6 +42,19 @@ func (r Record) payloadDigest() string {
 	return strings.TrimPrefix(r.Header.Get(gowarc.WarcPayloadDigest), "sha1:")
 }
 
+// isEmpty reports whether r is the revisit record of a 304, and leaves the header to its original.
+func (r Record) isEmpty() bool { return len(r.Block) == 0 && r.Type() == "revisit" }
+
+// Response parses what a response or revisit record says that the server sent.
+func (r Record) Response() (*wire.Response, error) { return wire.Parse(r.message()) }
+
+func (r Record) message() []byte {
+	if r.isEmpty() {
+		return []byte(cmp.Or(r.notModified, "HTTP/1.1 304 Not Modified\r\n\r\n"))
+	}
+	return r.Block
+}
+
 // Answer is a response or revisit record, parsed.
 type Answer struct {
 	IndexEntry // with the media type as the header declares it
@@ -48,7 +64,7 @@ type Answer struct {
 
 // Answer parses a response or revisit record of the file name.
 func (r Record) Answer(name string) (a Answer, err error) {
-	if a.Response, err = wire.Parse(r.Block); err != nil {
+	if a.Response, err = r.Response(); err != nil {
 		return a, err
 	}
 	mime := revisitMime
@@ -56,6 +72,9 @@ func (r Record) Answer(name string) (a Answer, err error) {
 		mime = cmp.Or(parser.Response{Header: a.Response.Header}.MediaType(), "unk")
 	}
 	a.IndexEntry = IndexEntry{r.URL(), mime, a.Response.Status, r.payloadDigest(), r.Length, r.Offset, name}
+	if r.isEmpty() {
+		a.Status = http.StatusOK
+	}
 	a.Date, err = r.Date()
 	return a, err
 }

@@ -26,6 +26,8 @@ type Verification struct {
 	Captures int64    `json:"captures"` // response and revisit records
 	Faults   int64    `json:"faults"`
 	Problems []string `json:"problems"`
+	// Hidden counts the index's lines of 304s, each of which hides a page from replay.
+	Hidden int64 `json:"hidden"`
 }
 
 // Problem notes a fault.
@@ -132,7 +134,7 @@ func (v *verifier) check(name string, r *Record, shouldBeIndexed bool) error {
 		return err
 	}
 	v.originals.Add(r)
-	if shouldBeIndexed {
+	if shouldBeIndexed && c.Replays() {
 		v.index.Add(captureLine(v.keys.key(c.URL), c.Date, c.IndexEntry, 'W'))
 	}
 	if !c.IsRevisit() && Digest(c.Response.Payload) != c.Digest {
@@ -165,7 +167,9 @@ func (v *verifier) readIndex(path string) error {
 		}
 		previous = lines.Text()
 		v.expect(e.Filename)
-		if e.Offset < v.readable[e.Filename] {
+		if !e.Replays() {
+			v.Hidden++
+		} else if e.Offset < v.readable[e.Filename] {
 			v.index.Add(captureLine(key, date, e, 'I'))
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/netip"
 	"time"
 
@@ -168,8 +167,7 @@ func (p *packer) addCapture(name string, capture *archive.Record, outcome *gowar
 	if a.IsRevisit() {
 		p.Revisits++
 	}
-	// wabac.js would replay a 304 as one, with no body. Unlisted, it finds the capture that the 304 stands for.
-	if a.Status != http.StatusNotModified {
+	if a.Replays() {
 		p.index.Add(a.Line(key(a.URL), a.Date))
 	}
 	if p.pages.add(a, outcome) {

@@ -48,7 +48,7 @@ func newPages() *pages {
 
 // add lists a capture if it is a page that a person could open.
 func (p *pages) add(a archive.Answer, outcome *gowarc.WarcFields) bool {
-	if a.Status != http.StatusOK || outcome.Get("purpose") != "page" {
+	if a.Response.Status != http.StatusOK || outcome.Get("purpose") != "page" {
 		return false
 	}
 	entry := page{URL: a.URL, Time: a.Date.UTC().Format("2006-01-02T15:04:05.000Z"), Title: cmp.Or(p.title(a), string(a.URL))}

@@ -136,6 +136,7 @@ func (w *Workers) fetch(t *Task) {
 	t.capture = archive.Capture{Request: x.Request}
 	if err == nil {
 		t.capture = p.read(t.Job, x)
+		v.IsChunked = len(x.Response)-x.HeaderLen > len(x.Payload)
 		if v.Status == 304 && t.Job.Unchanged != nil {
 			v.Original = t.Job.Unchanged
 			v.Digest = t.Job.Unchanged.Digest

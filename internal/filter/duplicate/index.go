@@ -52,10 +52,13 @@ func (x *Index) Original(v *journal.Visit) *journal.Original {
 	if !ok {
 		return nil
 	}
-	if original := x.visitAt(offset).AsOriginal(offset); original.Digest == v.Digest {
-		return original
+	// pywb puts a revisit's header before the original's stored bytes, and would serve
+	// the chunk framing of those as text unless that header announces it.
+	earlier := x.visitAt(offset)
+	if earlier.Digest != v.Digest || earlier.IsChunked && !v.IsChunked {
+		return nil
 	}
-	return nil
+	return earlier.AsOriginal(offset)
 }
 
 // Finding is what a page's first answer turned out to be.

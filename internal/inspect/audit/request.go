@@ -86,7 +86,7 @@ func readRequest(x *archive.Exchange) (r *request, err error) {
 		return r, nil
 	}
 
-	response, err := wire.Parse(x.Response.Block)
+	response, err := x.Response.Response()
 	if err != nil {
 		return nil, err
 	}

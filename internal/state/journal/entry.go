@@ -20,6 +20,8 @@ type Entry struct {
 	Pass    *Pass     `cbor:"8,keyasint,omitempty"`
 	// Reoffer offers the links of the next so many old entries again, under new rules.
 	Reoffer int `cbor:"9,keyasint,omitempty"`
+	// Moved is the home page to which a seed has moved, taking its scope along.
+	Moved parser.URL `cbor:"40,keyasint,omitempty"`
 
 	// In a cluster:
 	Broadcast  *Broadcast  `cbor:"10,keyasint,omitempty"`
@@ -44,6 +46,8 @@ type Start struct {
 	UserAgent string `cbor:"2,keyasint"`
 	// Examples counts the words of the focus examples that are files.
 	Examples map[string]int `cbor:"3,keyasint,omitempty"`
+	// Keys is the urlkey.Rules under which the crawl files its URLs. It is the same in every run.
+	Keys uint8 `cbor:"10,keyasint,omitempty"`
 }
 
 // Seeds adds seeds.
@@ -131,6 +135,7 @@ type Visit struct {
 	LastModified string        `cbor:"19,keyasint,omitempty"`
 	RetryAfter   time.Duration `cbor:"20,keyasint,omitempty"`
 	Cookie       string        `cbor:"21,keyasint,omitempty"` // what a redirect asked to be sent back
+	IsChunked    bool          `cbor:"70,keyasint,omitempty"` // the payload came with chunk framing
 
 	Title   string `cbor:"22,keyasint,omitempty"`
 	Noindex bool   `cbor:"23,keyasint,omitempty"`
@@ -181,6 +186,7 @@ type Stored struct {
 	ResponseOffset int64  `cbor:"5,keyasint,omitempty"` // of the response or revisit record
 	ResponseLength int64  `cbor:"6,keyasint,omitempty"` // 0 if there is none
 	ResponseID     string `cbor:"7,keyasint,omitempty"`
+	IsEmpty        bool   `cbor:"8,keyasint,omitempty"` // it is the revisit record of a 304, without a block
 }
 
 // Original names the response record that holds a revisit's payload.
