@@ -8,6 +8,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 )
 
 // Refresh says which pages a run revisits. With nothing set, it is those that are due.
@@ -37,7 +38,7 @@ func (r *refresher) tick(now time.Time) error {
 	if isUnderWay && !r.hasBegun {
 		r.hasBegun, r.unreported = true, true
 		r.loop.notify("Resuming refresh pass %d.", l.Totals().Pass.Number)
-		return nil
+		return r.completePlan(l, now)
 	}
 	if p := l.Totals().Pass; r.unreported && (!isUnderWay && r.loop.inFlight == 0 || !now.Before(r.nextPass)) {
 		r.unreported = false
@@ -78,13 +79,35 @@ func (r *refresher) plan(l *ledger.Ledger, now time.Time) error {
 	return r.record(pass, r.query(now))
 }
 
+// completePlan adds what the pass under way would hold had no kill cut its planning short.
+func (r *refresher) completePlan(l *ledger.Ledger, now time.Time) error {
+	if r.Watch { // whose next pass does that
+		return nil
+	}
+	report := l.Totals().Pass
+	query := r.query(now)
+	query.Only = func(page *pages.Page) bool { return page.Tried.Before(report.Began) }
+	if r.Budget > 0 {
+		query.Most -= int(l.View.Counts().Due)
+		for page := range l.View.Pages("") {
+			if !query.Only(&page) && l.View.CanRevisit(&page) {
+				query.Most--
+			}
+		}
+		if query.Most <= 0 {
+			return nil
+		}
+	}
+	return r.record(journal.Pass{Number: report.Number, IsLimited: report.IsLimited}, query)
+}
+
 func (r *refresher) query(now time.Time) revisit.Query {
 	return revisit.Query{Now: now, All: r.All || r.Budget > 0, Most: r.Budget, Feedback: r.loop.feedback, Scratch: folder.Dir(r.loop.Config.Output).State()}
 }
 
 // record makes the pages that a query chooses due, in a pass.
 func (r *refresher) record(pass journal.Pass, query revisit.Query) error {
-	l, now := r.loop.ledger, query.Now
+	l := r.loop.ledger
 	query.Pass = pass.Number
 	for batch, err := range revisit.Choose(l.View, query) {
 		if err != nil {
@@ -92,8 +115,8 @@ func (r *refresher) record(pass journal.Pass, query revisit.Query) error {
 		}
 		pass.URLs = slices.Clone(batch.URLs)
 		pass.Band = batch.Band
-		r.unreported = r.Watch
-		if err := l.Record(&journal.Entry{Time: now, Pass: &pass}); err != nil {
+		r.unreported = r.unreported || r.Watch
+		if err := l.Record(&journal.Entry{Time: query.Now, Pass: &pass}); err != nil {
 			return err
 		}
 		if err := r.loop.checkpoints.takeIfFull(); err != nil {

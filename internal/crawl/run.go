@@ -13,6 +13,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
+	"github.com/sidecrawl/sidecrawl/internal/filter/urlkey"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
@@ -79,6 +80,10 @@ func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (sta
 	t := l.Totals()
 	if t.Seeds > 0 && !slices.Equal(l.Config().Scope.SameURL, p.Config.Scope.SameURL) {
 		return status, &config.Error{Err: fmt.Errorf("scope.same_url cannot change once a crawl has begun; it was %q", l.Config().Scope.SameURL)}
+	}
+	p.opening.Keys = t.Start.Keys
+	if t.Began.IsZero() {
+		p.opening.Keys = uint8(urlkey.Latest)
 	}
 	loop, err := newLoop(l, p, options)
 	if err != nil {

@@ -36,7 +36,10 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) (urls int64) {
 		l.applyPass(e.Pass, e.Made())
 	case e.Reoffer > 0:
 		l.applyReoffer(e.Reoffer)
+	case e.Moved != "":
+		l.applyMove(e.Moved)
 	}
+	l.catchUpWithMoves(end)
 	return 0
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/base/codec"
 	"github.com/sidecrawl/sidecrawl/internal/filter/duplicate"
+	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/budget"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
@@ -105,7 +106,7 @@ func assemble(log *Log) *Ledger {
 	l.discovery = &Discovery{parts: p, visitAt: log.Visit}
 	l.Planner = &Planner{parts: p, visitAt: log.Visit, budget: l.Budget}
 	l.View = &View{parts: p, log: log, planner: l.Planner, budget: l.Budget}
-	p.rules = rules{steering: &p.totals.Steering, guard: p.guard, seeds: l.View.Seeds, fail: log.Fail}
+	p.rules = rules{steering: &p.totals.Steering, guard: p.guard, seeds: l.View.Seeds, moves: scope.NewMoves(db), fail: log.Fail}
 	return l
 }
 
@@ -184,6 +185,9 @@ func (l *Ledger) Broadcast(e *journal.Entry) error {
 
 // Store records a visit, after appending its composed records, if it has any, to the archive.
 func (l *Ledger) Store(v *journal.Visit, records []byte, now time.Time) error {
+	if err := l.announceMove(v, now); err != nil {
+		return err
+	}
 	if len(records) > 0 {
 		if err := l.ensureWARC(now); err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 // that checkpoints can come between them.
 func (l *Ledger) reoffer(end int64, now time.Time) {
 	l.totals.ReofferAt, l.totals.ReofferEnd = 0, end
+	l.totals.ReoffersOnlyLinks = false
 	l.totals.FailuresBefore = now
 }
 
@@ -34,6 +35,10 @@ func (l *Ledger) applyReoffer(entries int) {
 		t.IsRebanding = t.RebandAt > 0
 		return
 	}
+	why := newRules
+	if t.ReoffersOnlyLinks {
+		why = repeat
+	}
 	for e, err := range l.Log.journal.From(t.ReofferAt) {
 		l.Log.Fail(err)
 		if err != nil || entries <= 0 || !l.IsReoffering() {
@@ -42,11 +47,11 @@ func (l *Ledger) applyReoffer(entries int) {
 		entries--
 		t.ReofferAt = e.End
 		if e.Seeds != nil {
-			l.discovery.offerSeeds(e.Seeds.List, e.Offset, true)
+			l.discovery.offerSeeds(e.Seeds.List, e.Offset, why == newRules)
 			entries -= len(e.Seeds.List) / urlsPerEntry
 		} else if v := e.AnyVisit(); v != nil && v.Purpose != journal.Robots {
 			if page, _ := l.pages.Get(v.URL); page.LinksEntry() == e.Offset {
-				l.discovery.follow(v, e.Offset, newRules)
+				l.discovery.follow(v, e.Offset, why)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
+	"github.com/sidecrawl/sidecrawl/internal/filter/urlkey"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -25,9 +26,11 @@ type rules struct {
 	steering *Steering
 	guard    *trap.Guard
 	seeds    func() iter.Seq[journal.Seed]
+	moves    scope.Moves
 	fail     func(error)
 
 	same     parser.Equivalence
+	keys     urlkey.Rules
 	compiled *scope.Scope // nil until first needed: it may have a million seeds to read
 	slowed   []slowdown
 }
@@ -38,6 +41,7 @@ func (r *rules) load(start *journal.Start) {
 	r.fail(err)
 	r.same, err = parser.NewEquivalence(r.Scope.SameURL...)
 	r.fail(err)
+	r.keys = urlkey.Rules(start.Keys)
 	r.compiled = nil
 	r.loadSlowed()
 	r.loadAllowed()
@@ -69,13 +73,16 @@ func (r *rules) scope() *scope.Scope {
 		for seed := range r.seeds() {
 			s.AddSeed(seed.URL)
 		}
+		for home := range r.moves.All() {
+			s.AddSeed(home)
+		}
 	}
 	return s
 }
 
 // key returns the hash under which a URL and its equivalents are known.
 func (r *rules) key(u parser.URL) uint64 {
-	return xxh3.HashString(r.same.Key(trap.WithoutSession(u)))
+	return xxh3.HashString(r.same.Key(r.keys.Strip(u)))
 }
 
 func (r *rules) item(u parser.URL, p provenance) frontier.Item {

@@ -21,10 +21,12 @@ const (
 func (r *rules) step(from *journal.Visit, hop uint8, link *parser.Link) (offer, scope.Refusal) {
 	o := offer{URL: link.URL, Hop: min(hop, lastHop-1) + 1}
 	reach := o.Hop // the hop at which following it gains a page
+	// An instant refresh is a redirect for as long as the chain may grow, and then the link that it also is.
+	isRedirect := link.Kind == parser.Redirect || link.IsInstant && !link.Nofollow && from.Chain < maxChain
 	switch kind := link.Kind; {
 	case !link.URL.IsWeb():
 		return o, scope.Refusal{Rule: "scheme", Detail: "not http or https"}
-	case kind == parser.Redirect:
+	case isRedirect:
 		o.provenance = provenanceOf(from)
 		o.Chain++
 		o.Fallback = 0

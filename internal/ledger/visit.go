@@ -20,6 +20,10 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 	}
 	item := l.rules.item(v.URL, provenanceOf(v))
 	label := l.queue.Label(item.Key)
+	if label.State == frontier.Unknown { // an earlier release followed the link to it, or damage took that link
+		label = frontier.Label{State: frontier.Queued, Hop: v.Hop}
+		l.queue.push(item, label, 0)
+	}
 	l.hosts.NoteContact(v, label.Attempts)
 	page := l.notePage(v, offset, now)
 
@@ -98,6 +102,7 @@ func (l *Ledger) assess(v *journal.Visit, offset int64, page *pages.Page, label 
 	}
 	l.findDuplicate(v, offset, page)
 	l.totals.countRelevance(v)
+	l.noteStray(v)
 	unread = l.learner.Learn(v)
 	l.queue.order.Visited(v, score, uint64(l.totals.Applied))
 	return unread

@@ -12,7 +12,7 @@ const (
 	maxDepth      = 20
 	maxRepeats    = 3 // of one path segment, or one query parameter with its value
 	maxParameters = 40
-	// leastToken is the shortest value taken for a session id: a short sid is as often a story's.
+	// leastToken is the shortest segment of a path that is taken for an id, whatever its letters.
 	leastToken = 16
 )
 
@@ -47,52 +47,6 @@ func repeats(s, separator string) bool {
 		}
 	}
 	return false
-}
-
-// WithoutSession returns u less any session id, so that all of a page's sessions are one URL.
-func WithoutSession(u parser.URL) parser.URL {
-	s := string(u)
-	for from := 0; ; {
-		n := strings.IndexByte(s[from:], '=')
-		if n < 0 {
-			return tidied(s, u)
-		}
-		equals := from + n
-		start := strings.LastIndexAny(s[from:equals], "?&;") + from
-		end := len(s)
-		if n := strings.IndexAny(s[equals:], "?&;/"); n >= 0 {
-			end = equals + n
-		}
-		if start < from || !isSession(strings.ToLower(s[start+1:equals]), s[equals+1:end]) {
-			from = equals + 1
-			continue
-		}
-		if s[start] == '?' && end < len(s) {
-			start, end = start+1, end+1
-		}
-		s, from = s[:start]+s[end:], start-1
-	}
-}
-
-// tidied returns what is left of u as a URL. It may have gained a dot segment or, if
-// the id stood in the host, lost its server.
-func tidied(left string, u parser.URL) parser.URL {
-	if len(left) < len(u) {
-		if tidy, err := parser.ParseURL(left); err == nil && tidy.Origin() == u.Origin() {
-			return tidy
-		}
-	}
-	return u
-}
-
-func isSession(name, value string) bool {
-	switch name {
-	case "jsessionid", "phpsessid", "cfid", "cftoken", "zenid", "oscsid":
-		return true
-	case "sid", "sess", "session", "sessid", "sessionid", "session_id", "session-id":
-		return len(value) >= leastToken
-	}
-	return strings.HasPrefix(name, "aspsessionid")
 }
 
 // WholeSite is the pattern that every URL has.

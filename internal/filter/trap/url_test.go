@@ -31,26 +31,6 @@ func TestCheck(t *testing.T) {
 	}
 }
 
-func TestWithoutSession(t *testing.T) {
-	const token = "0123456789abcdef"
-	for target, want := range map[string]string{
-		"/a;jsessionid=x":                   "/a",
-		"/a;JSESSIONID=x?b=1":               "/a?b=1",
-		"/a?PHPSESSID=x":                    "/a",
-		"/a?sid=" + token + "&b=1":          "/a?b=1",
-		"/a?b=1&sid=" + token + "&c=2":      "/a?b=1&c=2",
-		"/a?CFID=1&CFTOKEN=2":               "/a",
-		"/a?ASPSESSIONIDQQGG=x&b":           "/a?b",
-		"/story?sid=2031":                   "/story?sid=2031",
-		"/a?inside=" + token:                "/a?inside=" + token,
-		"/a=b/phpsessid=x?q=jsessionid=y&=": "/a=b/phpsessid=x?q=jsessionid=y&=",
-	} {
-		if got := WithoutSession(parser.URL(origin + target)); got != parser.URL(origin+want) {
-			t.Errorf("%s: %s, want %s", target, got, want)
-		}
-	}
-}
-
 func TestPatterns(t *testing.T) {
 	for target, want := range map[string]string{
 		"/":                     "/ *",
