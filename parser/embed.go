@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"net/http"
 	"strings"
+
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
 )
 
 // readSrcset notes the candidates of a list such as "a.png 1x, b.png 2x".
@@ -22,9 +24,18 @@ func (e *Extractor) readSrcset(srcset []byte) {
 	}
 }
 
+func lazyAttributes() []string {
+	return []string{"data-src", "data-lazy-src", "data-original", "data-poster", "data-srcset", "data-lazy-srcset"}
+}
+
+var anyLazyAttribute = htmlscan.NewNames(lazyAttributes()...)
+
 // readLazy notes what a script would load into the element once it scrolls into view.
 func (e *Extractor) readLazy() {
-	for _, name := range [...]string{"data-src", "data-lazy-src", "data-original", "data-poster", "data-srcset", "data-lazy-srcset"} {
+	if !e.document.MayHave(anyLazyAttribute) {
+		return
+	}
+	for _, name := range lazyAttributes() {
 		value, _ := e.document.Attr(name)
 		switch {
 		case len(value) == 0:

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
@@ -9,9 +10,9 @@ import (
 
 // normalizeEscapes gives equal spellings of a path one form (RFC 3986 §6.2.2):
 // unreserved characters are decoded, other escapes are upper-cased, and
-// controls, spaces, non-ASCII bytes and the bytes of also are encoded.
-func normalizeEscapes(s, also string) string {
-	clean := cleanLength(s, also)
+// bytes that are not plain are encoded.
+func normalizeEscapes(s string, plain *htmlscan.Set) string {
+	clean := plain.SpanString(s)
 	if clean == len(s) {
 		return s
 	}
@@ -31,22 +32,16 @@ func normalizeEscapes(s, also string) string {
 			out = append(out, c)
 		}
 		i++
-		clean = cleanLength(s[i:], also)
+		clean = plain.SpanString(s[i:])
 		out = append(out, s[i:i+clean]...)
 	}
 	return string(out)
 }
 
-// cleanLength returns how many bytes at the start of s neither begin an escape nor need one.
-func cleanLength(s, also string) int {
-	n := 0
-	if also == "" {
-		n = unescaped.SpanString(s)
-	}
-	for n < len(s) && unescaped.Has(s[n]) && strings.IndexByte(also, s[n]) < 0 {
-		n++
-	}
-	return n
+// allBut returns the printable bytes other than space, "%" and those.
+func allBut(those string) *htmlscan.Set {
+	isOne := func(c byte) bool { return strings.IndexByte(those, c) >= 0 }
+	return htmlscan.NewSet(alphanumeric + string(slices.DeleteFunc([]byte(punctuation), isOne)))
 }
 
 func appendEscape(out []byte, c byte) []byte {
@@ -72,7 +67,7 @@ const (
 var (
 	whiteSpace = htmlscan.NewSet(" \t\n\f\r")
 	printable  = htmlscan.NewSet(alphanumeric + punctuation + " %")
-	unescaped  = htmlscan.NewSet(alphanumeric + punctuation)
+	plainInKey = allBut("")
 )
 
 func skipSpace(in []byte, i int) int { return i + whiteSpace.Span(in[i:]) }

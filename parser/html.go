@@ -59,14 +59,14 @@ func (e *Extractor) readHTML(r Response) resolver {
 }
 
 // newSkimmer names the commonest elements that neither [Extractor.readElement] nor
-// [Extractor.readRawText] knows, and what [Extractor.readGlobalAttributes] looks for.
+// [Extractor.readRawText] knows.
 func newSkimmer() *htmlscan.Skimmer {
 	const (
 		inline = "kbd var sup sub small tt acronym abbr cite font samp i b em strong code span"
 		blocks = "polygon circle rect line stop defs symbol text g path svg time main aside figure picture article nav header footer " +
 			"section select option label hr h1 h2 h3 h4 h5 h6 center thead tbody table ol ul dl pre th br dt dd tr td p li div"
 	)
-	return htmlscan.NewSkimmer(strings.Fields(inline), strings.Fields(blocks), []string{"background", "data-href", "data-uri", "onclick"})
+	return htmlscan.NewSkimmer(strings.Fields(inline), strings.Fields(blocks), notableAttributes())
 }
 
 // readTag takes what the tag under the scanner means for the text and the links.
@@ -151,9 +151,17 @@ func (e *Extractor) readElement() {
 	}
 }
 
+var globalAttributes = htmlscan.NewNames(append(notableAttributes(), "style")...)
+
+// notableAttributes are the global attributes but for style, which refers only by a parenthesis.
+func notableAttributes() []string { return []string{"background", "data-href", "data-uri", "onclick"} }
+
 // readGlobalAttributes takes the references that any element can carry.
 func (e *Extractor) readGlobalAttributes() {
 	d := &e.document
+	if !d.MayHave(globalAttributes) {
+		return
+	}
 	e.referBy(Embed, "background")
 	e.referBy(Mention, "data-href", "data-uri")
 	if script, ok := d.Attr("onclick"); ok {

@@ -44,7 +44,7 @@ func NewEquivalence(names ...string) (Equivalence, error) {
 // never for requesting.
 func (e Equivalence) Key(u URL) string {
 	if strings.IndexByte(string(u), '%') >= 0 {
-		u = URL(normalizeEscapes(string(u), ""))
+		u = URL(normalizeEscapes(string(u), plainInKey))
 	}
 	if e.flags == 0 {
 		return string(u)

@@ -44,7 +44,7 @@ func (s SiteOptOuts) Check(u URL) (o OptOuts) {
 	if s.IsEmpty() {
 		return 0
 	}
-	target := normalizeEscapes(u.Target(), "*$"+browserEscaped)
+	target := normalizeEscapes(u.Target(), plainInTarget)
 	if s.signals.longestReserves(target) {
 		o |= ContentSignal
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/temoto/robotstxt"
@@ -23,8 +24,9 @@ type Robots struct {
 	CrawlDelay time.Duration
 	Sitemaps   []string // as written; they belong to no group
 
-	rules  []*robotsRule // the first match decides
-	others []otherRobots
+	rules    []*robotsRule // the first match decides
+	others   []otherRobots
+	textSize int // of the file, which the rules' strings are parts of
 }
 
 // Verdict is what a robots.txt says about a URL, and where it says so.
@@ -114,6 +116,7 @@ func parseRobots(body []byte, agent string) (_ *Robots, isNamed bool) {
 		r = &named
 	}
 	r.Sitemaps = sitemaps
+	r.textSize = len(body)
 	slices.SortStableFunc(r.rules, func(a, b *robotsRule) int { return cmp.Compare(b.precedence(), a.precedence()) })
 	return r, isNamed
 }
@@ -131,11 +134,24 @@ func (r *Robots) Check(u URL) Verdict {
 	return own
 }
 
+// Size returns about how many bytes of memory r holds. It grows as checks make rules ready for matching.
+func (r *Robots) Size() int {
+	const perFile, perRule, perSitemap = 200, 200, 32
+	size := perFile + r.textSize + perRule*len(r.rules) + perSitemap*len(r.Sitemaps)
+	for _, rule := range r.rules {
+		size += int(rule.matcherSize.Load())
+	}
+	for _, other := range r.others {
+		size += other.rules.Size()
+	}
+	return size
+}
+
 func (r *Robots) check(u URL) Verdict {
 	if len(r.rules) == 0 || u.Target() == "/robots.txt" {
 		return Verdict{Allowed: true}
 	}
-	target := normalizeEscapes(u.Target(), "*$"+browserEscaped)
+	target := normalizeEscapes(u.Target(), plainInTarget)
 	for _, rule := range r.rules {
 		if rule.matches(target) {
 			field := "Disallow: "
@@ -150,6 +166,8 @@ func (r *Robots) check(u URL) Verdict {
 
 // browserEscaped are characters that a URL may hold encoded where a rule has them plain.
 const browserEscaped = "\"'<>^`{|}"
+
+var plainInRule, plainInTarget = allBut("$" + browserEscaped), allBut("*$" + browserEscaped)
 
 func robotsLines(body []byte) []string {
 	if len(body) > MaxRobotsSize {
@@ -182,7 +200,7 @@ func splitRobotsLine(line string) (field, value string) {
 // meantField corrects one slip of the finger. Allow is never guessed at, since that could open
 // what a site has closed.
 func meantField(field string) string {
-	if field == "dissalow" || field == "disallowed" {
+	if field == "disallow" || field == "dissalow" || field == "disallowed" {
 		return "disallow"
 	}
 	for _, known := range [...]string{"disallow", "user-agent", "crawl-delay", "sitemap"} {
@@ -234,13 +252,14 @@ type robotsRule struct {
 	longest string // its longest literal piece
 	least   int    // the length of the shortest target that can match
 
-	compile sync.Once
-	matcher *robotstxt.Group
+	compile     sync.Once
+	matcher     *robotstxt.Group
+	matcherSize atomic.Int32
 }
 
 func newRobotsRule(allow bool, written string, line int) *robotsRule {
 	body, anchored := strings.CutSuffix(written, "$")
-	body = normalizeEscapes(body, "$"+browserEscaped)
+	body = normalizeEscapes(body, plainInRule)
 	r := &robotsRule{allow: allow, line: line, written: written, pattern: body}
 	if anchored {
 		r.pattern += "$"
@@ -275,6 +294,7 @@ func (r *robotsRule) matches(target string) bool {
 		pattern := slices.CompactFunc([]byte(r.pattern), func(a, b byte) bool { return a == '*' && b == '*' })
 		if file, err := robotstxt.FromString("User-agent: *\nDisallow: " + anchor + string(pattern)); err == nil {
 			r.matcher = file.FindGroup("*")
+			r.matcherSize.Store(int32(1500 + 60*len(pattern))) // as measured of a regular expression
 		}
 	})
 	if r.matcher == nil {

@@ -14,8 +14,23 @@ var (
 	coded         = NewSet("&\r\x00")
 )
 
-// nameBit is a hash of a name, by which most searches of a tag end at once.
-func nameBit(length int, last byte) uint64 { return 1 << ((uint(length)*11 + uint(last%32)) % 64) }
+// nameBit is a hash of a name, by which most searches of a tag end at once. The factors
+// are chosen so that the commonest names do not collide with those that a crawler seeks.
+func nameBit(length int, last byte) Names { return 1 << ((uint(length)*55 + uint(last%32)) % 64) }
+
+// Names is a set of attributes' names, by their hashes.
+type Names uint64
+
+// NewNames returns the set of those names.
+func NewNames(names ...string) (set Names) {
+	for _, name := range names {
+		set |= nameBit(len(name), name[len(name)-1])
+	}
+	return set
+}
+
+// MayHave reports false only if the tag has none of the attributes.
+func (s *Scanner) MayHave(names Names) bool { return s.attrNames&names != 0 }
 
 // readAttribute reads the attribute that begins at i and returns where it ends.
 func (s *Scanner) readAttribute(i int) int {
@@ -27,7 +42,7 @@ func (s *Scanner) readAttribute(i int) int {
 		i += attributeEnds.Index(in[i:])
 	}
 	a.name.end = i
-	s.attrBits |= nameBit(i-a.name.start, in[i-1])
+	s.attrNames |= nameBit(i-a.name.start, in[i-1])
 	i = skipSpace(in, i)
 	if i < len(in) && in[i] == '=' {
 		i = skipSpace(in, i+1)
@@ -46,11 +61,14 @@ func (s *Scanner) readAttribute(i int) int {
 // RawAttr returns the value of the tag's first attribute of that name, as it is written.
 // The name must be in lower case.
 func (s *Scanner) RawAttr(name string) (value []byte, found bool) {
-	if s.attrBits&nameBit(len(name), name[len(name)-1]) == 0 {
+	if !s.MayHave(nameBit(len(name), name[len(name)-1])) {
 		return nil, false
 	}
 	for _, a := range s.attrs {
-		if a.name.end-a.name.start == len(name) && EqualLower(s.at(a.name), name) {
+		if a.name.end-a.name.start != len(name) {
+			continue
+		}
+		if written := s.at(a.name); string(written) == name || EqualLower(written, name) {
 			return s.at(a.value), true
 		}
 	}

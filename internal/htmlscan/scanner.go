@@ -17,7 +17,7 @@ type Scanner struct {
 	isEnd     bool
 	isUpper   bool // the name has to be lowered
 	attrs     []attribute
-	attrBits  uint64 // the union of their [nameBit]
+	attrNames Names
 
 	lowered []byte
 }
@@ -102,7 +102,7 @@ func (s *Scanner) readTag(start, i int) bool {
 		s.isUpper = true
 	}
 	s.attrs = s.attrs[:0]
-	s.attrBits = 0
+	s.attrNames = 0
 	for i = s.name.end; i < len(in); {
 		switch c := in[i]; {
 		case c == '>':
