@@ -19,6 +19,8 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/audit"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/crawllog"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/export"
 	"github.com/sidecrawl/sidecrawl/internal/links/backlinks"
 	"github.com/sidecrawl/sidecrawl/internal/links/compare"
 	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
@@ -41,6 +43,9 @@ func outputs() map[string]reflect.Type {
 		"show":                            reflect.TypeFor[archive.Page](),
 		"verify":                          reflect.TypeFor[archive.Verification](),
 		"pack":                            reflect.TypeFor[wacz.Summary](),
+		"pages":                           reflect.TypeFor[crawllog.Row](),
+		"export":                          reflect.TypeFor[export.Summary](),
+		"A document of an export":         reflect.TypeFor[export.Document](),
 		"graph build":                     reflect.TypeFor[ingest.Result](),
 		"graph stats":                     reflect.TypeFor[graphfile.Stats](),
 		"graph rank":                      reflect.TypeFor[rankSummary](),

@@ -89,6 +89,7 @@ func (p *processor) readPage(job *ledger.Job, response parser.Response) {
 	v.Links = page.Links
 	v.Title = page.Title
 	v.Noindex = page.Noindex
+	v.OptOuts = page.OptOuts
 	if page.TooManyLinks {
 		v.Detail = cmp.Or(v.Detail, "the links past the first 50,000, or past the limit on size, were left out")
 	}
@@ -130,6 +131,7 @@ func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser
 	}
 	p.text.Read(page.Text)
 	v.Text = p.text.Hash | 1
+	v.IsShell = parser.IsScriptShell(response, page)
 	if job.IsFirst && v.Truncated != wire.CutByDisconnect { // which will be tried again, and must not meet itself
 		v.Sketch, v.IsBarren = p.text.Judge(p.phrases, v.URL, page.Links...)
 	}

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
@@ -29,5 +28,5 @@ type blocksQuestion struct{}
 func (blocksQuestion) path() string { return "/blocks" }
 
 func (blocksQuestion) answer(l *ledger.View, _ *Live, _ time.Time) []string {
-	return slices.Concat(l.Config().Scope.Block, l.Totals().Steering.Blocked)
+	return termsOf(l).Blocks
 }

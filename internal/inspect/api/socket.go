@@ -47,6 +47,7 @@ func Serve(ctx context.Context, dir folder.Dir, engine Engine) error {
 	answer[steeringQuestion](mux, engine)
 	answer[recentQuestion](mux, engine)
 	answer[blocksQuestion](mux, engine)
+	answer[inventoryQuestion](mux, engine)
 	handle(mux, controlPath, func(ctx context.Context, c journal.Control) (Outcome, error) {
 		urls, err := engine.Control(ctx, c)
 		return Outcome{Action: c.Action, URLs: urls, Running: true}, err

@@ -4,6 +4,7 @@ package robots
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -81,6 +82,9 @@ func (c *Cache) Reconfigure() { c.parsed.Purge() }
 
 // Origin returns an origin's row, for reading.
 func (c *Cache) Origin(name string) *Origin { return c.origins.Get(name) }
+
+// From yields the origins' rows from a name on.
+func (c *Cache) From(name string) iter.Seq2[string, Origin] { return c.origins.From(name) }
 
 // SetCookie keeps the cookie that an origin must be sent.
 func (c *Cache) SetCookie(name, cookie string) { c.origins.Edit(name).Cookie = cookie }

@@ -142,6 +142,9 @@ type Visit struct {
 	Links   Links  `cbor:"24,keyasint,omitzero"`
 	Robots  []byte `cbor:"25,keyasint,omitempty"` // the body of a robots.txt
 
+	OptOuts parser.OptOuts `cbor:"60,keyasint,omitempty"` // the page's own
+	IsShell bool           `cbor:"61,keyasint,omitempty"` // it is empty until its scripts run
+
 	Stored   Stored    `cbor:"26,keyasint,omitzero"`
 	Original *Original `cbor:"27,keyasint,omitempty"` // set if it is stored as a revisit record
 

@@ -47,11 +47,16 @@ func (c *Cache[T]) Edit(key string) *T {
 }
 
 // Scan is [Table.Scan], edits included.
-func (c *Cache[T]) Scan(prefix string) iter.Seq2[string, T] {
+func (c *Cache[T]) Scan(prefix string) iter.Seq2[string, T] { return c.withEdits().Scan(prefix) }
+
+// From is [Table.From], edits included.
+func (c *Cache[T]) From(key string) iter.Seq2[string, T] { return c.withEdits().From(key) }
+
+func (c *Cache[T]) withEdits() Table[T] {
 	for key, row := range c.edited {
 		c.table.Put(key, row)
 	}
-	return c.table.Scan(prefix)
+	return c.table
 }
 
 func (c *Cache[T]) save() {

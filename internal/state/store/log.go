@@ -72,21 +72,29 @@ func (l *Log) Read(address uint64, use func([]byte)) (ok bool) {
 }
 
 // Blocks yields the blocks, oldest first. No record spans two. Each is valid until the next.
-func (l *Log) Blocks() iter.Seq[[]byte] { return l.blocks(func(i uint64) uint64 { return 1 + i }) }
+func (l *Log) Blocks() iter.Seq[[]byte] { return l.Some(0, l.block) }
+
+// Len returns the number of blocks.
+func (l *Log) Len() uint64 { return l.block }
+
+// Some is Blocks for those from one count of blocks up to another.
+func (l *Log) Some(from, to uint64) iter.Seq[[]byte] {
+	return l.blocks(min(to, l.block)-min(from, l.block), func(i uint64) uint64 { return 1 + from + i })
+}
 
 // Backward is Blocks, newest first.
 func (l *Log) Backward() iter.Seq[[]byte] {
-	return l.blocks(func(i uint64) uint64 { return l.block - i })
+	return l.blocks(l.block, func(i uint64) uint64 { return l.block - i })
 }
 
-func (l *Log) blocks(number func(uint64) uint64) iter.Seq[[]byte] {
+func (l *Log) blocks(count uint64, number func(uint64) uint64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		var block []byte
 		keep := func(b []byte) {
 			prefetch(b)
 			block = append(block[:0], b...)
 		}
-		for i := range l.block {
+		for i := range count {
 			if number(i) == l.block && len(l.open) == 0 {
 				continue
 			}

@@ -3,3 +3,6 @@
 package store
 
 func prefetch([]byte) {}
+
+// Shed does nothing here.
+func (*DB) Shed() {}

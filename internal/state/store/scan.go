@@ -22,15 +22,20 @@ type row struct {
 // Scan yields, in key order, the rows whose key starts with prefix. The loop may
 // use the DB; whether it sees its own writes is unspecified.
 func (db *DB) Scan(bucket, prefix string) iter.Seq2[string, []byte] {
+	return db.scan(bucket, prefix, prefix)
+}
+
+// scan starts at the key from.
+func (db *DB) scan(bucket, prefix, from string) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		recent := db.recent(bucket, prefix)
+		recent := db.recent(bucket, prefix, from)
 		keys := slices.Sorted(maps.Keys(recent))
 		yieldRecent := func() bool {
 			key := keys[0]
 			keys = keys[1:]
 			return recent[key] == nil || yield(key, recent[key])
 		}
-		for rows := db.stored(bucket, prefix, prefix); len(rows) > 0; rows = db.stored(bucket, prefix, rows[len(rows)-1].key+"\x00") {
+		for rows := db.stored(bucket, prefix, from); len(rows) > 0; rows = db.stored(bucket, prefix, rows[len(rows)-1].key+"\x00") {
 			for _, r := range rows {
 				for len(keys) > 0 && keys[0] < r.key {
 					if !yieldRecent() {
@@ -51,13 +56,13 @@ func (db *DB) Scan(bucket, prefix string) iter.Seq2[string, []byte] {
 }
 
 // recent returns the uncommitted rows under prefix.
-func (db *DB) recent(bucket, prefix string) map[string][]byte {
+func (db *DB) recent(bucket, prefix, from string) map[string][]byte {
 	db.mu.RLock()
 	defer db.mu.RUnlock()
 	rows := map[string][]byte{}
 	for _, b := range []batch{db.frozen, db.filling} {
 		for key, value := range b[bucket] {
-			if strings.HasPrefix(key, prefix) {
+			if key >= from && strings.HasPrefix(key, prefix) {
 				rows[key] = value
 			}
 		}

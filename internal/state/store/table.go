@@ -43,9 +43,14 @@ func (t Table[T]) Put(key string, row *T) {
 func (t Table[T]) Delete(key string) { t.db.Put(t.bucket, key, nil) }
 
 // Scan is [DB.Scan] with the rows decoded.
-func (t Table[T]) Scan(prefix string) iter.Seq2[string, T] {
+func (t Table[T]) Scan(prefix string) iter.Seq2[string, T] { return t.scan(prefix, prefix) }
+
+// From yields the rows from a key on.
+func (t Table[T]) From(key string) iter.Seq2[string, T] { return t.scan("", key) }
+
+func (t Table[T]) scan(prefix, from string) iter.Seq2[string, T] {
 	return func(yield func(string, T) bool) {
-		for key, value := range t.db.Scan(t.bucket, prefix) {
+		for key, value := range t.db.scan(t.bucket, prefix, from) {
 			row, err := t.codec.Decode(value)
 			t.db.failToDecode(err)
 			if err != nil || !yield(key, row) {

@@ -1,0 +1,204 @@
+package crawllog
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/sidecrawl/sidecrawl/internal/base/progress"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+const (
+	// keyBits is the size of the sieve that spares the sort most finds of URLs not yet tried.
+	keyBits = 1 << 26
+	// lookupBatch is how many URLs are looked up together. The inventory has a host's together.
+	lookupBatch = 50_000
+)
+
+// intake takes in a crawl's inventory, and sorts its pages and their finds by key.
+type intake struct {
+	filter *Filter
+	sites  *sites
+	byKey  *leads
+	// unasked are the pages that wait to be looked up in other crawls, in the inventory's order.
+	unasked *leads
+	keys    []uint64 // a bit for each page's key, shared by some
+	pages   int64
+}
+
+func (in *intake) add(part *ledger.Inventory) {
+	for _, p := range part.Pages {
+		if !in.filter.mayPass(p.URL) {
+			continue
+		}
+		in.pages++
+		in.keys[p.Key%keyBits/64] |= 1 << (p.Key % 64)
+		l := lead{urlHash: xxh3.HashString(string(p.URL)), entry: p.Entry, last: p.Later, near: p.NearDuplicateOf}
+		if in.filter.NewAgainst == nil {
+			in.byKey.add(p.Key, 0, &l)
+			continue
+		}
+		l.key = p.Key
+		l.url = p.URL
+		in.unasked.add(uint64(in.pages), 0, &l)
+	}
+	for _, find := range part.Finds {
+		if in.keys[find.Key%keyBits/64]&(1<<(find.Key%64)) != 0 {
+			in.byKey.add(find.Key, 1+uint16(find.Hop), &lead{source: int64(find.Source), hop: find.Hop})
+		}
+	}
+	for _, origin := range part.Origins {
+		in.sites.add(origin)
+	}
+}
+
+// keepNew looks the waiting pages up, and lets those go on that no source holds. That may
+// take minutes, so it comes after the inventory, during which no crawl can start.
+func (in *intake) keepNew(ctx context.Context, log io.Writer) error {
+	bar := progress.Count(log, "Looking up URLs", in.pages)
+	defer bar.Close()
+	var batch []lead
+	ask := func() error {
+		urls := make([]parser.URL, len(batch))
+		for i := range batch {
+			urls[i] = batch[i].url
+		}
+		holders, err := in.filter.NewAgainst.Holders(ctx, urls)
+		for i, holder := range holders {
+			if holder != "" {
+				in.pages--
+				continue
+			}
+			batch[i].url = ""
+			in.byKey.add(batch[i].key, 0, &batch[i])
+		}
+		bar.Add(int64(len(batch)))
+		batch = batch[:0]
+		return err
+	}
+	for _, l := range in.unasked.sorted() {
+		batch = append(batch, l)
+		if len(batch) < lookupBatch {
+			continue
+		}
+		if err := ask(); err != nil {
+			return err
+		}
+	}
+	return errors.Join(ask(), in.unasked.Err())
+}
+
+// withSources yields each page with the find that gave it the least hop, which sorts next to it.
+func (in *intake) withSources() iter.Seq[lead] {
+	return func(yield func(lead) bool) {
+		var page lead
+		var pageKey uint64
+		for key, l := range in.byKey.sorted() {
+			switch {
+			case l.entry != 0:
+				if page.entry != 0 && !yield(page) {
+					return
+				}
+				page, pageKey = l, key
+			case key == pageKey && page.source == 0:
+				page.source = l.source
+				page.hop = l.hop
+			}
+		}
+		if page.entry != 0 {
+			yield(page)
+		}
+	}
+}
+
+// nameSources reads each source once, in the journal's order, for how and where its pages were found.
+func nameSources(ctx context.Context, file *journal.File, bySource, byEntry *leads) error {
+	var from source
+	entries := file.Cursor()
+	for _, l := range bySource.sorted() {
+		if l.source != from.offset {
+			e, err := entries.At(l.source)
+			if err != nil {
+				return err
+			}
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			from.read(&e, l.source)
+		}
+		l.via, l.url = from.wayTo(&l)
+		byEntry.add(uint64(l.entry), 0, &l)
+	}
+	return bySource.Err()
+}
+
+// source is an entry in which URLs were found.
+type source struct {
+	offset int64
+	isSeed bool
+	page   parser.URL
+	links  []parser.Link
+	offers []journal.Offer // from another worker
+	hashes []uint64        // of the URLs of either
+}
+
+func (s *source) read(e *journal.Entry, offset int64) {
+	*s = source{offset: offset, isSeed: e.Seeds != nil, hashes: s.hashes[:0]}
+	if v := e.AnyVisit(); v != nil {
+		s.page = v.URL
+		s.links = v.Links
+	} else if e.Delivery != nil {
+		s.offers = e.Delivery.Offers
+	}
+	for i := range s.links {
+		s.hashes = append(s.hashes, xxh3.HashString(string(s.links[i].URL)))
+	}
+	for i := range s.offers {
+		s.hashes = append(s.hashes, xxh3.HashString(string(s.offers[i].URL)))
+	}
+}
+
+// wayTo returns the kind of link that was followed to a page, if the source has one in the page's spelling.
+func (s *source) wayTo(page *lead) (via string, foundOn parser.URL) {
+	if s.isSeed {
+		return "seed", ""
+	}
+	for i, hash := range s.hashes {
+		switch {
+		case hash != page.urlHash:
+		case s.offers != nil:
+			return "", s.offers[i].Via
+		case leadsToHop(&s.links[i], page.hop):
+			return s.links[i].Kind.String(), s.page
+		}
+	}
+	return "", s.page
+}
+
+// leadsToHop tells the link that was followed from others to the same URL.
+func leadsToHop(link *parser.Link, hop uint8) bool {
+	switch link.Kind {
+	case parser.Form, parser.Meta, parser.Mention:
+		return false
+	case parser.Embed, parser.Variant:
+		return hop == ledger.AssetHop
+	}
+	return !link.Nofollow
+}
+
+// wayWithoutLink says how a URL was found whose source has no link to it.
+func wayWithoutLink(v *journal.Visit) string {
+	switch {
+	case v.Fallback > 0:
+		return "fallback"
+	case v.Purpose == journal.Sitemap: // robots.txt announces it on behalf of the home page
+		return parser.Sitemap.String()
+	}
+	return "link"
+}
