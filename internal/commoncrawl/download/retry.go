@@ -40,6 +40,14 @@ type failure struct {
 	retries int
 }
 
+func (f failure) Unwrap() error { return f.error }
+
+// IsOutage reports whether the client gave up on a server that may yet come back.
+func IsOutage(err error) bool {
+	_, mayPass := errors.AsType[failure](err)
+	return mayPass
+}
+
 // do makes a request until it succeeds, fails for good, or patience runs out.
 func (c *Client) do(ctx context.Context, r request) (*http.Response, error) {
 	var last failure
@@ -57,7 +65,7 @@ func (c *Client) do(ctx context.Context, r request) (*http.Response, error) {
 		}
 		last = failure{failed.error, max(last.retries, failed.retries)}
 		if tries >= last.retries || r.triesOnce {
-			return nil, last.error
+			return nil, last
 		}
 		if err := c.wait(ctx, tries, last.error); err != nil {
 			return nil, err

@@ -143,7 +143,7 @@ func (s *stream) Read(p []byte) (int, error) {
 		err = fmt.Errorf("%s: the download broke off at byte %d: %v", s.url, s.offset, err) //nolint:errorlint // an EOF here must not pass for the end
 		s.breaks++
 		if s.breaks > outageRetries || s.triesOnce {
-			return 0, err
+			return 0, failure{err, outageRetries}
 		}
 		if err := s.client.wait(s.ctx, s.breaks-1, err); err != nil {
 			return 0, err

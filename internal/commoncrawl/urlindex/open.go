@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,10 +47,20 @@ func Open(ctx context.Context, servers release.Servers, specs ...string) (*Set, 
 		if err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
-		s.names = append(s.names, p.name)
+		s.names = append(s.names, WithoutPassword(p.name))
 		s.sources = append(s.sources, source)
 	}
 	return s, nil
+}
+
+// WithoutPassword returns a spec as it may be stored and shown.
+func WithoutPassword(spec string) string {
+	u, err := url.Parse(spec)
+	if err != nil || !download.IsURL(spec) || u.User == nil {
+		return spec
+	}
+	u.User = nil
+	return u.String()
 }
 
 // Check finds, without the network, a spec that can name no source.
@@ -175,21 +186,21 @@ func locateInMirror(servers release.Servers, dir string) ([]place, error) {
 	return crawlsOn(servers, strings.Split(slices.Max(summaries), "/")[2]), nil
 }
 
-func locateURL(ctx context.Context, servers release.Servers, url string) ([]place, error) {
-	last := url[strings.LastIndexByte(url, '/')+1:]
+func locateURL(ctx context.Context, servers release.Servers, location string) ([]place, error) {
+	last := location[strings.LastIndexByte(location, '/')+1:]
 	switch {
 	case last == summaryName:
-		return []place{{zipNumKind, url, url}}, nil
+		return []place{{zipNumKind, location, location}}, nil
 	case last == "indexes":
-		return []place{{zipNumKind, url, url + "/" + summaryName}}, nil
-	case strings.HasPrefix(last, "CC-MAIN-") && strings.Contains(url, "/collections/"):
-		return []place{{zipNumKind, last, url + "/indexes/" + summaryName}}, nil
-	case strings.Contains(url, "://index.commoncrawl.org"):
-		return nil, fmt.Errorf("%s is not for bulk queries; name the crawl by its id: %w", url, ErrNoSource)
+		return []place{{zipNumKind, location, location + "/" + summaryName}}, nil
+	case strings.HasPrefix(last, "CC-MAIN-") && strings.Contains(location, "/collections/"):
+		return []place{{zipNumKind, last, location + "/indexes/" + summaryName}}, nil
+	case strings.Contains(location, "://index.commoncrawl.org"):
+		return nil, fmt.Errorf("%s is not for bulk queries; name the crawl by its id: %w", location, ErrNoSource)
 	case strings.Contains(last, ".cdx"):
-		path, err := servers.Client.Fetch(ctx, url)
-		return []place{{cdxKind, url, path}}, err
+		path, err := servers.Client.Fetch(ctx, location)
+		return []place{{cdxKind, location, path}}, err
 	}
-	servers.Mirror = url
+	servers.Mirror = location
 	return locateLatest(ctx, servers)
 }

@@ -1,0 +1,57 @@
+package novelty
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/urlindex"
+)
+
+// HostRow is a row of the table by host.
+type HostRow struct {
+	Host      string `json:"host" parquet:"host"` // with its port, if it has one
+	IsNew     bool   `json:"host_is_new" parquet:"host_is_new"`
+	New       int64  `json:"new_pages" parquet:"new_pages"`
+	Known     int64  `json:"known_pages" parquet:"known_pages"`
+	Forbidden int64  `json:"new_forbidden_to_ccbot" parquet:"new_forbidden_to_ccbot"`
+}
+
+// hostTally sums up pages that come in the order of their keys, in which a host's are
+// mixed with those of its www. twins.
+type hostTally struct {
+	finished func(HostRow) error
+	key      urlindex.Key
+	twins    map[string]HostRow
+}
+
+func (t *hostTally) add(page document, isNew, isHostNew bool) error {
+	if page.key.Host() != t.key {
+		if err := t.flush(); err != nil {
+			return err
+		}
+		t.key = page.key.Host()
+		t.twins = map[string]HostRow{}
+	}
+	row := t.twins[page.url.Authority()]
+	row.Host = page.url.Authority()
+	row.IsNew = isHostNew
+	if isNew {
+		row.New++
+	} else {
+		row.Known++
+	}
+	if isNew && page.isForbidden {
+		row.Forbidden++
+	}
+	t.twins[row.Host] = row
+	return nil
+}
+
+func (t *hostTally) flush() error {
+	for _, host := range slices.Sorted(maps.Keys(t.twins)) {
+		if err := t.finished(t.twins[host]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
