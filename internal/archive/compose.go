@@ -74,7 +74,11 @@ func NewComposer() *Composer {
 // stood at the start of a file. If v has an Original, the body is left out.
 func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture) {
 	out.Reset()
-	out.Grow(2*smallRecord + len(capture.Response)/4) // what a page usually comes to
+	expected := len(capture.Response)
+	if !capture.Compressed {
+		expected /= 4 // what a page usually comes to
+	}
+	out.Grow(4*smallRecord + expected)
 	date := v.Start.UTC().Format(dateLayout)
 	requestID := newID()
 	responseID := newID()
