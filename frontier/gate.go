@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"math"
 	"net/netip"
 	"strings"
 	"time"
@@ -126,7 +127,10 @@ func (g *Gate) withdraw(h *gateHost) {
 }
 
 // Next returns a turn that may start now. [Gate.Release] must end it.
-func (g *Gate) Next(now time.Time) (Turn, bool) {
+func (g *Gate) Next(now time.Time) (Turn, bool) { return g.NextUpTo(now, math.MaxUint8) }
+
+// NextUpTo is [Gate.Next] among the hosts up to a band. The others keep their places.
+func (g *Gate) NextUpTo(now time.Time, band uint8) (Turn, bool) {
 	for g.sleeping.Len() > 0 && !g.sleeping.Min().notBefore.After(now) {
 		h := g.sleeping.Remove(0)
 		if h.addr == nil || !now.Before(h.expires) {
@@ -141,7 +145,7 @@ func (g *Gate) Next(now time.Time) (Turn, bool) {
 		a.in = &g.ready
 		g.ready.Push(a)
 	}
-	if g.ready.Len() == 0 {
+	if !g.isReady(band) {
 		return Turn{}, false
 	}
 	a := g.ready.Min()
@@ -157,6 +161,13 @@ func (g *Gate) Next(now time.Time) (Turn, bool) {
 	})
 	return Turn{Host: h.name, Resolved: !h.expires.IsZero(), Addr: a.addr, OnRun: h.onRun}, true
 }
+
+func (g *Gate) isReady(band uint8) bool {
+	return g.ready.Len() > 0 && g.ready.Min().hosts.Min().band <= band
+}
+
+// Len returns how many hosts have asked for a turn and not yet had it.
+func (g *Gate) Len() int { return g.waiting + g.sleeping.Len() }
 
 // Sent says that the request of a host's turn has left, which starts its address's
 // delay. Counting from the turn's start would let a slow handshake eat the gap.
@@ -194,13 +205,16 @@ func (g *Gate) Locate(host string, addr netip.Addr, expires time.Time) {
 
 // Wakes returns when the first sleeping host and the first resting address are due.
 // Each is zero if there is none.
-func (g *Gate) Wakes() (host, addr time.Time) {
+func (g *Gate) Wakes() (host, addr time.Time) { return g.WakesUpTo(math.MaxUint8) }
+
+// WakesUpTo is [Gate.Wakes] for a caller of [Gate.NextUpTo].
+func (g *Gate) WakesUpTo(band uint8) (host, addr time.Time) {
 	// A host or address that was never delayed is due at the earliest time that is not zero.
 	earliest := func(t time.Time) time.Time { return t.Add(time.Nanosecond) }
 	if g.sleeping.Len() > 0 {
 		host = earliest(g.sleeping.Min().notBefore)
 	}
-	if g.ready.Len() > 0 {
+	if g.isReady(band) {
 		addr = earliest(time.Time{})
 	} else if g.resting.Len() > 0 {
 		addr = earliest(g.resting.Min().notBefore)

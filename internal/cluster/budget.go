@@ -16,7 +16,7 @@ type grants map[string]int64
 
 // pageUse is a worker's standing with the page budget.
 type pageUse struct {
-	used   int64 // fetched or in flight
+	used   int64 // fetched or set aside
 	limit  int64
 	wanted int64 // beyond used
 }

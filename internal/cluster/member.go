@@ -170,6 +170,7 @@ func (m *Member) abdicate(ctx context.Context) (err error) {
 				m.router.DropShard(id)
 			}
 			m.Pacer.pageLimit = 0 // the others have shared out its grant
+			m.ledger.Budget.ReleaseAll()
 			ids, isDrained = nil, len(m.Pacer.turns) == 0
 			return nil
 		})

@@ -23,10 +23,9 @@ const mostAddrs = 100_000
 
 // Pacer is what the cluster adds to a worker's gate. It belongs to the ledger's goroutine.
 type Pacer struct {
-	ledger    *ledger.Ledger
-	ipDelay   time.Duration
-	hasBudget bool
-	addrs     addrBook
+	ledger  *ledger.Ledger
+	ipDelay time.Duration
+	addrs   addrBook
 
 	turnCtx   *turnContext
 	abort     context.CancelFunc
@@ -44,10 +43,14 @@ type turnContext struct {
 func (c *turnContext) Err() error { return cmp.Or(c.term.Err(), c.Context.Err()) }
 
 func newPacer(l *ledger.Ledger, c *config.Config) *Pacer {
-	return &Pacer{
-		ledger: l, ipDelay: c.Politeness.IPDelay.Duration, hasBudget: c.Scope.MaxPages > 0, turns: map[string]netip.Addr{},
+	p := &Pacer{
+		ledger: l, ipDelay: c.Politeness.IPDelay.Duration, turns: map[string]netip.Addr{},
 		addrs: addrBook{lease: c.Cluster.Lease.Duration, own: map[uint32]addrUse{}},
 	}
+	if c.Scope.MaxPages > 0 {
+		l.Budget.LimitTo(func() int64 { return p.pageLimit - l.Totals().Pages })
+	}
+	return p
 }
 
 // serve lets turns start under a term.
@@ -60,12 +63,12 @@ func (p *Pacer) serve(t *term) {
 
 // Holds reports whether no turn may start for now.
 func (p *Pacer) Holds() bool {
-	return p.abort == nil || p.turnCtx.Err() != nil || p.isAhead || p.isStarved()
+	return p.abort == nil || p.turnCtx.Err() != nil || p.isAhead || sharded.Of(p.ledger).IsBackedUp()
 }
 
 // isStarved reports whether the next round would let the worker go on.
 func (p *Pacer) isStarved() bool {
-	needsGrant := p.hasBudget && p.pagesUsed() >= p.pageLimit && p.ledger.Budget.Spent(time.Now()) == ""
+	needsGrant := p.ledger.Config().Scope.MaxPages > 0 && p.ledger.Budget.IsBooked(time.Now())
 	return needsGrant || sharded.Of(p.ledger).IsBackedUp()
 }
 

@@ -1,12 +1,12 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/crawl/visit"
@@ -50,7 +50,8 @@ type loop struct {
 }
 
 func newLoop(l *ledger.Ledger, p *Prepared, options Options) (*loop, error) {
-	lp := &loop{Prepared: p, options: options, ledger: l, gate: newGate(&p.Config), calls: make(chan func()), ended: make(chan struct{})}
+	lp := &loop{Prepared: p, options: options, ledger: l, calls: make(chan func()), ended: make(chan struct{})}
+	lp.gate = frontier.NewGate(p.Config.Politeness.IPDelay.Duration)
 	phrases := folder.Dir(p.Config.Output).State("phrases")
 	lp.checkpoints = checkpoints{log: l.Log, savePhrases: func() error { return lp.phrases.Save(phrases) }, takenAt: time.Now(), phrasesSavedAt: time.Now()}
 	var err error
@@ -75,16 +76,6 @@ func newLoop(l *ledger.Ledger, p *Prepared, options Options) (*loop, error) {
 	return lp, nil
 }
 
-// newGate allows runs of turns unless the crawl has a budget, which they would spend on fewer hosts.
-func newGate(c *config.Config) *frontier.Gate {
-	const turns, crowd = 100, 1000 // many servers close a connection after a hundred requests
-	gate := frontier.NewGate(c.Politeness.IPDelay.Duration)
-	if c.Scope.MaxPages == 0 && c.Scope.MaxBytes == 0 && c.Scope.MaxDuration.Duration == 0 {
-		gate.AllowRuns(turns, crowd)
-	}
-	return gate
-}
-
 // shareSockets divides the open-file limit between tasks, each of which may need two
 // sockets to resolve a name, and idle connections.
 func shareSockets(wanted, limit int) (tasks, idle int) {
@@ -97,7 +88,7 @@ func shareSockets(wanted, limit int) (tasks, idle int) {
 // run crawls until there is a reason to stop, which it returns.
 func (lp *loop) run(ctx context.Context) (reason string, err error) {
 	work, abort := context.WithCancel(context.WithoutCancel(ctx))
-	lp.window = newWindow(&lp.Config, lp.ledger.Planner.HasFavourites())
+	lp.window = newWindow(&lp.Config, lp.ledger)
 	lp.workers = visit.NewWorkers(visit.Options{Config: &lp.Config, Client: lp.client, Phrases: lp.phrases, Original: lp.ledger.Original})
 	var serving sync.WaitGroup
 	serving.Go(func() { lp.coordinator.Run(work) })
@@ -189,7 +180,6 @@ func (lp *loop) isStopping() bool { return !lp.stopping.IsZero() }
 func (lp *loop) exhaustion(now time.Time) string {
 	lp.admitWoken() // or an empty gate would pass for an empty frontier
 	host, addr := lp.gate.Wakes()
-	patience := max(lp.Config.Politeness.MaxWait.Duration, lp.Config.Politeness.HostDelay.Duration)
 	switch {
 	case lp.ledger.IsReoffering(), lp.options.Refresh != nil && lp.options.Refresh.Watch:
 		return ""
@@ -198,8 +188,8 @@ func (lp *loop) exhaustion(now time.Time) string {
 	case !addr.IsZero() || lp.ledger.Planner.HasWoken() || lp.ledger.Totals().Steering.Paused:
 		return ""
 	case host.IsZero():
-		return api.Finished
-	case host.Sub(now) > patience:
+		return cmp.Or(lp.ledger.Budget.Withheld(), api.Finished)
+	case host.Sub(now) > lp.patience():
 		return api.Parked
 	}
 	return ""
@@ -208,6 +198,7 @@ func (lp *loop) exhaustion(now time.Time) string {
 // tick does what needs doing about once a second.
 func (lp *loop) tick(now time.Time) {
 	lp.observe(now)
+	lp.ledger.Budget.Expire(now)
 	lp.fail(lp.refresher.tick(now))
 	lp.checkpoints.takeIfDue(now)
 }

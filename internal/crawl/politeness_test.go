@@ -218,23 +218,3 @@ func TestStopsAndRestartsRushNoHost(t *testing.T) {
 		c.WantPolite()
 	})
 }
-
-func TestHostsInALongLineTakeRunsOfTurnsUnlessThereIsABudget(t *testing.T) {
-	const hosts = 1100
-	for budget, wantRun := range map[int64]bool{0: true, 1_000_000: false} {
-		ct.Case(t, fmt.Sprint(budget), func(t *testing.T) {
-			c := ct.New(t)
-			c.Config.Scope.MaxPages, c.Config.Network.Connections = budget, 4
-			for i := range hosts {
-				host := fmt.Sprintf("h%d.test", i)
-				c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, "http://"+host+"/")
-				c.Web.Add(host, simweb.Site{Latency: 100 * time.Millisecond, Handler: ct.Site{"/": ct.Page()}})
-			}
-			c.CutPowerAfter(5 * time.Second)
-			c.WantPolite()
-			if pages := len(c.Requested()); (pages > 20) != wantRun {
-				t.Errorf("%d of the first %d requests were for pages, and the rest for robots.txt", pages, len(c.Web.Requests()))
-			}
-		})
-	}
-}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/crawl/visit"
-	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 const (
@@ -35,12 +34,14 @@ func (lp *loop) dispatch() (wake time.Time) {
 		if lp.isHeld(now) {
 			break
 		}
-		turn, ok := lp.gate.Next(now)
+		lp.shareRuns(now)
+		open := lp.openBands(now)
+		turn, ok := lp.gate.NextUpTo(now, open)
 		if !ok {
 			if lp.ledger.Planner.HasWoken() {
 				return now
 			}
-			host, addr := lp.gate.Wakes()
+			host, addr := lp.gate.WakesUpTo(open)
 			if host.IsZero() || !addr.IsZero() && addr.Before(host) {
 				return addr
 			}
@@ -51,7 +52,12 @@ func (lp *loop) dispatch() (wake time.Time) {
 		if job == nil || err != nil {
 			lp.gate.Release(turn.Host, now, false)
 			lp.window.leave(turn.Host)
+			lp.ledger.Budget.Release(turn.Host)
 			return now // planning may have been long, so others are heard first
+		}
+		if job.IsBudgeted && !lp.ledger.Budget.Reserve(turn.Host, now) {
+			lp.turnAway(turn.Host, now)
+			continue
 		}
 		t := &visit.Task{Ctx: lp.coordinator.Begin(turn), Turn: turn, Job: job}
 		lp.countStart(t)
@@ -64,7 +70,7 @@ func (lp *loop) dispatch() (wake time.Time) {
 }
 
 func (lp *loop) isHeld(now time.Time) bool {
-	isBusy := lp.inFlight >= lp.connections || lp.ledger.Budget.IsBooked(now)
+	isBusy := lp.inFlight >= lp.connections
 	isPaused := lp.ledger.Totals().Steering.Paused || lp.monitor.diskIsLow
 	return isBusy || isPaused || lp.ledger.Planner.IsOver(now) || lp.coordinator.Holds()
 }
@@ -78,8 +84,6 @@ func (lp *loop) countStart(t *visit.Task) {
 	lp.inFlight++
 	if !t.Turn.Resolved {
 		lp.resolving++
-	} else if t.Job.IsNewPage() {
-		lp.ledger.Budget.Reserve()
 	}
 }
 
@@ -87,16 +91,15 @@ func (lp *loop) countEnd(t *visit.Task) {
 	lp.inFlight--
 	if !t.Turn.Resolved {
 		lp.resolving--
-	} else if t.Job.IsNewPage() {
-		lp.ledger.Budget.Release()
 	}
+	lp.ledger.Budget.End(t.Turn.Host)
 }
 
 func (lp *loop) admitWoken() {
 	for _, host := range lp.ledger.Planner.Woken() {
 		lp.admit(host)
 	}
-	for host, ok := lp.window.next(); ok; host, ok = lp.window.next() {
+	for host := range lp.window.admitted() {
 		lp.admit(host)
 	}
 }
@@ -107,7 +110,13 @@ func (lp *loop) admit(host string) {
 	if !ok {
 		lp.gate.Withdraw(host)
 		lp.window.leave(host)
-	} else if wait := lp.ledger.Planner.Wait(host); lp.window.enter(host, band, wait) {
+		lp.ledger.Budget.Release(host)
+		return
+	}
+	wait := lp.ledger.Planner.Wait(host)
+	if lp.ledger.Budget.Holds(host) { // it has been contacted, so its page comes before any new host
+		lp.gate.Admit(host, wait.Until, 0)
+	} else if lp.window.enter(host, band, wait) {
 		lp.gate.Admit(host, wait.Until, band)
 	}
 }
@@ -148,7 +157,8 @@ func (lp *loop) finish(t *visit.Task) {
 	// Planning now drops what is refused without a wait, so that a host with nothing
 	// left does not hold up the end of the crawl.
 	job, err := lp.ledger.Plan(host, t.Turn.Addr, now)
-	if v.Purpose != journal.Robots || job == nil { // robots.txt is only the way to the page that won the place
+	lp.carryReservation(t, job != nil)
+	if job == nil || !lp.ledger.Budget.Holds(host) { // else it is on its way to the page that won the place
 		lp.window.leave(host)
 	}
 	lp.fail(err)

@@ -1,6 +1,8 @@
 package crawl
 
 import (
+	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -19,21 +21,27 @@ const (
 	longWait = 4
 	// margin is how many bands a host may be behind the best in the window and still join it.
 	margin = 12
+	// Sitemaps and feeds wait while the hosts that have pages would spend the budget in so many turns each.
+	lastRounds = 10
 )
 
 // window makes priorities count between hosts when there is a budget.
 //
 // A polite crawler with connections to spare gives every host a turn as soon as its
 // delay allows, so the worst host would take as much of the budget as the best. The
-// window lets only the few best hosts up to the gate, chosen again after every turn.
-// Breadth-first order has no favourites, so there it holds back only what is demoted.
+// window lets only the few best hosts up to the gate, chosen again after every turn, and
+// with them any number that are known to pay. Breadth-first order has no favourites, so
+// there it holds back only what is demoted, and sitemaps that the budget has no use for.
 //
 // A nil window lets every host through.
 type window struct {
 	size     int
 	patience time.Duration
-	core     int              // places that are filled whatever the gap in priority
-	inside   map[string]uint8 // their bands
+	core     int                       // places that are filled whatever the gap in priority
+	paying   uint8                     // the bands below it are outside size
+	left     func(now time.Time) int64 // pages, in the budget
+	inside   map[string]uint8          // their bands
+	busy     int                       // of those, the hosts that have pages queued
 	byBand   [256]int
 	outside  map[string]*candidate
 	best     heap.Heap[*candidate]
@@ -47,38 +55,43 @@ type candidate struct {
 	index  int
 }
 
-func newWindow(c *config.Config, hasFavourites bool) *window {
+func newWindow(c *config.Config, l *ledger.Ledger) *window {
 	const pageBytes = 50_000
-	budget := c.Scope.MaxPages
-	if budget == 0 {
-		budget = int64(c.Scope.MaxBytes+pageBytes-1) / pageBytes
-	}
-	if budget == 0 {
+	budget := cmp.Or(c.Scope.MaxPages, int64(c.Scope.MaxBytes+pageBytes-1)/pageBytes)
+	if budget == 0 && c.Scope.MaxDuration.Duration == 0 {
 		return nil
 	}
 	goesFirst := func(a, b *candidate) bool { return a.band < b.band || a.band == b.band && a.ticket < b.ticket }
 	w := &window{
 		size: math.MaxInt, core: math.MaxInt, patience: longWait * max(c.Politeness.HostDelay.Duration, time.Second),
+		paying: l.Planner.PayingBands(), left: l.Budget.PagesLeft,
 		inside: map[string]uint8{}, outside: map[string]*candidate{},
 		best: heap.New(goesFirst, func(c *candidate, i int) { c.index = i }),
 	}
-	if hasFavourites {
+	if budget > 0 && l.Planner.HasFavourites() {
 		w.size = int(max(4, budget/leastRounds))
 		w.core = w.size / 4
 	}
 	return w
 }
 
-// enter reports whether a host may go to the gate. If not, it waits for [window.next].
+// enter reports whether a host may go to the gate. If not, it waits for [window.admitted].
 func (w *window) enter(host string, band uint8, wait polite.Wait) bool {
 	if w == nil {
 		return true
 	}
-	if wait.Length > w.patience && time.Until(wait.Until) > 0 {
+	_, isInside := w.inside[host]
+	hasPages := band < ledger.ListingBand
+	isAway := wait.Length > w.patience && time.Until(wait.Until) > 0
+	switch {
+	case isAway && (isInside || hasPages):
 		w.leave(host)
 		return true
-	}
-	if _, ok := w.inside[host]; ok {
+	case isInside:
+		return true
+	case hasPages && w.size == math.MaxInt:
+		w.leave(host)
+		w.seat(strings.Clone(host), band)
 		return true
 	}
 	if c := w.outside[host]; c != nil {
@@ -93,21 +106,41 @@ func (w *window) enter(host string, band uint8, wait polite.Wait) bool {
 	return false
 }
 
-// next gives a free place to the best host that waits for one.
-func (w *window) next() (string, bool) {
-	if w == nil || w.best.Len() == 0 || len(w.inside) >= w.size {
-		return "", false
+// admitted gives the free places to the best hosts that wait for one, and yields those.
+func (w *window) admitted() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for w != nil && w.best.Len() > 0 && w.hasPlace(w.best.Min().band) {
+			c := w.best.Remove(0)
+			delete(w.outside, c.host)
+			w.seat(c.host, c.band)
+			if !yield(c.host) {
+				return
+			}
+		}
 	}
-	band := int(w.best.Min().band)
-	isOutclassed := slices.ContainsFunc(w.byBand[:max(band-margin, 0)], func(hosts int) bool { return hosts > 0 })
-	if isOutclassed && (len(w.inside) >= w.core || band == ledger.DemotedBand) {
-		return "", false
+}
+
+func (w *window) hasPlace(band uint8) bool {
+	if len(w.inside) >= w.size && band >= w.paying {
+		return false
 	}
-	c := w.best.Remove(0)
-	delete(w.outside, c.host)
-	w.inside[c.host] = c.band
-	w.byBand[c.band]++
-	return c.host, true
+	if band >= ledger.ListingBand && int64(w.busy)*lastRounds > w.left(time.Now()) {
+		return false
+	}
+	isOutclassed := slices.ContainsFunc(w.byBand[:band-min(band, margin)], func(hosts int) bool { return hosts > 0 })
+	return !isOutclassed || len(w.inside) < w.core && band != ledger.DemotedBand
+}
+
+func (w *window) seat(host string, band uint8) {
+	w.inside[host] = band
+	w.count(band, +1)
+}
+
+func (w *window) count(band uint8, change int) {
+	w.byBand[band] += change
+	if band < ledger.ListingBand {
+		w.busy += change
+	}
 }
 
 // leave takes a host's place, or its wait for one, away.
@@ -116,7 +149,7 @@ func (w *window) leave(host string) {
 		return
 	}
 	if band, ok := w.inside[host]; ok {
-		w.byBand[band]--
+		w.count(band, -1)
 		delete(w.inside, host)
 	}
 	if c := w.outside[host]; c != nil {

@@ -3,6 +3,7 @@ package ledger
 import (
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -18,6 +19,7 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) (urls int64) {
 	switch {
 	case e.Visit != nil:
 		t.count(e.Visit)
+		l.countListings(e.Visit)
 		l.applyVisit(e.Visit, offset, e.Time)
 	case e.Start != nil:
 		l.applyStart(e.Start, offset, e.Time)
@@ -82,5 +84,15 @@ func (l *Ledger) applyPass(pass *journal.Pass, now time.Time) {
 		if page, ok := l.pages.Get(u); ok {
 			l.discovery.makeDue(&page, pass.Band)
 		}
+	}
+}
+
+// countListings charges a visit, before it is applied, to the account of sitemaps and feeds.
+func (l *Ledger) countListings(v *journal.Visit) {
+	switch {
+	case v.Purpose == journal.Robots:
+		l.listings.NoteRobots(v)
+	case isListing(v.Purpose) && v.Stored.File != "" && l.labelOf(v.URL).State == frontier.Queued:
+		l.listings.NoteRequest(v)
 	}
 }

@@ -72,6 +72,7 @@ func (d *Discovery) offerLinks(closer []parser.URL, v *journal.Visit, source int
 		o.source = source
 		o.IsRetry = why == newRules
 		o.IsNew = why == firstAnswer && o.Hop != AssetHop
+		o.IsListed = links[i].Kind == parser.Listed
 		o.Rank = rank
 		o.Features = focus.FeaturesOf(v, i-announced)
 		if to := o.URL.Host(); to == host || d.sites.Of(to) == site {

@@ -49,6 +49,7 @@ type parts struct {
 	duplicates *duplicate.Index
 	learner    *focus.Learner
 	tracker    *refresh.Tracker
+	listings   *budget.Listings
 	router     Router
 }
 
@@ -101,6 +102,7 @@ func assemble(log *Log) *Ledger {
 	p.duplicates = duplicate.NewIndex(db, log.Visit)
 	p.learner = focus.NewLearner(db, &c.Focus)
 	p.tracker = refresh.NewTracker(&c.Refresh, &p.totals.Counters, p.pages)
+	p.listings = budget.NewListings(db, &c.Scope)
 
 	l.Budget = budget.NewAccount(&c.Scope, p.spending)
 	l.discovery = &Discovery{parts: p, visitAt: log.Visit}

@@ -54,7 +54,7 @@ func (d *Discovery) offer(closer []parser.URL, o *offer) []parser.URL {
 			d.queue.Relabel(item, label, uint64(o.source))
 			closer = append(closer, o.URL)
 		}
-		if o.IsNew {
+		if o.IsNew && !o.IsListed {
 			d.totals.InLinksCaptured++
 		}
 	}
@@ -125,8 +125,12 @@ func (d *Discovery) promote(item frontier.Item, old frontier.Label, o *offer) {
 func (d *Discovery) rescore(label frontier.Label, key uint64, o *offer) order.Score {
 	s := order.ScoreOf(label)
 	s.IsSuspect = o.IsSuspect && (s.IsSuspect || label.State == frontier.Unknown)
-	if o.IsNew {
+	switch {
+	case o.IsListed:
+	case o.IsNew:
 		s.InLinks++
+	case o.Hop > 0 && o.Hop != AssetHop: // a link that is offered again may not have been counted
+		s.InLinks = max(s.InLinks, 1)
 	}
 	s.Priority = d.queue.order.Rescore(s, order.Link{
 		URL: o.URL, Key: key, Features: o.Features, Rank: o.Rank,

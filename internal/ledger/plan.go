@@ -23,13 +23,12 @@ type Job struct {
 	// Unchanged is the response that a 304 would stand for.
 	Unchanged *journal.Original
 	IsFirst   bool // and not a revisit
+	// IsBudgeted says that it is for a new page, or on the way to one.
+	IsBudgeted bool
 
 	Topic      *focus.Topic // to score the page against, if any
 	WantsTerms bool
 }
-
-// IsNewPage reports whether an answer would count towards the page budget.
-func (j *Job) IsNewPage() bool { return j.IsFirst && j.Visit.Purpose == journal.Page }
 
 // Planner says which hosts have work, when they may have a turn (turns.go), and what each is to be asked.
 type Planner struct {
@@ -56,8 +55,14 @@ func (p *Planner) next(host string, addr netip.Addr, now time.Time) (*Job, scope
 		return job, refusal
 	}
 	origin := p.robots.Origin(item.URL.Origin())
-	if !p.robots.IsCurrent(origin, now) {
-		return p.seekRobots(&job.Visit, origin, addr)
+	hasRules := p.robots.IsCurrent(origin, now)
+	job.IsBudgeted = label.State == frontier.Queued && label.Hop != AssetHop
+	isDetour := job.IsBudgeted && (!hasRules || isListing(found.Purpose))
+	if isDetour && !p.budget.AllowsDetour(p.rules.Politeness.HostDelay.Duration, now) {
+		return nil, scope.Refusal{}
+	}
+	if !hasRules {
+		return p.seekRobots(job, origin, addr)
 	}
 
 	job.Header = http.Header{}
@@ -75,13 +80,15 @@ func (p *Planner) next(host string, addr netip.Addr, now time.Time) (*Job, scope
 	return job, p.robots.Refusal(item.URL)
 }
 
-// seekRobots starts the search for the robots.txt that v waits for, or sees that it goes on.
-func (p *Planner) seekRobots(v *journal.Visit, origin *robots.Origin, addr netip.Addr) (*Job, scope.Refusal) {
+// seekRobots starts the search for the robots.txt that a job waits for, or sees that it goes on.
+func (p *Planner) seekRobots(waiting *Job, origin *robots.Origin, addr netip.Addr) (*Job, scope.Refusal) {
+	v := &waiting.Visit
 	name := v.URL.Origin()
 	switch {
 	case origin.Next == "":
 		job, refusal := p.robotsJob(name, parser.URL(name+"/robots.txt"), addr)
 		job.Visit.Fallback = v.Fallback
+		job.IsBudgeted = waiting.IsBudgeted
 		return job, refusal
 	case p.router.IsRemote(v.URL.Host(), origin.Next.Host()):
 		p.router.SendRedirect(journal.RobotsRedirect{For: name, URL: origin.Next})
@@ -136,6 +143,7 @@ func (p *Planner) firstQueued(host string, now time.Time) (frontier.Item, fronti
 		item, label, ok := p.queue.Head(host, frontier.Queued)
 		switch {
 		case !ok:
+			p.queue.wake(p.listings.NoteShort(host)...)
 			return item, label, false
 		case label.Hop == AssetHop:
 			return item, label, p.budget.AllowsAssets(now)
@@ -144,10 +152,24 @@ func (p *Planner) firstQueued(host string, now time.Time) (frontier.Item, fronti
 		}
 		band := p.presentBand(item, label)
 		if band <= item.Band {
-			return item, label, true
+			return item, label, item.Band < ListingBand || p.goesWhenShort(item, host)
 		}
 		p.queue.Postpone(item, band)
 	}
+}
+
+// goesWhenShort reports whether a URL that stands behind all its host's pages may go, now that they have.
+func (p *Planner) goesWhenShort(item frontier.Item, host string) bool {
+	p.queue.wake(p.listings.NoteShort(host)...)
+	if !isListing(unpackProvenance(item.Provenance).Purpose) {
+		return true
+	}
+	return p.listings.Allows(host, p.hasPagesQueued) && p.budget.AllowsListing(p.listings.Requests())
+}
+
+func (p *Planner) hasPagesQueued(host string) bool {
+	item, _, ok := p.queue.Head(host, frontier.Queued)
+	return ok && item.Band < ListingBand && p.router.Serves(host)
 }
 
 // presentBand is the band of a URL in the light of what has been learnt since it was queued.
@@ -155,6 +177,9 @@ func (p *Planner) presentBand(item frontier.Item, label frontier.Label) uint8 {
 	const slack = 6 // bands; an order that learns moves a little with every page
 	if p.rules.judge(item.URL, label).Verdict == trap.Demote {
 		return DemotedBand
+	}
+	if isListing(unpackProvenance(item.Provenance).Purpose) {
+		return p.queue.place(item, label)
 	}
 	band := firstBand + p.queue.order.Reassess(linkOf(item))
 	if !label.Boosted && int(band) > int(item.Band)+slack {

@@ -13,10 +13,11 @@ type provenance struct {
 	Fallback  uint8
 	Features  focus.Features
 	IsExample bool
+	IsListed  bool // by a sitemap or feed, which is no link
 }
 
 func provenanceOf(v *journal.Visit) provenance {
-	p := provenance{v.Purpose, v.Chain, v.Fallback, focus.Features(v.Features), v.IsExample}
+	p := provenance{Purpose: v.Purpose, Chain: v.Chain, Fallback: v.Fallback, Features: focus.Features(v.Features), IsExample: v.IsExample}
 	if p.Purpose == journal.Asset {
 		p.Purpose = journal.Page
 	}
@@ -37,6 +38,9 @@ func (p provenance) pack() uint32 {
 	if p.IsExample {
 		packed |= 1 << 17
 	}
+	if p.IsListed {
+		packed |= 1 << 26
+	}
 	return packed
 }
 
@@ -47,5 +51,6 @@ func unpackProvenance(packed uint32) provenance {
 		Chain:     uint8(packed >> 6 & 15),
 		Features:  focus.Features(packed >> 10 & 127),
 		IsExample: packed>>17&1 != 0,
+		IsListed:  packed>>26&1 != 0,
 	}
 }

@@ -3,6 +3,7 @@ package ledger
 import (
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -11,6 +12,12 @@ const (
 	urgentBand = 0 // robots.txt redirects, and what an operator has boosted
 	assetBand  = 1
 	firstBand  = 2
+	// LastUrgentBand is the last that goes before every order's.
+	LastUrgentBand = firstBand - 1
+	// ListingBand is the first of a few for sitemaps and feeds. They lie behind every order's
+	// pages, so that one is read only when its host has run short.
+	ListingBand  = 203
+	listingBands = 7
 	// DemotedBand holds suspects of a trap, and stands for the whole of a mirror.
 	DemotedBand = 250
 )
@@ -35,9 +42,22 @@ func (q *queue) band(key uint64, label frontier.Label) uint8 {
 	return firstBand + q.order.Band(key, label)
 }
 
-// push queues a URL in the band that its label earns.
+// place is band, but for sitemaps and feeds. Those in an index go before further indexes.
+func (q *queue) place(item frontier.Item, label frontier.Label) uint8 {
+	band, found := q.band(item.Key, label), unpackProvenance(item.Provenance)
+	if band < firstBand || !isListing(found.Purpose) {
+		return band
+	}
+	return ListingBand + listingBands - 1 - min(found.Chain, listingBands-1)
+}
+
+func isListing(purpose journal.Purpose) bool {
+	return purpose == journal.Sitemap || purpose == journal.Feed
+}
+
+// push queues a URL in the band that it earns.
 func (q *queue) push(item frontier.Item, label frontier.Label, source int64) {
-	item.Band = q.band(item.Key, label)
+	item.Band = q.place(item, label)
 	if q.Push(item, label, uint64(source)) {
 		q.wake(item.URL.Host())
 	}
@@ -54,7 +74,7 @@ func (q *queue) reband(first, most int) (next int) {
 		if host := item.URL.Host(); len(q.woken) == 0 || q.woken[len(q.woken)-1] != host {
 			q.wake(host)
 		}
-		return q.band(item.Key, label), label.Score
+		return q.place(item, label), label.Score
 	})
 }
 

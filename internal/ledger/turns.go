@@ -35,6 +35,9 @@ func (p *Planner) HasWoken() bool { return len(p.queue.woken) > 0 }
 // HasFavourites is [order.Order.HasFavourites] for the crawl's order.
 func (p *Planner) HasFavourites() bool { return p.queue.order.HasFavourites() }
 
+// PayingBands returns the band below which every URL is known to be worth its request.
+func (p *Planner) PayingBands() uint8 { return firstBand + p.queue.order.PayingBands() }
+
 // Band returns how urgent a host's work is, and whether it has any.
 func (p *Planner) Band(host string) (uint8, bool) {
 	if !p.router.Serves(host) {

@@ -140,8 +140,8 @@ func (w *View) Waiting(host string) int64 {
 	return w.queue.Waiting(host)
 }
 
-// Turns returns how many of those its own budgets leave room for, and the key of the
-// budget that holds back the rest. Revisits are outside the budgets.
+// Turns returns how many of those, and of the pages in its unread sitemaps, its own budgets
+// leave room for, and the key of the budget that holds back the rest. Revisits are outside the budgets.
 func (w *View) Turns(host string) (turns int64, budget string) {
 	turns = w.Waiting(host)
 	if turns == 0 {
@@ -152,14 +152,15 @@ func (w *View) Turns(host string) (turns int64, budget string) {
 			return turns, ""
 		}
 	}
-	if _, isSpent := w.guard.CheckBudget(parser.URL("https://" + host + "/")); isSpent {
-		return 0, "traps.site_budget"
+	turns += w.listings.Unread(host)
+	if left := w.guard.PagesLeft(parser.URL("https://" + host + "/")); left < turns {
+		turns, budget = left, "traps.site_budget"
 	}
 	limit := w.rules.Scope.MaxPagesPerHost
 	if left := max(0, limit-w.Host(host).Pages); limit > 0 && left < turns {
 		return left, "scope.max_pages_per_host"
 	}
-	return turns, ""
+	return turns, budget
 }
 
 // Score describes a URL's label for people.

@@ -8,5 +8,5 @@ import (
 type depthFirst struct{ plain }
 
 func (depthFirst) Band(_ uint64, label frontier.Label) uint8 {
-	return Bands - 1 - min(label.Hop, Bands-1)
+	return 2*(hopBands-1-min(label.Hop, hopBands-1)) + listedLast(label)
 }

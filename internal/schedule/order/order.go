@@ -32,6 +32,8 @@ type Order interface {
 	CountsLinks() bool
 	// HasFavourites reports whether some hosts deserve more of a budget than others.
 	HasFavourites() bool
+	// PayingBands returns how many of the first bands hold only URLs that are known to be worth their request.
+	PayingBands() uint8
 }
 
 // New returns the order that a valid config names.
