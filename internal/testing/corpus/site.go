@@ -1,0 +1,62 @@
+package corpus
+
+import (
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"sync"
+)
+
+// Host is the name under which every site expects to be asked.
+const Host = "site.example"
+
+// Site is one installed program. It asks the program once for each URL and repeats that
+// answer, so that crawlers are compared on the same pages and the slow ones run once.
+type Site struct {
+	Seed    string
+	Content map[string]bool // the names of the content pages
+
+	nameOf  func(u *url.URL) string // the name that u has if it is content
+	program http.Handler
+
+	mu      sync.Mutex
+	answers map[string]*httptest.ResponseRecorder
+}
+
+func newSite(start string, program http.Handler, nameOf func(u *url.URL) string) *Site {
+	return &Site{
+		Seed:    "http://" + Host + start,
+		Content: map[string]bool{},
+		nameOf:  nameOf,
+		program: program,
+		answers: map[string]*httptest.ResponseRecorder{},
+	}
+}
+
+// ContentAt returns the name of the content page that a URL shows, if it shows one.
+func (s *Site) ContentAt(u *url.URL) (name string, ok bool) {
+	name = s.nameOf(u)
+	return name, s.Content[name]
+}
+
+func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer := s.answer(r.URL.RequestURI())
+	maps.Copy(w.Header(), answer.Header())
+	w.WriteHeader(answer.Code)
+	_, _ = w.Write(answer.Body.Bytes()) // the client may have left
+}
+
+func (s *Site) answer(target string) *httptest.ResponseRecorder {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.answers[target] == nil {
+		r := httptest.NewRequest(http.MethodGet, target, nil)
+		r.Host = Host
+		s.answers[target] = httptest.NewRecorder()
+		s.program.ServeHTTP(s.answers[target], r)
+	}
+	return s.answers[target]
+}
+
+func targetOf(u *url.URL) string { return u.RequestURI() }
