@@ -77,7 +77,7 @@ func (e *Extractor) readLinkHeader(value string) {
 		}
 		var params map[string]string
 		params, value = cutLinkParameters(rest)
-		e.refer([]byte(ref), relationKind(params["rel"], params["type"]), hasNofollow(params["rel"]))
+		e.referRelated([]byte(ref), params["rel"], params["type"])
 		e.readSrcset([]byte(params["imagesrcset"]))
 	}
 }

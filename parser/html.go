@@ -139,7 +139,7 @@ func (e *Extractor) readElement() {
 		if href, ok := d.Attr("href"); ok {
 			rel := e.attrString("rel")
 			mediaType := e.attrString("type")
-			e.refer(href, relationKind(rel, mediaType), hasNofollow(rel))
+			e.referRelated(href, rel, mediaType)
 		}
 		e.readSrcset(e.attr("imagesrcset"))
 	case "meta":

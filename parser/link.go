@@ -97,10 +97,12 @@ func relationKind(rel, mediaType string) Kind {
 	return kind
 }
 
-// hasNofollow reports whether a rel attribute holds the word nofollow.
-func hasNofollow(rel string) bool {
+func hasNofollow(rel string) bool { return hasRelation(rel, "nofollow") }
+
+// hasRelation reports whether a rel attribute holds a word.
+func hasRelation(rel, relation string) bool {
 	for word := range strings.FieldsFuncSeq(rel, isListSeparator) {
-		if strings.EqualFold(word, "nofollow") {
+		if strings.EqualFold(word, relation) {
 			return true
 		}
 	}

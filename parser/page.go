@@ -47,6 +47,7 @@ type Page struct {
 	Links        []Link // distinct by URL, kind and nofollow, in document order
 	Title        string
 	Text         []byte // the visible text of an HTML page, with a line break around each block and link
+	Canonical    URL    // the first other URL that it names as the real page, if any
 	Noindex      bool
 	Nofollow     bool
 	OptOuts      OptOuts // in its header and its meta elements
@@ -76,12 +77,13 @@ type Extractor struct {
 // reference is a link as it was written, before it is resolved. Pages repeat
 // their references many times over, so they are made distinct first.
 type reference struct {
-	ref       string
-	kind      Kind
-	nofollow  bool
-	isInstant bool
-	text      string
-	offset    int
+	ref         string
+	kind        Kind
+	nofollow    bool
+	isInstant   bool
+	isCanonical bool
+	text        string
+	offset      int
 }
 
 // identity tells links apart by a hash of their target, as the frontier does.
@@ -157,6 +159,14 @@ func (e *Extractor) refer(ref []byte, kind Kind, nofollow bool) int {
 	return len(e.refs) - 1
 }
 
+// referRelated notes the reference of a <link> element or a Link header.
+func (e *Extractor) referRelated(ref []byte, rel, mediaType string) {
+	i := e.refer(ref, relationKind(rel, mediaType), hasNofollow(rel))
+	if i >= 0 && hasRelation(rel, "canonical") {
+		e.refs[i].isCanonical = true
+	}
+}
+
 // resolveAll moves the noted references into the page's links. A page's links to
 // itself say nothing and are left out, unless the server redirects it to itself.
 func (e *Extractor) resolveAll(self URL, base resolver) {
@@ -172,6 +182,9 @@ func (e *Extractor) resolveAll(self URL, base resolver) {
 			u, ok = base.resolve(r.ref)
 		}
 		if ok && (u != self || r.kind == Redirect) {
+			if r.isCanonical && e.page.Canonical == "" {
+				e.page.Canonical = u
+			}
 			e.addLink(Link{URL: u, Kind: r.kind, Nofollow: r.nofollow, IsInstant: r.isInstant, Text: r.text, Offset: r.offset})
 		}
 	}

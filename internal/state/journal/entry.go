@@ -153,6 +153,12 @@ type Visit struct {
 	Sketch   []byte  `cbor:"30,keyasint,omitempty"` // a shingle.Sketch
 	Modified []int64 `cbor:"31,keyasint,omitempty"` // for each link of a sitemap or feed: Unix seconds, or 0
 
+	// For the guard against traps:
+	Canonical  parser.URL `cbor:"50,keyasint,omitempty"` // if it names another URL
+	Routine    []byte     `cbor:"51,keyasint,omitempty"` // a bit for each link: see [Visit.IsRoutine]
+	Trace      Trace      `cbor:"52,keyasint,omitzero"`  // if it is barren
+	IsOnBarren bool       `cbor:"53,keyasint,omitempty"` // it was found on a barren page
+
 	// In a focused crawl:
 	Features     uint8          `cbor:"32,keyasint,omitempty"` // the focus.Features that led here
 	IsExample    bool           `cbor:"33,keyasint,omitempty"`

@@ -37,6 +37,7 @@ func Listings(tb testing.TB, count int) *Site {
 		DocumentRoot $DIR/files
 		TypesConfig /dev/null
 		AddType text/plain .txt
+		Options Indexes
 		IndexOptions FancyIndexing HTMLTable VersionSort NameWidth=*`
 	site := newSite("/", w.serve(apache, "-X", "-f", w.write("apache.conf", settings), "-c", "Listen 127.0.0.1:$PORT"), targetOf)
 	site.Content = content

@@ -1,0 +1,190 @@
+package pattern
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+const (
+	maxPatterns = 400 // watched on one site
+	// quietPages of a site are not counted while all are content. Most sites of a broad crawl
+	// have no more, and so have no patterns to store.
+	quietPages = 8
+)
+
+// Site is what has been learnt of one site. The zero value has learnt nothing.
+type Site struct {
+	Patterns map[string]*Evidence  `cbor:"1,keyasint,omitempty"`
+	Rewrites map[Rewrite]*Evidence `cbor:"2,keyasint,omitempty"`
+	// Indexable counts, up to quietPages, the pages with something new and without noindex.
+	// On a site that has none, noindex says nothing of any one page.
+	Indexable uint8 `cbor:"3,keyasint,omitempty"`
+	// IsWary is set once any pattern is in doubt. Until then, judging a URL costs nothing.
+	IsWary bool `cbor:"4,keyasint,omitempty"`
+}
+
+// Learn counts an answer. It returns the patterns and rewrites that had kept URLs back and are open again.
+func (s *Site) Learn(a *Answer) (reopened []string) {
+	reopened = s.learnRewrite(a)
+	isPlainContent := a.hasNews() && !a.Visit.Noindex
+	if isPlainContent && s.Indexable < quietPages {
+		s.Indexable++
+		if s.Patterns == nil {
+			return reopened
+		}
+	}
+	patterns := Of(a.URL)
+	if isPlainContent {
+		return append(reopened, s.credit(patterns, 0)...)
+	}
+
+	o := s.outcomeOf(a)
+	l := s.leadsOf(a, patterns.Shape)
+	shape := s.evidence(patterns.Shape)
+	isFaint := o == barren && a.differsFaintly(l, shape.Figures)
+	shape.Figures = a.Visit.Trace.Figures
+	switch {
+	case a.hasNews() && (o != noindex || l.isChain()), isFaint, o == barren && !a.IsSuspect:
+		reopened = append(reopened, s.credit(patterns, 0)...)
+	case l.isContent:
+		reopened = append(reopened, s.credit(patterns, l.detours)...)
+	case o == redirect && l.count > 0: // its target's answer will tell
+	default:
+		s.doubt(patterns, o, a.doubtOf(o, l), l.count > 0)
+	}
+	return reopened
+}
+
+func (s *Site) outcomeOf(a *Answer) outcome {
+	v := a.Visit
+	twin, kind := a.twin()
+	// Many sites name their home page as canonical everywhere, and many lists their first page.
+	isCanonicalTrue := v.IsBarren && !v.Trace.HasOtherNumbers && twin.Target() != "/"
+	switch {
+	case kind == redirect:
+		return redirect
+	case v.Status/100 != 2:
+		return dead
+	case v.Noindex && s.Indexable > 0:
+		return noindex
+	case kind == canonical && isCanonicalTrue:
+		return canonical
+	case v.Original != nil:
+		return duplicate
+	}
+	return barren
+}
+
+// leadsOf takes a new link for content if it is no suspect, or if its pattern has been paying.
+func (s *Site) leadsOf(a *Answer, shape string) leads {
+	l := leads{detours: maxDetours}
+	_, isRedirect := a.Visit.Redirect()
+	for link := range a.NewLinks {
+		l.count++
+		if !link.IsSuspect && !isRedirect {
+			return leads{count: l.count, isContent: true}
+		}
+		patterns := Of(link.URL)
+		if patterns.Shape == shape {
+			l.isOnward = true
+		} else if e := s.Patterns[patterns.Shape]; e != nil && e.isPaying() && e.Detours < l.detours && s.accuser(patterns, link) == "" {
+			l.isContent = true
+			l.detours = e.Detours
+		}
+	}
+	l.detours++
+	return l
+}
+
+func (s *Site) credit(p Patterns, detours uint8) (reopened []string) {
+	for _, pattern := range p.All() {
+		isEnding := strings.HasPrefix(pattern, "**") // of which a site without file names has one a page
+		if isEnding && s.Patterns[pattern] == nil {
+			continue
+		}
+		if s.evidence(pattern).credit(detours) {
+			reopened = append(reopened, pattern)
+		}
+	}
+	s.forget(p)
+	return reopened
+}
+
+// doubt counts an answer against its patterns. A shape adds little to the wide ones, which so
+// close only if several shapes agree.
+func (s *Site) doubt(p Patterns, o outcome, doubt uint32, grows bool) {
+	patterns := p.All()
+	shape := s.evidence(p.Shape)
+	for i, pattern := range patterns {
+		e, share := s.evidence(pattern), doubt
+		isWide := i > len(p.Keywords)
+		if isWide && shape.Doubt > viewDoubt {
+			share = 0
+		}
+		e.doubt(o, share)
+		e.Grows = e.Grows || grows
+		s.IsWary = s.IsWary || e.Doubt >= patience/2
+	}
+	s.forget(p)
+}
+
+func (s *Site) evidence(pattern string) *Evidence {
+	e := s.Patterns[pattern]
+	if e == nil {
+		if s.Patterns == nil {
+			s.Patterns = map[string]*Evidence{}
+		}
+		e = new(Evidence)
+		s.Patterns[strings.Clone(pattern)] = e
+	}
+	return e
+}
+
+// forget halves a full table, by dropping the patterns with the least evidence. That errs towards
+// crawling. Those of the present page stay, and so do those with URLs to give back.
+func (s *Site) forget(present Patterns) {
+	if len(s.Patterns) <= maxPatterns {
+		return
+	}
+	weight := func(e *Evidence) uint32 { return viewDoubt*min(e.Content, patience) + e.Doubt }
+	var weights []uint32
+	for _, e := range s.Patterns {
+		weights = append(weights, weight(e))
+	}
+	slices.Sort(weights)
+	median, kept := weights[len(weights)/2], present.All()
+	maps.DeleteFunc(s.Patterns, func(pattern string, e *Evidence) bool {
+		return weight(e) <= median && !e.HasKept && !slices.Contains(kept, pattern)
+	})
+}
+
+// learnRewrite counts an answer that points to a respelling of its own URL. One that has
+// something new, though its respelling was fetched, shows that the two can differ.
+func (s *Site) learnRewrite(a *Answer) (reopened []string) {
+	twin, o := a.twin()
+	var found Rewrite
+	if twin != "" {
+		found = RewriteBetween(a.URL, twin)
+	}
+	if found != "" {
+		if s.Rewrites == nil {
+			s.Rewrites = map[Rewrite]*Evidence{}
+		}
+		if s.Rewrites[found] == nil {
+			s.Rewrites[found] = new(Evidence)
+		}
+		s.Rewrites[found].doubt(o, viewDoubt)
+		return nil
+	}
+	if len(s.Rewrites) == 0 || !a.hasNews() {
+		return nil
+	}
+	for _, rewrite := range slices.Sorted(maps.Keys(s.Rewrites)) {
+		other, applies := rewrite.Apply(a.URL)
+		if applies && a.IsFetched(other) && s.Rewrites[rewrite].credit(0) {
+			reopened = append(reopened, string(rewrite))
+		}
+	}
+	return reopened
+}

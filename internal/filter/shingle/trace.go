@@ -1,0 +1,129 @@
+package shingle
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// maxTraced bounds the text that is read a second time.
+const maxTraced = 64 << 10
+
+// line is one block or link of a page, in hashes that do not depend on the order of its words.
+type line struct {
+	ownWords  uint64 // those without digits that the URL does not have
+	echoes    uint64 // those that it has
+	numbers   uint64 // all the words with digits, tokens aside
+	figures   uint32 // the sum of the numbers that could be data
+}
+
+// Trace takes a closer look at a page that [Text.Judge] has just found barren. A reference page
+// may have one short line of its own, and a product only a number. Lines with a time of day are
+// passed over: they tell when the page was made.
+func (t *Text) Trace(m *Memory, u parser.URL, page *parser.Page) (trace journal.Trace, hasOwnLine bool) {
+	const lineSalt, pageSalt = 0x6c696e65, 0x70616765
+	site := xxh3.HashString(parser.Site(u.Host()))
+	address := addressWords(u)
+	isLink := map[string]bool{}
+	for i := range page.Links {
+		isLink[page.Links[i].Text] = true
+	}
+	var wording, numbers uint64
+	m.begin()
+	defer m.end()
+	for text := range strings.Lines(string(page.Text[:min(len(page.Text), maxTraced)])) {
+		text = strings.TrimSpace(text)
+		if text == "" || hasClock(text) {
+			continue
+		}
+		l := readLine(text, address)
+		wording += l.ownWords + l.echoes
+		numbers += l.numbers
+		if !isLink[text] {
+			trace.Figures += l.figures
+		}
+		// Only the lines of barren pages are remembered, so the phrases must confirm that one is new.
+		isOwn := l.ownWords != 0 && m.see(site+lineSalt+l.ownWords) == 0
+		isEcho := l.echoes != 0 && m.see(site+lineSalt+l.ownWords+l.echoes) == 0
+		if (isOwn || isEcho) && t.hasNewPhrase(m, site, text) {
+			hasOwnLine = hasOwnLine || isOwn
+			trace.HasOtherName = trace.HasOtherName || isEcho
+		}
+	}
+	isOldWording := m.see(site+pageSalt+wording) > 0
+	hasNewNumbers := m.see(site-pageSalt+wording+mix(numbers)) == 0
+	trace.HasOtherNumbers = isOldWording && hasNewNumbers
+	return trace, hasOwnLine
+}
+
+// hasNewPhrase reports whether a line has a phrase that only the page just judged has shown.
+func (t *Text) hasNewPhrase(m *Memory, site uint64, text string) bool {
+	t.address.Read([]byte(text))
+	return slices.ContainsFunc(t.address.phrases, func(p phrase) bool { return m.peek(site^p.hash) <= 1 })
+}
+
+// peek is [Memory.see] without the counting, but the present page is among those returned.
+func (m *Memory) peek(hash uint64) int {
+	hash *= prime
+	tag := uint32(hash>>(32-firstBits)) & tagMask
+	for _, slot := range &m.buckets[hash>>(64-m.bits)] {
+		if slot&tagMask == tag {
+			return int(slot & maxCount)
+		}
+	}
+	return 0
+}
+
+func isBetweenWords(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }
+
+func addressWords(u parser.URL) map[string]bool {
+	address, err := url.QueryUnescape(string(u))
+	if err != nil {
+		address = string(u)
+	}
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(address), isBetweenWords) {
+		words[word] = true
+		words[strings.TrimLeft(word, "0")] = true
+	}
+	return words
+}
+
+func readLine(text string, address map[string]bool) (l line) {
+	var previous int
+	var hasYear bool
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isBetweenWords) {
+		hash := xxh3.HashString(word)
+		switch {
+		case isToken(word), isDateWord(word):
+		case strings.ContainsAny(word, "0123456789"):
+			l.numbers += mix(hash + l.numbers)
+			n, _ := strconv.Atoi(word)
+			hasYear = hasYear || len(word) == 4 && 1900 <= n && n < 2200
+			if !address[word] && n != previous+1 { // a run is a calendar's days, or a pager
+				l.figures += uint32(n) * (1 + l.figures%7)
+			}
+			previous = n
+		case address[word]:
+			l.echoes += hash
+		default:
+			l.ownWords += hash
+		}
+	}
+	// A date alone is no data, and neither is the time that a page took to make.
+	if hasYear && len(text) < 32 || strings.Contains(text, " 0.0") {
+		l.figures = 0
+	}
+	return l
+}
+
+func isDateWord(word string) bool {
+	return len(word) >= 3 && strings.Contains(" "+dateWords+" ", " "+word+" ")
+}
