@@ -112,6 +112,7 @@ func TestValidateReportsEverything(t *testing.T) {
 func TestTemplateShowsTheDefaults(t *testing.T) {
 	want := Default()
 	want.Seeds.CommonCrawl = DefaultCommonCrawl()
+	want.Identity.AlsoObey = []string{"CCBot"}
 	want.Scope.MaxPages = 10_000
 	want.Scope.MaxDuration.Duration = 10 * time.Minute
 	uncommented := regexp.MustCompile(`(?m)^# (\w+ = )`).ReplaceAllString(Template(), "$1")

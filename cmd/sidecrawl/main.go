@@ -43,7 +43,7 @@ func rootCommand() *cobra.Command {
 	}
 	addGroup(root, "Crawling", demoCommand(), initCommand(), checkCommand(), seedsCommand(), crawlCommand(), refreshCommand())
 	addGroup(root, "Watching and steering", statusCommand(), whyCommand(), controlCommand(), serveCommand())
-	addGroup(root, "Results", pagesCommand(), exportCommand())
+	addGroup(root, "Results", noveltyCommand(), pagesCommand(), exportCommand())
 	addGroup(root, "The archive", auditCommand(), showCommand(), verifyCommand(), packCommand())
 	addGroup(root, "Link graphs", graphCommand(), compareCommand(), backlinksCommand())
 	addGroup(root, "Common Crawl's releases", releasesCommand(), hostCommand())

@@ -21,6 +21,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/inspect/audit"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/crawllog"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/export"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/novelty"
 	"github.com/sidecrawl/sidecrawl/internal/links/backlinks"
 	"github.com/sidecrawl/sidecrawl/internal/links/compare"
 	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
@@ -50,6 +51,7 @@ func outputs() map[string]reflect.Type {
 		"graph stats":                     reflect.TypeFor[graphfile.Stats](),
 		"graph rank":                      reflect.TypeFor[rankSummary](),
 		"graph convert":                   reflect.TypeFor[graphfile.Converted](),
+		"novelty":                         reflect.TypeFor[novelty.Result](),
 		"compare":                         reflect.TypeFor[compare.Result](),
 		"backlinks":                       reflect.TypeFor[backlinks.Row](),
 		"releases":                        reflect.TypeFor[releaseRow](),

@@ -22,7 +22,7 @@ import (
 // Options are what a run needs besides its config.
 type Options struct {
 	Log       io.Writer        // for progress and notices; nil for none
-	Downloads *download.Client // for seeds from a release; a default one if nil
+	Downloads *download.Client // for releases and known.sources; if nil, one that goes by [network]
 
 	Refresh *Refresh // makes the run revisit pages too
 
@@ -41,10 +41,15 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 	if options.Log == nil {
 		options.Log = io.Discard
 	}
-	options.Downloads = cmp.Or(options.Downloads, download.New(options.Log))
 	p, err := Prepare(c)
 	if err != nil {
 		return api.Status{}, err
+	}
+	if options.Downloads == nil {
+		if options.Downloads, err = download.NewThrough(p.Config.Network, options.Log); err != nil {
+			return api.Status{}, err
+		}
+		defer options.Downloads.HTTP.CloseIdleConnections()
 	}
 	dir := folder.Dir(p.Config.Output)
 	if options.Refresh != nil && p.Config.Cluster == nil && !dir.Exists() {

@@ -38,13 +38,14 @@ func honestCrawl(t *testing.T) (dir folder.Dir, visits []*journal.Visit) {
 	synctest.Test(t, func(t *testing.T) {
 		c := crawltest.New(t, "https://a.example/", "https://patient.example/", "https://slowed.example/")
 		for host, robots := range map[string]http.HandlerFunc{
-			"a.example":       text("User-agent: sidecrawl\nDisallow: /private\n"),
+			"a.example":       text("User-agent: sidecrawl\nDisallow: /private\nUser-agent: CCBot\nDisallow: /shut\n"),
 			"patient.example": text("User-agent: *\nCrawl-delay: 10\n"),
 			"slowed.example":  http.NotFound,
 		} {
 			c.Web.Add(host, simweb.Site{Handler: site(5, robots), Addr: netip.MustParseAddr(addr)})
 		}
 		c.Config.Output, c.Config.Archive.FileSize, c.Config.Scope.Block = string(dir), 10_000, []string{"a.example/listed"}
+		c.Config.Identity.AlsoObey = []string{"CCBot"}
 		c.Options.Serve = func(ctx context.Context, engine api.Engine) error {
 			testkit.Must(engine.Control(ctx, journal.Control{Action: "slow", Targets: []string{"slowed.example"}, Delay: 8 * time.Second}))
 			_, err := engine.Control(ctx, journal.Control{Action: "block", Targets: []string{"a.example/asked"}})
@@ -111,6 +112,7 @@ func TestPlantedRequestsAreCaught(t *testing.T) {
 		"told a date":           {"retry-after", []forged{{url: a, head: "503 No\r\nRetry-After: Sat, 01 Jan 2000 01:05:00 GMT"}, {url: a, at: 299}}},
 		"at one address":        {"ip_delay", []forged{{url: a}, {url: patient, at: 0.2}}},
 		"disallowed":            {"robots", []forged{{url: a + "private"}}},
+		"disallowed to another": {"robots", []forged{{url: a + "shut"}}},
 		"allowed again":         {"", []forged{{url: a + "robots.txt", head: "404 No"}, {url: a + "private", at: 5}}},
 		"old rules stand":       {"robots", []forged{{url: a + "robots.txt", head: "500 No"}, {url: a + "private", at: 5}}},
 		"another origin":        {"robots-unread", []forged{{url: "https://a.example:8443/"}}},

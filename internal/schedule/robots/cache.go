@@ -140,7 +140,7 @@ func (c *Cache) rulesAt(entry int64) *parser.Robots {
 }
 
 func (c *Cache) parse(v *journal.Visit, entry int64) *parser.Robots {
-	rules := parser.ParseRobots(v.Robots, c.options.Identity.Agent)
+	rules := parser.ParseRobotsObeying(v.Robots, c.options.Identity.Agent, c.options.Identity.AlsoObey)
 	c.parsed.Add(entry, rules)
 	return rules
 }
