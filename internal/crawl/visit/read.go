@@ -129,7 +129,7 @@ func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser
 	if v.Status != http.StatusOK || v.Purpose != journal.Page {
 		return
 	}
-	p.text.Read(page.Text)
+	p.text.ReadPage(page)
 	v.Text = p.text.Hash | 1
 	v.IsShell = parser.IsScriptShell(response, page)
 	if job.IsFirst && v.Truncated != wire.CutByDisconnect { // which will be tried again, and must not meet itself

@@ -18,22 +18,27 @@ func TestASampleTellsTheSizeOfItsSet(t *testing.T) {
 		for range size {
 			set.add(levelOf(random.Uint64()))
 		}
-		if s := readSample(set.appendSample(nil)); math.Abs(s.size()-float64(size)) > 0.3*float64(size) {
+		s := make(sample, templateAt)
+		set.putSample(s)
+		if math.Abs(s.size()-float64(size)) > 0.3*float64(size) {
 			t.Errorf("a set of %d seems to have %.0f", size, s.size())
 		}
 	}
 }
 
+func openDB(t *testing.T, dir string) *store.DB {
+	t.Helper()
+	db, err := store.Open(filepath.Join(dir, "db"), false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() }) // the test may have closed it
+	return db
+}
+
 func TestIndexFindsWhatAPageRepeats(t *testing.T) {
 	dir := t.TempDir()
-	open := func() *store.DB {
-		db, err := store.Open(filepath.Join(dir, "db"), false)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return db
-	}
-	db, m := open(), loadMemory(t, filepath.Join(dir, "none"))
+	db, m := openDB(t, dir), loadMemory(t, filepath.Join(dir, "none"))
 	index := NewIndex(db)
 	add := func(content string, id int64) int64 {
 		sketch, _ := read(prose("head", 300)+content+prose("foot", 300)).Judge(m, "http://a.example/")
@@ -59,8 +64,7 @@ func TestIndexFindsWhatAPageRepeats(t *testing.T) {
 	if err := db.Commit(); err != nil || db.Close() != nil {
 		t.Fatal(err)
 	}
-	db = open()
-	defer db.Close()
+	db = openDB(t, dir)
 	index = NewIndex(db)
 	for i, test := range []struct {
 		name, content string

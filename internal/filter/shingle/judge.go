@@ -16,9 +16,6 @@ const (
 	// picture. A calendar's year, a counter and a clock stay below both counts.
 	leastWords   = 5
 	leastNumbers = 5
-	// Shingles take all numbers for one word. A page with this many new numbers, and fewer
-	// words of its own, is a table of data. They would mistake it for any other, so it has no sketch.
-	leastData = 12
 )
 
 // Judge holds the text and pictures of the page at u against what its site has shown, and
@@ -39,18 +36,21 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	// page's copies for its template.
 	often := max(1, min(pages, max(2, (pages+1)/2), 5))
 	var newWords, inClause int
-	var start, clause int32
+	var end, clause, ownWords int32
 	for i := range t.phrases {
 		p := &t.phrases[i]
-		count := m.see(site ^ p.hash)
+		count, isRepeat := m.count(site ^ p.hash)
+		p.isRepeat = isRepeat
 		p.isTemplate = count >= often
+		start := end
+		end = p.end
+		ownWords += (end - start) * int32(bit(!p.isTemplate)&bit(!isRepeat))
 		if newWords >= leastWords {
 			continue
 		}
 		if count == 0 {
 			inClause += t.ownWords(t.words[start:p.end])
 		}
-		start = p.end
 		if p.endsClause {
 			if inClause > 0 && m.see(site-bag(t.words[clause:p.end])) == 0 { // or old words have only been reshuffled
 				newWords += inClause
@@ -63,25 +63,22 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 		newNumbers = m.countNew(site, t.numbers, t.address.numbers)
 		newPictures = m.countNew(site, pictures(links), nil)
 	}
+	few := max(1, pages*4/5) // and at most twelve, as counts stop at fifteen
+	title := m.label(site, t.title, few)
+	name := m.label(site, xxh3.HashString(fileName(u)), few)
 	m.end()
-	if newNumbers >= leastData && newNumbers > t.ownLength() {
-		return nil, false
-	}
-	return t.sketch(), newWords < leastWords && newNumbers < leastNumbers && newPictures == 0
+	return t.sketch(title, name, ownWords), newWords < leastWords && newNumbers < leastNumbers && newPictures == 0
 }
 
-// ownLength counts the words outside the template, numbers aside.
-func (t *Text) ownLength() (words int) {
-	var start int32
-	for _, p := range t.phrases {
-		for _, word := range t.words[start:p.end] {
-			if !p.isTemplate && word&^flag != number {
-				words++
-			}
-		}
-		start = p.end
-	}
-	return words
+// label counts something that names a page. A name is never few if it is empty.
+func (m *Memory) label(site, hash uint64, few int) label {
+	isFew := hash != 0 && m.see(^site^hash) < few
+	return label(mix(hash)&^flag | bit(isFew))
+}
+
+// fileName returns a URL's last segment and its query.
+func fileName(u parser.URL) string {
+	return path.Base(u.Path()) + u.Target()[len(u.Path()):]
 }
 
 // bag hashes words in any order.

@@ -98,7 +98,10 @@ func (m *Memory) begin() {
 // end ends a page.
 func (m *Memory) end() {
 	for _, b := range m.touched {
-		*b = bucket{b[0] &^ counted, b[1] &^ counted, b[2] &^ counted, b[3] &^ counted}
+		b[0] &^= counted
+		b[1] &^= counted
+		b[2] &^= counted
+		b[3] &^= counted
 	}
 	m.touched = m.touched[:0]
 	m.mu.Unlock()
@@ -117,23 +120,30 @@ func (m *Memory) prefetch(site uint64, phrases []phrase) {
 
 // see counts a hash for the present page, and returns how many earlier pages had it.
 func (m *Memory) see(hash uint64) int {
+	earlier, _ := m.count(hash)
+	return earlier
+}
+
+// count is see, and also reports whether the present page has had the hash already.
+func (m *Memory) count(hash uint64) (earlier int, isRepeat bool) {
 	hash *= prime
 	b := &m.buckets[hash>>(uint(64-m.bits)%64)]
 	tag := uint32(hash>>(32-firstBits)) & tagMask
-	for i, slot := range b {
+	for i := range b {
+		slot := b[i]
 		if slot&tagMask != tag {
 			continue
 		}
-		count := slot & maxCount
-		if slot&counted != 0 {
-			return int(count) - 1
-		}
-		b[i], m.touched = tag|counted|min(count+1, maxCount), append(m.touched, b)
-		return int(count)
+		isRepeat = slot&counted != 0
+		count := slot&maxCount - uint32(bit(isRepeat))
+		b[i] = tag | counted | min(count+1, maxCount)
+		m.touched = append(m.touched, b)
+		return int(count), isRepeat
 	}
 	b.push(tag | counted | 1)
-	m.added, m.touched = m.added+1, append(m.touched, b)
-	return 0
+	m.added++
+	m.touched = append(m.touched, b)
+	return 0, false
 }
 
 // push puts a slot in place of the oldest, if that was seen only once. Otherwise it wears
@@ -142,7 +152,7 @@ func (b *bucket) push(slot uint32) {
 	if oldest := b[len(b)-1]; oldest&maxCount > 1 {
 		slot = oldest - 1
 	}
-	*b = bucket{slot, b[0], b[1], b[2]}
+	b[0], b[1], b[2], b[3] = slot, b[0], b[1], b[2]
 }
 
 func (m *Memory) grow() {

@@ -4,14 +4,12 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
+	"sort"
 )
 
 const (
-	sampled    = 64
-	sampleSize = 2 * sampled
-	levels     = 1 << 15
-	mantissa   = 11 // bits of a level
+	levels   = 1 << 15
+	mantissa = 11 // bits of a level
 )
 
 // A level is a shingle's hash as a small floating-point number. The least few of a set
@@ -33,74 +31,70 @@ type levelSet [levels/64 + 1]uint64
 
 func (s *levelSet) add(l level) { s[l/64] |= 1 << (l % 64) }
 
-// addShingles adds each word together with the two before it. Shingles keep within
-// a phrase, so that each is of one set.
-func (s *levelSet) addShingles(words []uint64) {
-	var shingle uint64
+// addShingles adds each word, together with the two before it, to the first set or, in the
+// template, to the second. Shingles keep within a phrase, so that each is of one set. Phrases
+// are too short and too mixed for a processor to foresee, so there is no branch at their ends.
+func addShingles(sets *[2]levelSet, words []uint64, phrases []phrase) {
+	var shingle, phrase uint64
 	for _, word := range words {
 		shingle = shingle<<22 + word>>1 // which shifts the fourth word out
-		s.add(levelOf(shingle * prime))
+		sets[bit(phrases[phrase].isTemplate)].add(levelOf(shingle * prime))
 		shingle &= word&flag - 1
+		phrase += word & flag
 	}
 }
 
-// appendSample appends the set's sample.
-func (s *levelSet) appendSample(out []byte) []byte {
-	end := len(out) + sampleSize
-	for i := 0; i < len(s) && len(out) < end; i++ {
-		for word := s[i]; word != 0 && len(out) < end; word &= word - 1 {
-			out = binary.LittleEndian.AppendUint16(out, uint16(64*i+bits.TrailingZeros64(word)))
+// putSample fills out with the set's sample.
+func (s *levelSet) putSample(out sample) {
+	for i := 0; i < len(s) && len(out) > 0; i++ {
+		for word := s[i]; word != 0 && len(out) > 0; word &= word - 1 {
+			binary.LittleEndian.PutUint16(out, uint16(64*i+bits.TrailingZeros64(word)))
+			out = out[2:]
 		}
 	}
-	for len(out) < end {
-		out = binary.LittleEndian.AppendUint16(out, levels)
+	for ; len(out) > 0; out = out[2:] {
+		binary.LittleEndian.PutUint16(out, levels)
 	}
-	return out
 }
 
-// A sample is the least levels of a set, in order, filled up with the value levels. So it
-// holds all of the set that lies under its last value, and all of a small set.
-type sample [sampled]level
+// A sample is the least levels of a set, in order and in two bytes each, filled up with the value
+// levels. So it holds all of the set that lies under its last value, and all of a small set.
+type sample []byte
 
-func readSample(b []byte) (s sample) {
-	for i := range s {
-		s[i] = level(binary.LittleEndian.Uint16(b[2*i:]))
-	}
-	return s
+func (s sample) len() int { return len(s) / 2 }
+
+func (s sample) at(i int) level { return level(binary.LittleEndian.Uint16(s[2*i:])) }
+
+func (s sample) limit() level { return s.at(s.len() - 1) }
+
+// rank counts the levels under l.
+func (s sample) rank(l level) int {
+	return sort.Search(s.len(), func(i int) bool { return s.at(i) >= l })
 }
-
-func (s *sample) limit() level { return s[sampled-1] }
 
 // size estimates how many shingles the set has.
-func (s *sample) size() float64 {
-	count, _ := slices.BinarySearch(s[:], s.limit())
-	return float64(count) / s.limit().below()
-}
+func (s sample) size() float64 { return float64(s.rank(s.limit())) / s.limit().below() }
+
+func (s sample) has(l level) bool { return l <= s.limit() && s.at(s.rank(l)) == l }
 
 // overlap counts the sampled shingles that another text has and lacks.
-type overlap struct {
-	kept, lost float64
-	each       float64 // how many shingles one of those stands for
+type overlap struct{ kept, lost float64 }
+
+func (o overlap) plus(other overlap) overlap {
+	return overlap{kept: o.kept + other.kept, lost: o.lost + other.lost}
 }
 
+// jaccard is the similarity of two sets, from the overlap of each with the other.
+func (o overlap) jaccard() float64 { return o.kept / max(o.kept+2*o.lost, 1) }
+
 // within looks for the levels under limit in the two samples of another text.
-func (s *sample) within(other *samples, limit level) overlap {
-	limit = min(limit, s.limit())
-	o := overlap{each: 1 / limit.below()}
-	for i, inOwn, inTemplate := 0, 0, 0; s[i] < limit; i++ {
-		if other.own.seek(&inOwn, s[i]) || other.template.seek(&inTemplate, s[i]) {
+func (s sample) within(other samples, limit level) (o overlap) {
+	for i := range s.rank(min(limit, s.limit())) {
+		if other.own.has(s.at(i)) || other.template.has(s.at(i)) {
 			o.kept++
 		} else {
 			o.lost++
 		}
 	}
 	return o
-}
-
-// seek moves a cursor on to l, and reports whether the sample has it.
-func (s *sample) seek(cursor *int, l level) bool {
-	for *cursor < sampled-1 && s[*cursor] < l {
-		*cursor++
-	}
-	return s[*cursor] == l
 }

@@ -1,10 +1,11 @@
 package shingle
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // Text is the words of one page. It keeps its memory from one page to the next.
@@ -17,11 +18,13 @@ type Text struct {
 	words   []uint64
 	numbers []uint64 // what those were
 	phrases []phrase
-	address *Text // of the page's URL
+	address *Text  // of the page's URL
+	title   uint64 // its hash
 
 	folded   []byte
 	splitter *splitter
-	sets     []levelSet // a sketch's own and template; on a worker's stack they would be cold
+	sets     *[2]levelSet // a sketch's own and template; on a worker's stack they would be cold
+	weights  weights
 }
 
 type phrase struct {
@@ -29,6 +32,7 @@ type phrase struct {
 	end        int32 // in words
 	endsClause bool  // at punctuation or the end of a block
 	isTemplate bool
+	isRepeat   bool // of an earlier phrase of the page
 }
 
 const (
@@ -43,17 +47,26 @@ const (
 // NewText returns an empty text.
 func NewText() *Text {
 	s := newSplitter()
-	return &Text{splitter: s, sets: make([]levelSet, 2), address: &Text{splitter: s}}
+	return &Text{splitter: s, sets: new([2]levelSet), weights: newWeights(), address: &Text{splitter: s}}
 }
 
 // Head returns as much of a page's text as is ever cut into words, each of which takes
 // many times its own size in memory.
 func Head(text []byte) []byte { return text[:min(len(text), maxText)] }
 
-// Read replaces the text. What lies past its [Head] counts only towards Hash.
+// ReadPage replaces the text with a page's, and notes its title.
+func (t *Text) ReadPage(page *parser.Page) {
+	t.Read([]byte(page.Title))
+	title := t.Hash
+	t.Read(page.Text)
+	t.title = title
+}
+
+// Read replaces the text with one that has no title. What lies past its [Head] counts only towards Hash.
 func (t *Text) Read(text []byte) {
-	t.folded = append(appendFolded(t.folded[:0], Head(text)), bytes.Repeat([]byte{' '}, len(window{}))...)
+	t.folded = append(appendFolded(t.folded[:0], Head(text)), t.splitter.blank[:]...)
 	t.words, t.numbers = t.splitter.split(t.words[:0], t.numbers[:0], t.folded)
+	t.title = 0
 	t.cutPhrases()
 	for _, n := range t.numbers {
 		t.Hash = (t.Hash + n) * prime

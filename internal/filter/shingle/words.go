@@ -36,6 +36,7 @@ type splitter struct {
 	firstOf [shortWord + 1][2]uint64 // keeps that many of sixteen bytes, but for their case
 	dates   [1 << dateBits]uint64    // hashes, no two of which fall in one slot
 	found   [windowSize / 2]uint64   // the words of one window
+	blank   window                   // of spaces
 	numbers []uint64                 // of the text being split
 }
 
@@ -45,6 +46,9 @@ func newSplitter() *splitter {
 		if c >= utf8.RuneSelf || unicode.IsLetter(c) || unicode.IsDigit(c) {
 			s.classes[c] = inWordClass
 		}
+	}
+	for i := range s.blank {
+		s.blank[i] = ' '
 	}
 	for _, c := range "\n.,;!?|" {
 		s.classes[c] = stopClass

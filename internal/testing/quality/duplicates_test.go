@@ -15,6 +15,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/realtext"
 	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
@@ -124,7 +125,7 @@ func TestNearDuplicates(t *testing.T) {
 		for _, m := range manuals() {
 			pages = append(pages, m.sample(t, size(60, 10000))...)
 		}
-		return pages
+		return slices.DeleteFunc(pages, func(page string) bool { return len(realtext.ContentOf(page)) < leastContent })
 	}
 	check("the three manuals, with an insertion", manualPages, unedited, edited)
 	if isBench() {

@@ -1,0 +1,126 @@
+package shingle
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+type testPage struct {
+	url         parser.URL
+	title, text string
+}
+
+func (p testPage) sketch(m *Memory) Sketch {
+	text := NewText()
+	text.ReadPage(&parser.Page{Title: p.title, Text: []byte(p.text)})
+	sketch, _ := text.Judge(m, p.url)
+	return sketch
+}
+
+func TestWhichPagesAreNear(t *testing.T) {
+	menu, long, short := prose("menu", 300), prose("long", 400), prose("short", 36)
+	reference := func(name string) string {
+		return menu + name + " removes an old " + name + " from the catalogue\n" + short + "only the owner may drop a " + name
+	}
+	parts := func(first int) (table string) {
+		for i := range 20 {
+			table += fmt.Sprintln("size", first+i)
+		}
+		return menu + short + table
+	}
+	digits := func(key string) (table string) {
+		random := simweb.Random(key)
+		for range 2000 {
+			table += fmt.Sprintln(random.IntN(4))
+		}
+		return menu + table
+	}
+	const a, b, elsewhere = "http://a.example/a", "http://a.example/b", "http://b.example/b"
+	for name, test := range map[string]struct {
+		first, second testPage
+		isNear        bool
+	}{
+		"two entries of a reference":    {testPage{a, "Parser", reference("parser")}, testPage{b, "Index", reference("index")}, false},
+		"products that differ by size":  {testPage{a, "Bolt M 3", menu + short + "3 mm"}, testPage{b, "Bolt M 4", menu + short + "4 mm"}, false},
+		"one title over other figures":  {testPage{a, "Shop", parts(100)}, testPage{b, "Shop", parts(200)}, false},
+		"one title over other articles": {testPage{a, "Shop", menu + short}, testPage{b, "Shop", menu + prose("other", 30)}, false},
+		"a third of it rewritten":       {testPage{a, "Ice", menu + long + prose("old", 200)}, testPage{b, "Ice", menu + long + prose("new", 200)}, false},
+		"two tables of a few digits":    {testPage{a, "Rain", digits("may")}, testPage{b, "Rain", digits("june")}, false},
+		"a counter":                     {testPage{a, "Shop", menu + short + "seen 7"}, testPage{b, "Shop", menu + short + "seen 8"}, true},
+		"a notice on a short page":      {testPage{a, "Ice", menu + short}, testPage{b, "Ice", menu + prose("notice", 25) + short}, true},
+		"another advert":                {testPage{a, "Ice", menu + long + prose("old", 20)}, testPage{b, "Ice", menu + long + prose("new", 20)}, true},
+		"another title":                 {testPage{a, "Ice", menu + long}, testPage{b, "Ice, printed", menu + long}, true},
+		"another site's template":       {testPage{a, "Ice", menu + long + prose("more", 800)}, testPage{elsewhere, "On ice", prose("frame", 300) + long + prose("more", 800)}, true},
+	} {
+		m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+		for i := range 6 { // by which the sites show their templates
+			testPage{parser.URL(fmt.Sprint(a, i)), "Shop", menu + prose(fmt.Sprint(i), 50)}.sketch(m)
+			testPage{parser.URL(fmt.Sprint(elsewhere, i)), "", prose("frame", 300) + prose(fmt.Sprint(i), 50)}.sketch(m)
+		}
+		first := test.first.sketch(m)
+		if got := test.second.sketch(m).nearness(first) > 0; got != test.isNear {
+			t.Errorf("%s: near is %t", name, got)
+		}
+	}
+}
+
+// All of a site's first page seems its own, menus included.
+func TestShortPagesDoNotRepeatTheFirstOfTheirSite(t *testing.T) {
+	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+	item := func(i int) Sketch {
+		return testPage{parser.URL(fmt.Sprintf("http://a.example/%d/details", i)), "Shop", prose("menu", 1500) + prose(fmt.Sprint(i), 15)}.sketch(m)
+	}
+	first := item(0)
+	for i := 1; i < 30; i++ {
+		if item(i).nearness(first) > 0 {
+			t.Errorf("item %d is near the first", i)
+		}
+	}
+}
+
+// The file is what the first release made of the third of three such pages.
+func TestASketchOfTheFirstLayoutIsStillFound(t *testing.T) {
+	stored, err := os.ReadFile("testdata/first-layout.sketch")
+	if err != nil {
+		t.Fatal(err)
+	}
+	index, m := NewIndex(openDB(t, t.TempDir())), loadMemory(t, filepath.Join(t.TempDir(), "none"))
+	index.Add(stored, 1)
+	for i, test := range []struct {
+		text   string
+		isCopy bool
+	}{
+		{prose("one", 400), false},
+		{prose("two", 400), false},
+		{prose("three", 400) + "Updated on 3 May 2031", true},
+		{prose("three", 400)[:1500] + prose("ending", 150), false},
+	} {
+		page := testPage{"http://a.example/", "", prose("head", 100) + test.text}
+		if original, _ := index.Add(page.sketch(m), int64(2+i)); (original == 1) != test.isCopy {
+			t.Errorf("page %d was taken for %d", i, original)
+		}
+	}
+}
+
+func TestATallyMeasuresWhatDiffersHoweverMuchIsShared(t *testing.T) {
+	for _, shared := range []int{50, 20_000} {
+		const pairs, differing = 20, 100
+		common, sum := prose("common", shared), 0.0
+		for i := range pairs {
+			m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+			a := testPage{"http://a.example/", "", common + prose(fmt.Sprint("a", i), differing/2)}.sketch(m)
+			b := testPage{"http://a.example/", "", common + strings.Repeat(prose(fmt.Sprint("b", i), differing/2), 3)}.sketch(m)
+			sum += a.tally().distance(b.tally())
+		}
+		if mean := sum / pairs; math.Abs(mean-differing) > 0.15*differing {
+			t.Errorf("beside %d words, %d seem to be %.0f", shared, differing, mean)
+		}
+	}
+}

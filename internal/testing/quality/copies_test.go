@@ -1,0 +1,169 @@
+//go:build !race
+
+package quality
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/simweb"
+	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/realtext"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// A mark is right if its two pages resemble each other by trueCopy. One is owed from
+// clearCopy, to a page that has at least leastContent.
+const (
+	leastContent = 20
+	trueCopy     = 0.8
+	clearCopy    = 0.9
+)
+
+// share is so many out of so many.
+type share struct{ part, whole int }
+
+func (s *share) count(isPart bool) {
+	s.whole++
+	if isPart {
+		s.part++
+	}
+}
+
+func (s *share) add(other share) {
+	s.part += other.part
+	s.whole += other.whole
+}
+
+func (s *share) value() float64 { return float64(s.part) / float64(max(s.whole, 1)) }
+
+func (s *share) String() string { return fmt.Sprintf("%d/%d", s.part, s.whole) }
+
+// marks is how a crawl's marks bear out: those of real pages that are right, the real copies
+// that have a right one, and the same two for planted copies.
+type marks struct{ right, found, planted, plantedRight share }
+
+// judgeMarks crawls pages in a random order and then, in a second run, an edited copy of
+// every fourth, half of them on another site.
+func judgeMarks(c *crawltest.Crawl, pages []realtext.Page) (m marks) {
+	simweb.Random("order").Shuffle(len(pages), func(i, j int) { pages[i], pages[j] = pages[j], pages[i] })
+	bodies := map[parser.URL]string{}
+	sources := map[parser.URL]int{}
+	seed := func(address string, source int, body string) {
+		u, _ := parser.URL("http://site.example/").Resolve(address)
+		bodies[u] = body
+		sources[u] = source
+		c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, string(u))
+	}
+	serve(c, "*.example", func(r *http.Request) string { return bodies[parser.URL("http://"+r.Host+r.RequestURI)] })
+	c.Config.Scope.MaxHops = 0
+	contents := make([]realtext.Content, len(pages))
+	for i, page := range pages {
+		seed("/page/"+page.Path, i, page.HTML)
+		contents[i] = realtext.ContentOf(page.HTML)
+	}
+	c.Run()
+	for i := 0; i < len(pages); i += 4 {
+		seed(fmt.Sprintf("//%s.example/copy/%d", []string{"site", "other"}[i/16%2], i), i, edited(pages[i].HTML, i/4))
+	}
+	c.Run()
+
+	originals := map[parser.URL]parser.URL{}
+	c.Inspect(func(l *ledger.View) {
+		for page := range l.Pages("") {
+			if page.NearDuplicateOf != 0 {
+				originals[page.URL] = l.Visit(page.NearDuplicateOf).URL
+			}
+		}
+	})
+	var fetched []realtext.Content
+	var isRight []bool
+	for _, v := range c.Visits() {
+		source, isPage := sources[v.URL]
+		if !isPage || v.Original != nil { // an exact duplicate is not marked
+			continue
+		}
+		original, isMarked := originals[v.URL]
+		isCopy := isMarked && (sources[original] == source || contents[source].Resemblance(contents[sources[original]]) >= trueCopy)
+		if strings.HasPrefix(v.URL.Path(), "/copy/") {
+			if isMarked {
+				m.plantedRight.count(isCopy)
+			}
+			if len(contents[source]) >= leastContent {
+				m.planted.count(isCopy)
+			}
+			continue
+		}
+		if isMarked {
+			m.right.count(isCopy)
+		}
+		fetched = append(fetched, contents[source])
+		isRight = append(isRight, isCopy)
+	}
+	for i, isRepeat := range realtext.Repeats(fetched, clearCopy) {
+		if isRepeat && len(fetched[i]) >= leastContent {
+			m.found.count(isRight[i])
+		}
+	}
+	return m
+}
+
+// site returns the pages of some manuals, each in a folder of its own.
+func site(t *testing.T, names string) (pages []realtext.Page) {
+	for name := range strings.FieldsSeq(names) {
+		for _, page := range realtext.Manual(name).Pages(t) {
+			isUsual := len(page.HTML) < size(40e3, 10e6)
+			if isUsual {
+				pages = append(pages, realtext.Page{Path: name + "/" + page.Path, HTML: page.HTML})
+			}
+		}
+	}
+	return pages
+}
+
+func TestMarksOnManuals(t *testing.T) {
+	// The least precision and recall are those that docs/quality.md gives, rounded down.
+	type group struct {
+		sites             []string
+		precision, recall float64
+	}
+	groups := map[string]*group{"held out": {sites: []string{"clang-14-doc clang-15-doc"}, precision: 0.97, recall: 0.9}}
+	if isBench() {
+		groups["held out"].sites = append(groups["held out"].sites, strings.Fields(`exim4-doc-html gimp-help-en grass-doc
+			installation-guide-amd64 libgtk-3-doc maxima-doc octave-doc postfix-doc python-django-doc wireshark-doc`)...)
+		tunedOn := strings.Fields("apache2-doc cmake-doc debian-handbook git-doc gnuplot-doc postgresql-doc-15 python3.11-doc sqlite3-doc")
+		groups["tuned on"] = &group{sites: tunedOn, precision: 0.97, recall: 0.85}
+		groups["many copies"] = &group{sites: []string{"llvm-14-doc llvm-15-doc"}, precision: 0.95, recall: 0.5}
+	}
+	add := table(t, "manuals\tmarks that are right\tcopies found\tplanted copies found")
+	for name, group := range sorted(groups) {
+		var all marks
+		for _, names := range group.sites {
+			simulate(t, name+" "+names, func(t *testing.T, c *crawltest.Crawl) {
+				m := judgeMarks(c, site(t, names))
+				add("%s\t%s\t%s\t%s", names, &m.right, &m.found, &m.planted)
+				all.right.add(m.right)
+				all.found.add(m.found)
+				all.planted.add(m.planted)
+				all.plantedRight.add(m.plantedRight)
+			})
+		}
+		if all.planted.whole == 0 { // no manual is installed
+			continue
+		}
+		add("all %s\t%.3f\t%.3f\t%.3f", name, all.right.value(), all.found.value(), all.planted.value())
+		precision, recall := all.right, all.found
+		precision.add(all.plantedRight)
+		recall.add(all.planted)
+		add("with the planted\t%.3f\t%.3f\t", precision.value(), recall.value())
+		if precision.value() < group.precision || recall.value() < group.recall {
+			t.Errorf("%s: want a precision of %.2f and a recall of %.2f", name, group.precision, group.recall)
+		}
+		if all.right.value() < 0.95 {
+			t.Errorf("%s: only %s marks on real pages are right", name, &all.right)
+		}
+	}
+}

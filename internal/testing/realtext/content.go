@@ -1,0 +1,116 @@
+package realtext
+
+import (
+	"hash/fnv"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+)
+
+// Content is what a page says: the set of its runs of three words, numbers included,
+// without the menus, headers and footers that its markup declares. It is sorted.
+type Content []uint64
+
+// ContentOf reads a page.
+func ContentOf(page string) (c Content) {
+	root, err := html.Parse(strings.NewReader(page))
+	if err != nil {
+		return nil
+	}
+	for n := range root.Descendants() {
+		if isMain(n) {
+			root = n
+			break
+		}
+	}
+	words := appendWords(nil, root)
+	for ; len(words) >= 3; words = words[1:] {
+		hash := fnv.New64a()
+		hash.Write([]byte(strings.Join(words[:3], " ")))
+		c = append(c, hash.Sum64())
+	}
+	slices.Sort(c)
+	return slices.Compact(c)
+}
+
+func isMain(n *html.Node) bool {
+	return attribute(n, "role") == "main" || slices.Contains([]string{"page-content", "yui-main"}, attribute(n, "id"))
+}
+
+func isTemplate(n *html.Node) bool {
+	isUnseen := n.Type == html.ElementNode && slices.Contains([]string{"head", "script", "style"}, n.Data)
+	class, _, _ := strings.Cut(attribute(n, "class"), " ")
+	classes := []string{"docnav", "footer", "header", "nav", "navfooter", "navheader", "navigation", "nosearch"}
+	return isUnseen || slices.Contains(classes, class) || slices.Contains([]string{"banner", "footer"}, attribute(n, "id"))
+}
+
+func attribute(n *html.Node, key string) string {
+	for _, a := range n.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+// appendWords takes each Chinese or Japanese character for a word.
+func appendWords(words []string, n *html.Node) []string {
+	if n.Type == html.TextNode {
+		var spaced strings.Builder
+		for _, r := range strings.ToLower(n.Data) {
+			switch {
+			case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana):
+				spaced.WriteString(" " + string(r) + " ")
+			case unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit):
+				spaced.WriteRune(r)
+			default:
+				spaced.WriteByte(' ')
+			}
+		}
+		return append(words, strings.Fields(spaced.String())...)
+	}
+	if isTemplate(n) {
+		return words
+	}
+	for child := range n.ChildNodes() {
+		words = appendWords(words, child)
+	}
+	return words
+}
+
+// Resemblance is the exact Jaccard similarity of two pages.
+func (c Content) Resemblance(other Content) float64 {
+	var shared, at int
+	for _, run := range c {
+		for at < len(other) && other[at] < run {
+			at++
+		}
+		if at < len(other) && other[at] == run {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(len(c)+len(other)-shared, 1))
+}
+
+// Repeats reports for each page whether an earlier one resembles it by at least so much.
+func Repeats(pages []Content, least float64) []bool {
+	repeats := make([]bool, len(pages))
+	holders := map[uint64][]int{}
+	for i, page := range pages {
+		// Such a page lacks only a small share of this one's runs, so it holds one of any more than that.
+		rarest := make([][]int, len(page))
+		for j, run := range page {
+			rarest[j] = holders[run]
+			holders[run] = append(rarest[j], i)
+		}
+		slices.SortFunc(rarest, func(a, b []int) int { return len(a) - len(b) })
+		candidates := slices.Concat(rarest[:min(len(page), 1+int((1-least)*float64(len(page))))]...)
+		slices.Sort(candidates)
+		repeats[i] = slices.ContainsFunc(slices.Compact(candidates), func(earlier int) bool {
+			return page.Resemblance(pages[earlier]) >= least
+		})
+	}
+	return repeats
+}

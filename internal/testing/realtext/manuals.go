@@ -1,0 +1,79 @@
+// Package realtext reads the HTML manuals that Debian installs, as real text for tests. It
+// shares no code with the crawler, so that it can judge what the crawler makes of them.
+package realtext
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
+)
+
+// Manual is the name of a Debian package.
+type Manual string
+
+func (m Manual) dir() string {
+	switch m {
+	case "apache2-doc":
+		return "/usr/share/doc/apache2-doc/manual"
+	case "clang-14-doc", "clang-15-doc":
+		return filepath.Join("/usr/share/doc", strings.TrimSuffix(string(m), "-doc"), "html")
+	case "cmake-doc":
+		return "/usr/share/doc/cmake-data/html"
+	case "exim4-doc-html":
+		return "/usr/share/doc/exim4-doc-html/spec_html"
+	case "gimp-help-en":
+		return "/usr/share/gimp/2.0/help/en"
+	case "git-doc":
+		return "/usr/share/doc/git-doc"
+	case "gnuplot-doc":
+		return "/usr/share/doc/gnuplot/htmldocs"
+	case "installation-guide-amd64":
+		return "/usr/share/doc/installation-guide-amd64"
+	case "libgtk-3-doc":
+		return "/usr/share/gtk-doc/html/gtk3"
+	case "octave-doc":
+		return "/usr/share/doc/octave/octave.html"
+	case "postfix-doc":
+		return "/usr/share/doc/postfix/html"
+	case "python3.11-doc":
+		return "/usr/share/doc/python3.11/html"
+	case "sqlite3-doc":
+		return "/usr/share/doc/sqlite3"
+	case "wireshark-doc":
+		return "/usr/share/doc/wireshark/wsug_html_chunked"
+	}
+	return filepath.Join("/usr/share/doc", string(m), "html")
+}
+
+// Page is one file of a manual.
+type Page struct {
+	Path string // within the manual, with slashes
+	HTML string
+}
+
+// Pages returns a manual's pages in the order of their paths. Of the symbolic links it
+// takes only the front page.
+func (m Manual) Pages(tb testing.TB) (pages []Page) {
+	tb.Helper()
+	files := os.DirFS(testkit.Need(tb, m.dir(), string(m)))
+	err := fs.WalkDir(files, ".", func(path string, d fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		isFile := d.Type().IsRegular() || path == "index.html"
+		if !isFile || !strings.HasSuffix(path, ".html") {
+			return nil
+		}
+		content, err := fs.ReadFile(files, path)
+		pages = append(pages, Page{Path: path, HTML: string(content)})
+		return err
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return pages
+}
