@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"github.com/sidecrawl/sidecrawl/internal/base/ram"
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
@@ -68,17 +68,17 @@ type Options struct {
 type Cache struct {
 	options Options
 	origins *store.Cache[Origin]
-	parsed  *simplelru.LRU[int64, *parser.Robots] // by entry
+	parsed  *parsedFiles
 }
 
 // NewCache returns the cache in db.
 func NewCache(db *store.DB, options Options) *Cache {
-	parsed, _ := simplelru.NewLRU[int64, *parser.Robots](polite.Active, nil) // fails only on a size below one
+	parsed := newParsedFiles(ram.Budget(parsedBudget))
 	return &Cache{options, store.NewCache[Origin](db, "origins", polite.Active), parsed}
 }
 
 // Reconfigure drops what was parsed for the agent's name.
-func (c *Cache) Reconfigure() { c.parsed.Purge() }
+func (c *Cache) Reconfigure() { c.parsed.clear() }
 
 // Origin returns an origin's row, for reading.
 func (c *Cache) Origin(name string) *Origin { return c.origins.Get(name) }
@@ -133,7 +133,7 @@ func (c *Cache) Sitemaps(origin string) journal.Links {
 }
 
 func (c *Cache) rulesAt(entry int64) *parser.Robots {
-	if rules, ok := c.parsed.Get(entry); ok {
+	if rules, ok := c.parsed.get(entry); ok {
 		return rules
 	}
 	return c.parse(c.options.VisitAt(entry), entry)
@@ -141,6 +141,6 @@ func (c *Cache) rulesAt(entry int64) *parser.Robots {
 
 func (c *Cache) parse(v *journal.Visit, entry int64) *parser.Robots {
 	rules := parser.ParseRobotsObeying(v.Robots, c.options.Identity.Agent, c.options.Identity.AlsoObey)
-	c.parsed.Add(entry, rules)
+	c.parsed.add(entry, rules)
 	return rules
 }
