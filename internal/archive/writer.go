@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,6 +28,16 @@ type Info struct {
 // NewName returns a file name that sorts by serial and is unique across machines.
 func NewName(serial int, now time.Time) string {
 	return fmt.Sprintf("sidecrawl-%s-%05d-%s.warc.gz", now.UTC().Format(timestampLayout), serial, strings.ToLower(rand.Text()[:6]))
+}
+
+// SerialOf returns the serial in a name that [NewName] made.
+func SerialOf(name string) (serial int, ok bool) {
+	parts := strings.Split(name, "-")
+	if len(parts) != 4 || parts[0] != "sidecrawl" {
+		return 0, false
+	}
+	serial, err := strconv.Atoi(parts[2])
+	return serial, err == nil
 }
 
 // Writer appends visits to one WARC file.

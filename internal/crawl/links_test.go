@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 )
 
@@ -90,12 +89,6 @@ func TestSeedThatHasMoved(t *testing.T) {
 		c.Run()
 		want := slices.Concat(seeds, ct.URLs(firm, "/ /about /linked-before"))
 		c.WantRequested(want...)
-		c.Inspect(func(l *ledger.View) {
-			strays := l.Totals().Strays
-			if len(strays) != 2 || !slices.Contains(strays, ledger.Stray{Seed: "https://shop.example/", Target: "https://social.example/u/shop"}) {
-				t.Errorf("the seeds that leave the scope are %v", strays)
-			}
-		})
 
 		c.Config.Scope.MaxHops = 2
 		c.Run()

@@ -77,6 +77,10 @@ func TestFolderOfTheFirstRelease(t *testing.T) {
 	})
 	for name, prepare := range map[string]func(*testing.T, *ct.Crawl){
 		"resumes and refreshes": func(*testing.T, *ct.Crawl) {},
+		"does so from its journal alone": func(t *testing.T, c *ct.Crawl) {
+			testkit.Must(0, os.Truncate(c.Dir().State("state.db"), 100))
+			repair(t, c)
+		},
 	} {
 		ct.Case(t, name, func(t *testing.T) {
 			c := openReleased(t)

@@ -149,7 +149,7 @@ func (l *Ledger) recover() error {
 	if err != nil || l.Log.readOnly {
 		return err
 	}
-	if err := l.Log.resumeAt(l.totals.Applied); err != nil {
+	if err := l.Log.resumeAt(&l.totals); err != nil {
 		return err
 	}
 	return l.Seal()
@@ -187,7 +187,7 @@ func (l *Ledger) Broadcast(e *journal.Entry) error {
 
 // Store records a visit, after appending its composed records, if it has any, to the archive.
 func (l *Ledger) Store(v *journal.Visit, records []byte, now time.Time) error {
-	if err := l.announceMove(v, now); err != nil {
+	if err := l.AnnounceMove(v, now); err != nil {
 		return err
 	}
 	if len(records) > 0 {

@@ -36,7 +36,7 @@ func openLog(dir folder.Dir, readOnly bool) (*Log, error) {
 	}
 	db, err := store.Open(dir.State("state.db"), readOnly)
 	if err != nil {
-		return nil, errors.Join(err, file.Close())
+		return nil, errors.Join(withRemedy(err), file.Close())
 	}
 	return &Log{dir: dir, readOnly: readOnly, journal: file, db: db}, nil
 }
@@ -44,7 +44,7 @@ func openLog(dir folder.Dir, readOnly bool) (*Log, error) {
 // replay applies the entries from an offset on, as far as they and their records are whole.
 func (g *Log) replay(from int64, apply func(e *journal.Entry, offset, end int64)) error {
 	if g.journal.Size() < from {
-		return fmt.Errorf("%s is shorter than state.db expects; restore both from one backup", g.dir.Journal())
+		return fmt.Errorf("%s is shorter than state.db expects; %w", g.dir.Journal(), folder.ErrDamaged)
 	}
 	for e, err := range g.journal.From(from) {
 		isLost := errors.Is(err, journal.ErrTorn)
@@ -69,9 +69,12 @@ func (g *Log) replay(from int64, apply func(e *journal.Entry, offset, end int64)
 }
 
 // resumeAt cuts off what a crash left half written, and makes the log ready for more.
-func (g *Log) resumeAt(end int64) (err error) {
-	if g.journal.Size() > end {
-		if err := g.journal.Truncate(end); err != nil {
+func (g *Log) resumeAt(t *Totals) (err error) {
+	if err := g.checkArchive(t); err != nil {
+		return err
+	}
+	if g.journal.Size() > t.Applied {
+		if err := g.journal.Truncate(t.Applied); err != nil {
 			return err
 		}
 	}
@@ -104,7 +107,10 @@ func (g *Log) sealWARC(name string, length int64) error {
 	if err := errors.Join(g.closeWARC(), g.journal.Sync()); err != nil {
 		return err
 	}
-	return archive.Seal(g.dir.WARC(), name, length)
+	if err := archive.Seal(g.dir.WARC(), name, length); err != nil {
+		return err
+	}
+	return NoteSealed(g.dir, name)
 }
 
 func (g *Log) closeWARC() error {
@@ -121,7 +127,7 @@ func (g *Log) close() error {
 }
 
 // Err returns the first failure to read the state. Answers given since may be wrong.
-func (g *Log) Err() error { return g.db.Err() }
+func (g *Log) Err() error { return withRemedy(g.db.Err()) }
 
 // Fail notes such a failure, if err is one.
 func (g *Log) Fail(err error) { g.db.Fail(err) }
@@ -141,7 +147,7 @@ func (g *Log) Checkpoint() (commit func() error) {
 		if err := sync(); err != nil {
 			return err
 		}
-		return g.db.Commit()
+		return withRemedy(g.db.Commit())
 	}
 }
 
@@ -171,6 +177,6 @@ func (g *Log) Visit(offset int64) *journal.Visit {
 	if e := g.Entry(offset); e.AnyVisit() != nil {
 		return e.AnyVisit()
 	}
-	g.Fail(fmt.Errorf("the journal has no visit at offset %d", offset))
+	g.Fail(fmt.Errorf("the journal has no visit at offset %d; %w", offset, folder.ErrDamaged))
 	return new(journal.Visit)
 }

@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/base/codec"
@@ -43,9 +42,7 @@ type Totals struct {
 
 	ReoffersOnlyLinks bool `cbor:"80,keyasint,omitempty"` // and leaves what has failed alone
 
-	HasNewMoves bool    `cbor:"81,keyasint,omitempty"` // seeds have moved since the stored links were offered
-	StrayCount  int64   `cbor:"82,keyasint,omitempty"` // seeds that redirect out of the scope
-	Strays      []Stray `cbor:"83,keyasint,omitempty"` // the first of them
+	HasNewMoves bool `cbor:"81,keyasint,omitempty"` // seeds have moved since the stored links were offered
 
 	robots.Expiry // 18 and 32
 
@@ -142,9 +139,6 @@ func (t *Totals) Add(other *Totals) {
 	t.NearDuplicates += other.NearDuplicates
 	t.Scored += other.Scored
 	t.OnTopic += other.OnTopic
-	t.StrayCount += other.StrayCount
-	t.Strays = slices.Concat(t.Strays, other.Strays)
-	t.Strays = t.Strays[:min(len(t.Strays), namedStrays)]
 	t.Statuses = sum(t.Statuses, other.Statuses)
 	t.Failures = sum(t.Failures, other.Failures)
 	t.Skipped = sum(t.Skipped, other.Skipped)

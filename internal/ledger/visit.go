@@ -102,7 +102,6 @@ func (l *Ledger) assess(v *journal.Visit, offset int64, page *pages.Page, label 
 	}
 	l.findDuplicate(v, offset, page)
 	l.totals.countRelevance(v)
-	l.noteStray(v)
 	unread = l.learner.Learn(v)
 	l.queue.order.Visited(v, score, uint64(l.totals.Applied))
 	return unread

@@ -22,8 +22,8 @@ const Format = 2
 // ErrInUse reports a folder that another process is writing.
 var ErrInUse = errors.New("another sidecrawl is already working in this folder")
 
-// Remedy ends the message of any damage under state/.
-const Remedy = "sidecrawl verify --repair rebuilds the state from what is left"
+// ErrDamaged ends the message of any damage that a rebuild mends.
+var ErrDamaged = errors.New("sidecrawl verify --repair rebuilds the state from what is left")
 
 // Dir is the path of a crawl folder.
 type Dir string

@@ -85,7 +85,7 @@ func (f *File) Append(e *Entry) (offset int64, err error) {
 
 // ErrTorn reports bytes that are not a whole entry. At the end of a journal they are
 // a write cut short, or still under way; anywhere else they are damage.
-var ErrTorn = errors.New("not a whole entry; " + folder.Remedy)
+var ErrTorn = fmt.Errorf("not a whole entry; %w", folder.ErrDamaged)
 
 // At returns the entry at offset.
 func (f *File) At(offset int64) (Entry, error) {

@@ -65,14 +65,24 @@ func Open(path string, readOnly bool) (db *DB, err error) {
 	return db, nil
 }
 
+// Check reads the whole file at path, and fails with [ErrDamaged] or, at once, [ErrLocked].
+func Check(path string) error {
+	bolt, err := openBolt(path, &bbolt.Options{Timeout: time.Nanosecond, ReadOnly: true})
+	if err == nil {
+		_, err = check(bolt)
+		err = errors.Join(err, bolt.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
 // open opens the file for reading first, in which mode bbolt looks at its first pages alone.
 func (db *DB) open(path string, readOnly bool) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return err
-	}
-	if info.Size() < 4*int64(min(os.Getpagesize(), 4096)) {
-		return damage("it has only %d bytes", info.Size())
 	}
 	options := &bbolt.Options{Timeout: 5 * time.Second, ReadOnly: true, FreelistType: bbolt.FreelistMapType}
 	if db.bolt, err = openBolt(path, options); err != nil {
@@ -99,6 +109,10 @@ func (db *DB) open(path string, readOnly bool) error {
 }
 
 func openBolt(path string, options *bbolt.Options) (*bbolt.DB, error) {
+	const leastSize = 4 * 4096 // bbolt would take an empty file for a new one
+	if info, err := os.Stat(path); err == nil && info.Size() < leastSize {
+		return nil, damage("it has only %d bytes", info.Size())
+	}
 	bolt, err := bbolt.Open(path, 0o666, options)
 	_, isSystem := errors.AsType[syscall.Errno](err)
 	switch {
