@@ -91,7 +91,7 @@ func TestVerifyNamesEachFault(t *testing.T) {
 		"a changed body":       {damage: func(dir folder.Dir) { rewrite(warcPaths(dir)[0], "cdef", "cdeX") }, want: "digest"},
 		"a wrong digest":       {damage: func(dir folder.Dir) { rewrite(warcPaths(dir)[0], "sha1:D6FM", "sha1:AAAA") }, want: "the payload digest is wrong"},
 		"a lost original":      {damage: func(dir folder.Dir) { rewrite(warcPaths(dir)[0], "Refers-To: <urn:uuid:", "Refers-To: <urn:uuid:0") }, want: "a revisit of " + site + "/chunks-3-3"},
-		"a damaged journal":    {damage: func(dir folder.Dir) { edit(dir.Journal(), func(b []byte) []byte { b[20] ^= 1; return b }) }, want: "not a whole entry", faults: 1},
+		"a damaged journal":    {damage: func(dir folder.Dir) { edit(dir.Journal(), func(b []byte) []byte { b[20] ^= 1; return b }) }, want: "not a whole entry", faults: 1, isRepaired: true},
 		"no index":             {damage: func(dir folder.Dir) { must(0, os.Remove(dir.Index())) }, want: "verify --repair writes it", faults: 1, isRepaired: true},
 		"no index, no state":   {damage: func(dir folder.Dir) { must(0, os.Remove(dir.Index())) }, want: "is missing", faults: 1, isRepaired: true, isStateless: true},
 		"a lost line":          {damage: inIndex(func(l []string) []string { return l[1:] }), want: "the index lacks", faults: 1, isRepaired: true},
