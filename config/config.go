@@ -53,6 +53,7 @@ type Scope struct {
 	MaxBytes        Size     `toml:"max_bytes"`
 	MaxDuration     Duration `toml:"max_duration"`
 	Assets          bool     `toml:"assets"`
+	Types           []string `toml:"types,omitempty"`
 	Include         []string `toml:"include"`
 	Exclude         []string `toml:"exclude"`
 	Block           []string `toml:"block"`
@@ -108,6 +109,9 @@ type Network struct {
 	DNSServers   []string `toml:"dns_servers"`
 	Proxy        string   `toml:"proxy"`
 	CAFile       string   `toml:"ca_file"`
+
+	Headers       Headers            `toml:"headers,omitempty"`
+	SecretHeaders map[string]Headers `toml:"secret_headers,omitempty"` // by host
 }
 
 // Archive is how WARC files are written.

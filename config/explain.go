@@ -46,7 +46,25 @@ func (f file) explainSyntax(err error) error {
 	if before, rest, isURL := strings.Cut(line, "://"); isURL && strings.Contains(rest, "@") { // a proxy's or a cluster's password
 		line = before + "://…" + rest[strings.LastIndexByte(rest, '@'):]
 	}
+	if mayHoldSecret(lines[:min(number, len(lines))]) {
+		line = "(not shown, since it may hold a secret)"
+	}
 	return fmt.Errorf("%s:%d: %s\n    %.200s", f.path, number, problem, line)
+}
+
+// mayHoldSecret reports whether the last of some lines sets a header, or stands in a table of them.
+func mayHoldSecret(lines []string) bool {
+	for i, line := range slices.Backward(lines) {
+		isTableStart := strings.HasPrefix(strings.TrimSpace(line), "[")
+		isLast := i == len(lines)-1
+		if (isLast || isTableStart) && strings.Contains(strings.ToLower(line), "headers") {
+			return true
+		}
+		if isTableStart {
+			break
+		}
+	}
+	return false
 }
 
 // checkTable reports unknown keys and values of the wrong type, and adds the keys to seen.
@@ -98,6 +116,9 @@ func checkValue(value any, want reflect.Type) error {
 			return nil
 		}
 	case map[string]any:
+		if want.Kind() == reflect.String {
+			return errors.New(`write text in quotes, or quote a name that has dots, as in [table."example.org"]`)
+		}
 		if want.Kind() == reflect.Map {
 			for _, name := range slices.Sorted(maps.Keys(value)) {
 				if err := checkValue(value[name], want.Elem()); err != nil {

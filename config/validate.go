@@ -118,6 +118,7 @@ func (n *Network) validate(p *problems) {
 	p.require(n.Timeout.Duration > 0, "network.timeout", "must be above 0")
 	p.require(n.Retries >= 0 && n.Retries <= 10, "network.retries", "must be from 0 to 10")
 	p.require(n.MaxBody > 0 && n.MaxBody <= 1<<30, "network.max_body", "must be above 0 and at most 1GiB")
+	n.validateHeaders(p)
 	for i, server := range n.DNSServers {
 		server = strings.TrimSpace(server)
 		if _, err := netip.ParseAddr(server); err == nil {

@@ -27,6 +27,11 @@ type Options struct {
 	RootCAs      *x509.CertPool // the system's if nil
 	TempDir      string         // where responses wait when memory is short; the system's if empty
 
+	// Header is sent with every request. It may replace Accept.
+	Header http.Header
+	// Secrets are sent only to their origin, such as "https://example.org", and are left out of [Exchange.Request].
+	Secrets map[string]http.Header
+
 	// IsBlocked, if set, names the hosts that a missing certificate may not be fetched from.
 	IsBlocked func(host string, addr netip.Addr) bool
 
@@ -80,6 +85,9 @@ type Request struct {
 	Again   bool        // the host will soon be asked again, so its connection may displace an idle one
 	Fresh   bool        // use a new connection, which shows whether one can be made
 	Sent    func()      // if set, called once the request has been written
+
+	// Wants, if set, is shown the answer's header, and says whether its body is to be read.
+	Wants func(status int, header http.Header) bool
 }
 
 // Exchange is what went over the wire. With an error, only Addr, Request and Reused may be set.
@@ -92,7 +100,7 @@ type Exchange struct {
 	Status    int
 	Header    http.Header
 	Payload   []byte // the body without chunk framing, still content-encoded
-	Truncated string // "length", "time" or "disconnect" if the body is incomplete
+	Truncated string // "length", "time" or "disconnect" if the body is incomplete, and "unspecified" if it was not wanted
 
 	lease *lease
 }
@@ -172,7 +180,7 @@ func (c *Client) exchange(ctx context.Context, conn *connection, deadline time.T
 		return false, errors.Join(wire.ErrNoResponse, err)
 	}
 
-	resp, lease, err := c.memory.read(ctx, conn, deadline, cmp.Or(req.MaxBody, 10<<20))
+	resp, lease, err := c.memory.read(ctx, conn, deadline, cmp.Or(req.MaxBody, 10<<20), req.Wants)
 	x.lease = lease
 	if err != nil {
 		return false, err

@@ -81,11 +81,11 @@ type lease struct {
 var errNoRoom = errors.New("no memory is left for responses")
 
 // read reads one response from conn, whose deadline is given. The lease is never nil.
-func (m *memory) read(ctx context.Context, conn net.Conn, deadline time.Time, limit int) (*wire.Response, *lease, error) {
+func (m *memory) read(ctx context.Context, conn net.Conn, deadline time.Time, limit int, wants wire.Wants) (*wire.Response, *lease, error) {
 	l := &lease{memory: m, src: conn}
 	// A request that waits holds no buffer, so the few in use stay in the processor's cache.
 	_, l.firstErr = io.ReadFull(conn, l.first[:])
-	resp, err := wire.Read(l, l.grow, limit)
+	resp, err := wire.ReadIf(l, l.grow, limit, wants)
 	if !l.isCut {
 		return resp, l, err
 	}
@@ -108,7 +108,7 @@ func (m *memory) read(ctx context.Context, conn net.Conn, deadline time.Time, li
 		}
 		return slices.Grow(buf, max(n, size+1-len(buf)))
 	}
-	resp, err = wire.Read(s.replay(), growOnce, limit)
+	resp, err = wire.ReadIf(s.replay(), growOnce, limit, wants)
 	return resp, l, err
 }
 

@@ -101,7 +101,7 @@ func TestSpoolingChangesNoResponse(t *testing.T) {
 				_ = client.SetDeadline(deadline)
 				m := newMemory(dir)
 				m.arriving = semaphore.NewWeighted(budget)
-				resp, lease, err := m.read(t.Context(), client, deadline, limit)
+				resp, lease, err := m.read(t.Context(), client, deadline, limit, nil)
 				if err != nil || lease.reserved > 0 == (budget == arrivingBudget) {
 					t.Fatalf("%s, under a budget of %d: %d bytes reserved, %v", name, budget, lease.reserved, err)
 				}

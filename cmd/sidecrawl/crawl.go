@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/archive/handoff"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
@@ -38,8 +39,14 @@ func crawlCommand() *cobra.Command {
 func runFlags(command *cobra.Command) func(config.Config, crawl.Options) error {
 	asJSON := jsonFlag(command)
 	access := accessFlags(command, "")
+	var onWARC handoff.Command
+	command.Flags().Func("on-warc", "run this `command` on each sealed WARC file, whose path comes last or in the place of {}", func(line string) (err error) {
+		onWARC, err = handoff.ParseCommand(line)
+		return err
+	})
 	return func(c config.Config, options crawl.Options) (err error) {
 		options.Log = command.ErrOrStderr()
+		options.OnWARC = onWARC
 		if access.Address != "" {
 			serve, failure := openDashboard(command.Context(), options.Log, folder.Dir(c.Output), *access)
 			if failure != nil {

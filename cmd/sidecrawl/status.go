@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/archive/handoff"
 	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
@@ -30,9 +31,13 @@ func statusCommand() *cobra.Command {
 				return err
 			}
 		}
+		if s.OnWARC, err = handoff.ReadStatus(folder.Dir(args[0])); err != nil {
+			return err
+		}
 		return printSummary(command, *asJSON, s, func(out lines, s fullStatus) {
 			describeStatus(out, s.Status)
 			describeOutlook(out, s.Overview)
+			describeHandoff(out, s.OnWARC)
 			describeFindings(out, args[0], s.Findings)
 		})
 	}
@@ -42,6 +47,17 @@ func statusCommand() *cobra.Command {
 type fullStatus struct {
 	api.Overview
 	api.Findings
+	OnWARC *handoff.Status `json:"on_warc,omitempty"`
+}
+
+func describeHandoff(out lines, s *handoff.Status) {
+	if s == nil {
+		return
+	}
+	out.add("On WARC", "%s done, %d waiting", api.Count(int64(s.Done), "file"), s.Waiting)
+	if f := s.Failure; f != nil {
+		out.add("", "failed at %s on %s: %s", api.Stamp(f.Time), f.File, f.Error)
+	}
 }
 
 func describeFindings(out lines, dir string, f api.Findings) {

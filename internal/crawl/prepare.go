@@ -43,7 +43,7 @@ func Prepare(c config.Config) (p *Prepared, err error) {
 	if p.Listed, err = seeds.Listed(c.Seeds); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(p.readTargets(), p.readNetwork(), p.readExamples(), p.readFeedback()); err != nil {
+	if err := errors.Join(p.readTargets(), p.readNetwork(), p.readHeaders(), p.readExamples(), p.readFeedback()); err != nil {
 		return nil, &config.Error{Err: err}
 	}
 	p.digests = digestSources(p.Listed, c.Seeds.CommonCrawl)
@@ -57,6 +57,11 @@ func (p *Prepared) readTargets() error {
 	if err := new(scope.Targets).Add(s.Block...); err != nil {
 		return fmt.Errorf("scope.block: %w", err)
 	}
+	types, err := scope.ParseTypes(s.Types...)
+	if err != nil {
+		return fmt.Errorf("scope.types: %w", err)
+	}
+	s.Types = types
 	for _, typed := range p.Config.Traps.Allow {
 		if _, err := trap.ParseAllowed(typed); err != nil {
 			return fmt.Errorf("traps.allow: %w", err)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/archive/handoff"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
 	"github.com/sidecrawl/sidecrawl/internal/filter/urlkey"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
@@ -25,6 +26,8 @@ type Options struct {
 	Downloads *download.Client // for releases and known.sources; if nil, one that goes by [network]
 
 	Refresh *Refresh // makes the run revisit pages too
+	// OnWARC, if set, is run on each sealed WARC file. Log must then be safe for concurrent use.
+	OnWARC handoff.Command
 
 	// Serve offers a running crawl to other processes until ctx ends. The run waits
 	// for it to return, and fails if it does. Without it nothing can reach the crawl.
@@ -59,10 +62,12 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 	unlock, err := dir.Lock()
 	if err == nil {
 		defer unlock()
-		status, err = run(ctx, dir, p, options)
-	}
-	if err == nil {
-		err = writeOutputs(dir, options.Log, false)
+		err = withHandoff(ctx, dir, &options, func() (err error) {
+			if status, err = run(ctx, dir, p, options); err != nil {
+				return err
+			}
+			return writeOutputs(dir, options.Log, false)
+		})
 	}
 	switch {
 	case isDiskFull(err):

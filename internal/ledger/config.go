@@ -14,7 +14,7 @@ import (
 )
 
 // EncodeConfig returns a config as a [journal.Start] holds it: without what has its
-// own entries, what depends on where the folder lies, and passwords.
+// own entries, what depends on where the folder lies, passwords and other secrets.
 func EncodeConfig(c config.Config) (string, error) {
 	c.Output = ""
 	c.Seeds = config.Seeds{}
@@ -26,6 +26,7 @@ func EncodeConfig(c config.Config) (string, error) {
 			c.Focus.Examples[i] = filepath.Base(example)
 		}
 	}
+	c.Network = c.Network.WithoutSecrets()
 	if c.Network.CAFile != "" {
 		c.Network.CAFile = filepath.Base(c.Network.CAFile)
 	}

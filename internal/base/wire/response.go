@@ -22,6 +22,7 @@ const (
 	CutByLength     = "length"
 	CutByTime       = "time"
 	CutByDisconnect = "disconnect"
+	CutByChoice     = "unspecified" // after its header, since it was not wanted
 )
 
 // Errors for input that holds no usable response.
@@ -54,7 +55,15 @@ type Grow func(buf []byte, n int) []byte
 // Read reads one response from src into memory that grow gives, and cuts a payload longer
 // than limit. A failure after the header truncates the body and is not an error.
 func Read(src io.Reader, grow Grow, limit int) (*Response, error) {
-	r := reader{src: src, grow: grow, limit: limit}
+	return ReadIf(src, grow, limit, nil)
+}
+
+// Wants says by a response's header whether its body is to be read. Nil wants every one.
+type Wants func(status int, header http.Header) bool
+
+// ReadIf is [Read], but stops after the header of a response that is not wanted.
+func ReadIf(src io.Reader, grow Grow, limit int, wants Wants) (*Response, error) {
+	r := reader{src: src, grow: grow, limit: limit, wants: wants}
 	return r.response()
 }
 
@@ -66,6 +75,7 @@ type reader struct {
 	pos      int // in buf, of the first byte not yet consumed
 	err      error
 	limit    int
+	wants    Wants
 	declared int // where the header says that the body ends
 }
 
@@ -137,6 +147,11 @@ func (r *reader) response() (*Response, error) {
 			continue
 		}
 		resp := &Response{Status: status, Header: header, HeaderLen: r.pos - start}
+		if r.wants != nil && !r.wants(status, header) {
+			resp.Raw = r.buf[start:r.pos]
+			resp.Truncated = CutByChoice
+			return resp, nil
+		}
 		framed := r.body(resp)
 		resp.Raw = r.buf[start:r.pos]
 		connection := strings.ToLower(strings.Join(header["Connection"], ","))

@@ -121,6 +121,7 @@ func (w *Workers) fetch(t *Task) {
 			}
 		}
 	}
+	request.Wants = wants(v, w.options.Config.Scope.Types)
 	x, err := w.options.Client.Get(t.Ctx, request)
 	defer x.Release()
 	v.Took, v.Addr = time.Since(v.Start), x.Addr

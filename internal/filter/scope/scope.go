@@ -25,7 +25,7 @@ type Role uint8
 const (
 	Linked   Role = iota // spared none
 	Seed                 // spared include, and the rules on actions and file types: it was asked for by name
-	Embedded             // spared include, file types and within: a page needs it wherever it is
+	Embedded             // spared include and within: a page needs it wherever it is
 	Listing              // a sitemap or feed; spared include and file types
 )
 
@@ -38,7 +38,7 @@ type Scope struct {
 	seeds            hashtable.Table
 }
 
-// New compiles a validated config, whose blocklist has been read into Block.
+// New compiles a validated config, whose blocklist has been read into Block and whose types have been parsed.
 func New(c config.Scope) (*Scope, error) {
 	s := &Scope{config: c, Blocked: new(Targets)}
 	for _, list := range []struct {
@@ -89,14 +89,28 @@ func (s *Scope) Check(u parser.URL, role Role, addr netip.Addr) Refusal {
 	if action := actionOf(u); action != "" && role != Seed {
 		return Refusal{"action", action}
 	}
-	if role != Linked {
-		return Refusal{}
+	if refusal := s.checkType(u, role); refusal.Rule != "" || role != Linked {
+		return refusal
 	}
 	if _, ok := firstMatch(s.include, u); !ok && len(s.include) > 0 {
 		return Refusal{"include", "no pattern matches"}
 	}
-	if extension := extensionOf(u); !s.config.Assets && isNotText(extension) {
-		return Refusal{"assets", "." + extension + " is not text"}
+	return Refusal{}
+}
+
+// checkType goes by the URL's extension. Without a list of types, links lead only to text unless assets are on.
+func (s *Scope) checkType(u parser.URL, role Role) Refusal {
+	types := Types(s.config.Types)
+	switch {
+	case len(types) > 0 && (role == Linked || role == Embedded):
+		extension := extensionOf(u)
+		if mediaType := typeOfExtension(extension); mediaType != "" && !types.Has(mediaType) {
+			return Refusal{"types", "." + extension + " stands for " + mediaType}
+		}
+	case role == Linked && !s.config.Assets:
+		if extension := extensionOf(u); isNotText(extension) {
+			return Refusal{"assets", "." + extension + " is not text"}
+		}
 	}
 	return Refusal{}
 }

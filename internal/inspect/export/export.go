@@ -12,6 +12,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/base/progress"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/crawllog"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/pagetext"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
@@ -147,7 +148,7 @@ func (x *exporter) captures(ctx context.Context) iter.Seq2[*crawllog.Page, error
 }
 
 func (x *exporter) takes(p *crawllog.Page) bool {
-	if p.WARCFile == "" {
+	if p.WARCFile == "" || p.Truncated == wire.CutByChoice {
 		return false
 	}
 	if p.Visit.Purpose == journal.Asset {

@@ -39,6 +39,7 @@ type contents struct {
 	Hosts      api.HostTable
 	Steering   api.Steering
 	Findings   api.Findings
+	Shells     []api.HostShells
 	Seeds      []seedGroup
 }
 
@@ -72,6 +73,7 @@ func (c *contents) readState(dir folder.Dir) error {
 	c.Hosts = api.HostsOf(l.View, api.HostQuery{Limit: listedHosts}, now)
 	c.Steering = api.SteeringOf(l.View)
 	c.Findings = api.FindingsOf(l.View, listedFindings)
+	c.Shells = api.ShellsOf(l.View, listedFindings)
 	c.Seeds = []seedGroup{{Fate: api.Failed}, {Fate: api.KeptOut}, {Fate: api.Queued}, {Fate: api.Fetched}}
 	for seed := range api.SeedFates(l.View) {
 		group := &c.Seeds[slices.IndexFunc(c.Seeds, func(g seedGroup) bool { return g.Fate == seed.Fate })]

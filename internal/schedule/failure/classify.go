@@ -89,7 +89,9 @@ func classifyRobots(v *journal.Visit) Class {
 	return Class{}
 }
 
-func brokeOff(v *journal.Visit) bool { return v.Truncated != "" && v.Truncated != wire.CutByLength }
+func brokeOff(v *journal.Visit) bool {
+	return v.Truncated == wire.CutByTime || v.Truncated == wire.CutByDisconnect
+}
 
 // Retries returns how many more tries follow soon after the first, given network.retries.
 func (c Class) Retries(configured int) int {

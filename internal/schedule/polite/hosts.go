@@ -40,6 +40,7 @@ type Host struct {
 	Requests int64 `cbor:"11,keyasint,omitempty"`
 	Bytes    int64 `cbor:"12,keyasint,omitempty"`
 	Failures int64 `cbor:"13,keyasint,omitempty"`
+	Shells   int64 `cbor:"60,keyasint,omitempty"` // pages that are empty until their scripts run
 
 	FirstHop   uint8   `cbor:"14,keyasint,omitempty"` // of its first page
 	FirstEntry int64   `cbor:"15,keyasint,omitempty"`
@@ -119,6 +120,9 @@ func (hs *Hosts) HoldFor(name string, least time.Duration) {
 func (hs *Hosts) NotePage(v *journal.Visit, offset int64) (isFirst bool) {
 	h := hs.rows.Edit(v.URL.Host())
 	h.Pages++
+	if v.IsShell {
+		h.Shells++
+	}
 	if h.Pages == 1 {
 		h.FirstHop, h.FirstEntry = v.Hop, offset
 	}
