@@ -50,9 +50,6 @@ func (w *View) Visit(offset int64) *journal.Visit { return w.log.Visit(offset) }
 // Key returns the hash under which a URL and its equivalents are known.
 func (w *View) Key(u parser.URL) uint64 { return w.rules.key(u) }
 
-// Discoveries is [frontier.Frontier.Discoveries]. A source is the entry in which the URL was found.
-func (w *View) Discoveries() iter.Seq[frontier.Discovery] { return w.queue.Discoveries() }
-
 // Seeds yields every seed that the crawl has been given, in order.
 func (w *View) Seeds() iter.Seq[journal.Seed] {
 	return func(yield func(journal.Seed) bool) {

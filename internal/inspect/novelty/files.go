@@ -53,15 +53,15 @@ func (r *run) writeFiles(fill func(*output) error) error {
 	return err
 }
 
-func (o *output) addPage(page document, isNew bool) error {
-	if o == nil || !isNew {
+func (o *output) addPage(p page) error {
+	if o == nil || !p.isNew() {
 		return nil
 	}
-	isOfHost := func(u parser.URL) bool { return u.Host() == page.url.Host() }
+	isOfHost := func(u parser.URL) bool { return u.Host() == p.url.Host() }
 	if len(o.examples) < shownRows && !slices.ContainsFunc(o.examples, isOfHost) {
-		o.examples = append(o.examples, page.url)
+		o.examples = append(o.examples, p.url)
 	}
-	_, err := fmt.Fprintln(o.pages, page.url)
+	_, err := fmt.Fprintln(o.pages, p.url)
 	return err
 }
 

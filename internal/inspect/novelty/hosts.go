@@ -24,23 +24,23 @@ type hostTally struct {
 	twins    map[string]HostRow
 }
 
-func (t *hostTally) add(page document, isNew, isHostNew bool) error {
-	if page.key.Host() != t.key {
+func (t *hostTally) add(p page) error {
+	if p.key.Host() != t.key {
 		if err := t.flush(); err != nil {
 			return err
 		}
-		t.key = page.key.Host()
+		t.key = p.key.Host()
 		t.twins = map[string]HostRow{}
 	}
-	row := t.twins[page.url.Authority()]
-	row.Host = page.url.Authority()
-	row.IsNew = isHostNew
-	if isNew {
+	row := t.twins[p.url.Authority()]
+	row.Host = p.url.Authority()
+	row.IsNew = p.isHostNew
+	if p.isNew() {
 		row.New++
 	} else {
 		row.Known++
 	}
-	if isNew && page.isForbidden {
+	if p.isForbidden {
 		row.Forbidden++
 	}
 	t.twins[row.Host] = row

@@ -59,8 +59,8 @@ func Run(ctx context.Context, dir folder.Dir, o Options) (_ Result, err error) {
 	if r.documents, err = readDocuments(ctx, dir); err != nil {
 		return Result{}, err
 	}
-	defer r.documents.sorter.Close()
-	r.prepare()
+	defer r.documents.Close()
+	r.prepare(dir)
 	cost, err := r.plan(ctx)
 	if err != nil {
 		return Result{}, err
@@ -69,12 +69,12 @@ func Run(ctx context.Context, dir folder.Dir, o Options) (_ Result, err error) {
 	return r.result, err
 }
 
-func (r *run) prepare() {
+func (r *run) prepare(dir folder.Dir) {
 	for _, name := range r.sources.Names() {
 		r.result.Sources = append(r.result.Sources, Source{Name: name})
 	}
-	if note := r.documents.provenances.caveat; note != "" {
-		r.result.Notes = append(r.result.Notes, note)
+	if dir.IsImported() {
+		r.result.Notes = append(r.result.Notes, "The folder was made by graph build, which knows neither hops, nor how pages were found, nor robots.txt.")
 	} else {
 		for _, way := range Ways() {
 			r.result.ByFound[way] = Split{}
@@ -154,13 +154,16 @@ func (r *run) lookUp(ctx context.Context, cost urlindex.Cost, out *output) error
 			return err
 		}
 		for i, d := range batch {
-			holder, isHostNew := holders[2*i], holders[2*i+1] == ""
 			if !d.isPage {
-				r.result.Other.add(holder == "")
+				r.result.Other.add(holders[2*i] == "")
 				continue
 			}
-			r.count(d, holder)
-			if err := errors.Join(hosts.add(d, holder == "", isHostNew), out.addPage(d, holder == "")); err != nil {
+			p := page{document: d, holder: holders[2*i], isHostNew: holders[2*i+1] == ""}
+			if p.isNew() {
+				p.isForbidden, err = r.documents.isForbidden(d.url)
+			}
+			r.count(p)
+			if err := errors.Join(err, hosts.add(p), out.addPage(p)); err != nil {
 				return err
 			}
 		}
@@ -171,23 +174,33 @@ func (r *run) lookUp(ctx context.Context, cost urlindex.Cost, out *output) error
 	return errors.Join(hosts.flush(), r.documents.sorter.Err())
 }
 
-func (r *run) count(page document, holder string) {
-	result, isNew := &r.result, holder == ""
+// page is a document of HTML that has been looked up.
+type page struct {
+	document
+	holder      string // the first source that holds it
+	isHostNew   bool
+	isForbidden bool // to CCBot, and new
+}
+
+func (p page) isNew() bool { return p.holder == "" }
+
+func (r *run) count(p page) {
+	result, isNew := &r.result, p.isNew()
 	result.Pages.add(isNew)
 	switch {
 	case !isNew:
-		result.Sources[slices.Index(r.sources.Names(), holder)].Known++
-	case page.isForbidden:
+		result.Sources[slices.Index(r.sources.Names(), p.holder)].Known++
+	case p.isForbidden:
 		result.Pages.Forbidden++
 	default:
 		result.Pages.Allowed++
 	}
-	for hop := len(result.ByHop); hop <= int(page.hop); hop++ {
+	for hop := len(result.ByHop); hop <= int(p.hop); hop++ {
 		result.ByHop = append(result.ByHop, Hop{Hop: hop})
 	}
-	result.ByHop[page.hop].add(isNew)
-	if split, ok := result.ByFound[page.way()]; ok {
+	result.ByHop[p.hop].add(isNew)
+	if split, ok := result.ByFound[p.way()]; ok {
 		split.add(isNew)
-		result.ByFound[page.way()] = split
+		result.ByFound[p.way()] = split
 	}
 }

@@ -1,14 +1,14 @@
 package novelty
 
 import (
-	"errors"
+	"cmp"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
-	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/store"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // provenance is a URL's least hop, and how it was found there.
@@ -32,41 +32,47 @@ func (p provenance) way() Way {
 }
 
 // provenances finds those of a crawl's documents. A visit tells only the hop at which it
-// was requested, so they come from the frontier, which has the entry that each URL was found in.
+// was requested, so they come from the inventory, which has the entry that each URL was found in.
 type provenances struct {
-	ledger *ledger.Ledger // nil if it cannot be had, as caveat then says
-	caveat string
-
+	finds     map[uint64]find           // by the crawl's key
+	keys      map[parser.URL]uint64     // of the few URLs whose key is not their hash
 	listings  map[int64]journal.Purpose // by entry
-	redirects map[int64]uint64          // the id of the URL that redirected, by entry
-	byID      map[uint64]provenance
+	redirects map[int64]uint64          // the key of the URL that redirected, by entry
 }
 
-func openProvenances(dir folder.Dir) (*provenances, error) {
-	p := &provenances{listings: map[int64]journal.Purpose{}, redirects: map[int64]uint64{}, byID: map[uint64]provenance{}}
-	if dir.IsImported() {
-		p.caveat = "The folder was made by graph build, which does not know hops or how pages were found."
-		return p, nil
-	}
-	var err error
-	p.ledger, err = ledger.OpenReadOnly(dir, sharded.New)
-	if errors.Is(err, store.ErrLocked) {
-		p.caveat = "The crawl is running, so hops are those at which pages were requested, and how they were found is left out."
-		return p, nil
-	}
-	return p, err
+type find struct {
+	entry int64 // 0 if none is known
+	hop   uint8
 }
 
-// note takes in the visit of an entry, and returns the id of its URL.
-func (p *provenances) note(v *journal.Visit, entry int64) (id uint64) {
-	if p.ledger == nil || v.Purpose == journal.Robots || v.Status == 0 {
-		return 0
+func newProvenances() *provenances {
+	return &provenances{map[uint64]find{}, map[parser.URL]uint64{}, map[int64]journal.Purpose{}, map[int64]uint64{}}
+}
+
+func (p *provenances) add(part *ledger.Inventory) {
+	for _, page := range part.Pages {
+		p.finds[page.Key] = find{}
+		if page.Key != xxh3.HashString(string(page.URL)) {
+			p.keys[page.URL] = page.Key
+		}
 	}
-	id = p.ledger.View.Key(v.URL)
-	p.byID[id] = provenance{hop: v.Hop}
+	for _, found := range part.Finds {
+		if best, isPage := p.finds[found.Key]; isPage && (best.entry == 0 || found.Hop < best.hop) {
+			p.finds[found.Key] = find{int64(found.Source), found.Hop}
+		}
+	}
+}
+
+func (p *provenances) key(u parser.URL) uint64 {
+	return cmp.Or(p.keys[u], xxh3.HashString(string(u)))
+}
+
+// note takes in the visit of an entry, in which others may have been found.
+func (p *provenances) note(v *journal.Visit, entry int64) {
 	switch {
-	case v.Status/100 == 3 && v.SetsLinks():
-		p.redirects[entry] = id
+	case v.Purpose == journal.Robots || !v.SetsLinks():
+	case v.Status/100 == 3:
+		p.redirects[entry] = p.key(v.URL)
 	case v.Purpose == journal.Sitemap || v.Purpose == journal.Feed:
 		p.listings[entry] = v.Purpose
 	case strings.HasSuffix(v.MediaType, "/rss+xml") || strings.HasSuffix(v.MediaType, "/atom+xml"): // a seed, or linked like a page
@@ -74,32 +80,21 @@ func (p *provenances) note(v *journal.Visit, entry int64) (id uint64) {
 	case strings.HasSuffix(v.MediaType, "/xml") || strings.HasSuffix(v.MediaType, "gzip"):
 		p.listings[entry] = journal.Sitemap
 	}
-	return id
-}
-
-// finish looks up the visits noted, and closes the ledger, so that a crawl can start during the lookups.
-func (p *provenances) finish() error {
-	if p.ledger == nil {
-		return nil
-	}
-	for step := range p.ledger.View.Discoveries() {
-		if _, ok := p.byID[step.Key]; !ok {
-			continue
-		}
-		found := provenance{step.Label.Hop, p.listings[int64(step.Source)]}
-		if from, ok := p.redirects[int64(step.Source)]; ok {
-			found.listing = p.byID[from].listing
-		}
-		p.byID[step.Key] = found
-	}
-	return errors.Join(p.ledger.Log.Err(), p.ledger.Close())
 }
 
 // of returns the provenance of a URL that was requested at a hop.
-func (p *provenances) of(id uint64, hop uint8) provenance {
-	found, ok := p.byID[id]
-	if !ok || found.hop > hop { // its seed may have been taken away since
-		found.hop = hop
+func (p *provenances) of(u parser.URL, hop uint8) provenance {
+	const mostRedirects = 20 // more than a crawl follows
+	found := p.finds[p.key(u)]
+	if found.entry != 0 {
+		hop = min(hop, found.hop)
 	}
-	return found
+	for range mostRedirects {
+		from, isRedirect := p.redirects[found.entry]
+		if !isRedirect {
+			break
+		}
+		found = p.finds[from]
+	}
+	return provenance{hop, p.listings[found.entry]}
 }
