@@ -150,40 +150,36 @@ func (s *Sorter) writeRun() (err error) {
 
 const blockSize = 64 << 10
 
-type run struct {
-	in   *bufio.Reader
-	head []byte
-}
-
-// advance reads the run's next record and reports whether there was one.
-func (s *Sorter) advance(r *run) bool {
-	length, err := binary.ReadUvarint(r.in)
-	if errors.Is(err, io.EOF) {
-		return false
+// readRun returns the function that gives the records of a run, each valid until the next.
+func (s *Sorter) readRun(start, end int64) func() ([]byte, bool) {
+	in := bufio.NewReader(s2.NewReader(io.NewSectionReader(s.file, start, end-start), s2.ReaderMaxBlockSize(blockSize)))
+	var record []byte
+	return func() ([]byte, bool) {
+		length, err := binary.ReadUvarint(in)
+		if errors.Is(err, io.EOF) {
+			return nil, false
+		}
+		if err == nil {
+			record = slices.Grow(record[:0], int(length))[:length]
+			_, err = io.ReadFull(in, record)
+		}
+		s.err = cmp.Or(s.err, err)
+		return record, err == nil
 	}
-	if err == nil {
-		r.head = slices.Grow(r.head[:0], int(length))[:length]
-		_, err = io.ReadFull(r.in, r.head)
-	}
-	s.err = cmp.Or(s.err, err)
-	return err == nil
 }
 
 func (s *Sorter) merge(yield func([]byte) bool) {
-	runs := heap.New(func(a, b *run) bool { return bytes.Compare(a.head, b.head) < 0 }, nil)
-	var start int64
+	var (
+		runs  []func() ([]byte, bool)
+		start int64
+	)
 	for _, end := range s.runs {
-		r := &run{in: bufio.NewReader(s2.NewReader(io.NewSectionReader(s.file, start, end-start), s2.ReaderMaxBlockSize(blockSize)))}
-		if s.advance(r) {
-			runs.Push(r)
-		}
+		runs = append(runs, s.readRun(start, end))
 		start = end
 	}
-	for runs.Len() > 0 && s.err == nil && yield(runs.Min().head) {
-		if s.advance(runs.Min()) {
-			runs.Fix(0)
-		} else {
-			runs.Remove(0)
+	for record := range heap.Merge(func(a, b []byte) bool { return bytes.Compare(a, b) < 0 }, runs...) {
+		if s.err != nil || !yield(record) {
+			return
 		}
 	}
 }

@@ -10,26 +10,21 @@ import (
 
 // Merge yields the records of all the cursors, in the order of what follows their first skip bytes.
 func Merge(skip int, cursors ...Cursor) iter.Seq[[]byte] {
-	type run struct {
-		Cursor
-		head []byte
-	}
-	advance := func(r *run) (ok bool) {
-		r.head, ok = r.Next()
-		return ok
-	}
 	return func(yield func([]byte) bool) {
-		runs := heap.New(func(a, b *run) bool { return bytes.Compare(a.head[skip:], b.head[skip:]) < 0 }, nil)
+		var (
+			runs      []func() ([]byte, bool)
+			hasFailed bool // going on would then pass off the rest as complete
+		)
 		for _, c := range cursors {
-			if r := (&run{Cursor: c}); advance(r) {
-				runs.Push(r)
-			}
+			runs = append(runs, func() ([]byte, bool) {
+				record, ok := c.Next()
+				hasFailed = hasFailed || c.table.err != nil
+				return record, ok
+			})
 		}
-		for runs.Len() > 0 && yield(runs.Min().head) {
-			if advance(runs.Min()) {
-				runs.Fix(0)
-			} else if runs.Remove(0).table.err != nil {
-				return // going on would pass off the rest as complete
+		for record := range heap.Merge(func(a, b []byte) bool { return bytes.Compare(a[skip:], b[skip:]) < 0 }, runs...) {
+			if hasFailed || !yield(record) {
+				return
 			}
 		}
 	}
