@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"strings"
 
-	"golang.org/x/net/publicsuffix"
+	"github.com/weppos/publicsuffix-go/publicsuffix"
 )
 
 // The limits of a URL that is accepted or extracted. The WHATWG parser's time grows
@@ -112,8 +112,10 @@ func Site(host string) string {
 	if _, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
 		return host
 	}
-	if site, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
-		return site
-	}
-	return host
+	rule := publicsuffix.DefaultList.Find(host, nil)
+	rest := rule.Decompose(host)[0] // what precedes the suffix
+	return host[strings.LastIndexByte(rest, '.')+1:]
 }
+
+// SuffixList names the version of the public suffix list that [Site] goes by.
+const SuffixList = publicsuffix.ListVersion

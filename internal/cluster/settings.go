@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// Two settings are not config keys.
+// Some settings are not config keys.
 const (
 	seedsSetting   = "the seeds"
 	commandSetting = "the command"
+	suffixSetting  = "the public suffix list" // by which a host gets its shard
 )
 
 // settings are what a cluster's workers must agree on, by name. A long value is a digest.
@@ -45,6 +48,7 @@ func newSettings(o *Options) settings {
 	add("cluster.regions", fmt.Sprint(o.Config.Cluster.Regions))
 	add(seedsSetting, fmt.Sprintf("a set (digest %08x)", uint32(xxh3.HashString(strings.Join(o.Sources, " ")))))
 	add(commandSetting, o.Command)
+	add(suffixSetting, parser.SuffixList)
 	return s
 }
 

@@ -94,3 +94,6 @@ func (p Port) WantsTerms(v *journal.Visit) bool { return p.learner.WantsTerms(v)
 
 // LearnTerms takes the words of a page that another worker fetched.
 func (p Port) LearnTerms(v *journal.Visit) { p.discovery.reread(p.learner.LearnTerms(v)) }
+
+// Reoffer has every seed and stored link before end offered again.
+func (p Port) Reoffer(end int64, now time.Time) { p.reoffer(end, now) }

@@ -20,6 +20,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/ledger/shard"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // State is what a worker stores of its cluster.
@@ -39,6 +40,8 @@ type State struct {
 	Ending      *journal.Ending      `cbor:"9,keyasint"`  // if that is the last broadcast
 	IsInPass    bool                 `cbor:"10,keyasint"` // a refresh has begun since the last end
 	Lost        map[string]time.Time `cbor:"11,keyasint"` // workers whose folders are gone, and since when
+
+	SuffixList string `cbor:"15,keyasint"` // by which its hosts were given their shards
 
 	Peers []Report      `cbor:"12,keyasint"` // as last seen
 	Lead  time.Duration `cbor:"13,keyasint"` // how much longer the cluster has run than this worker
@@ -89,7 +92,13 @@ func (r *Router) Apply(e *journal.Entry, offset int64) {
 	}
 	switch {
 	case e.Joined != nil:
-		r.State = State{Membership: *e.Joined, Shards: make([]Shard, r.shards.Len()), Redirected: map[string]bool{}, Lost: map[string]time.Time{}}
+		r.State = State{
+			Membership: *e.Joined, Shards: make([]Shard, r.shards.Len()), SuffixList: parser.SuffixList,
+			Redirected: map[string]bool{}, Lost: map[string]time.Time{},
+		}
+	case e.Start != nil && r.SuffixList != parser.SuffixList: // some hosts may have changed shards, and their links must follow
+		r.SuffixList = parser.SuffixList
+		r.ledger.Reoffer(offset, e.Time)
 	case e.Visit != nil:
 		r.row(e.Visit.URL.Host()).IsVisited = true
 	case e.Delivery != nil:
