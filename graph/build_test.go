@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -52,8 +53,10 @@ func crawlOf(t *testing.T, visits ...*journal.Visit) string {
 }
 
 // describe gives a line for each node: its name, its state and its successors.
-func describe(t *testing.T, source *graph.Sorted) (lines []string) {
-	defer source.Close()
+func describe(t *testing.T, source graph.Source) (lines []string) {
+	if closer, ok := source.(io.Closer); ok {
+		defer closer.Close()
+	}
 	var names []string
 	check(source.Nodes(t.Context(), func(n graph.Node) error {
 		names, lines = append(names, n.Name), append(lines, n.Name+" "+n.State.String())

@@ -46,6 +46,33 @@ func Fold(ctx context.Context, source Source, f Folding) (*Sorted, error) {
 	return s, nil
 }
 
+// Fold is the function [Fold] for a graph in memory, which it does far quicker.
+func (g *Graph) Fold(ctx context.Context, f Folding) (*Graph, error) {
+	s := newSorted(f.TempDir)
+	defer s.Close()
+	ids, err := s.mergeNodes(ctx, g, f)
+	if err != nil {
+		return nil, err
+	}
+	return Load(ctx, folded{s, g, ids})
+}
+
+// folded is the merged nodes, with the edges of the graph that they came from.
+type folded struct {
+	*Sorted
+	from *Graph
+	ids  []int64
+}
+
+func (f folded) Edges(ctx context.Context, use func(from, to int64) error) error {
+	return f.from.Edges(ctx, func(from, to int64) error {
+		if f.ids[from] == f.ids[to] {
+			return nil
+		}
+		return use(f.ids[from], f.ids[to])
+	})
+}
+
 // mergeNodes returns the new id of each old one.
 func (s *Sorted) mergeNodes(ctx context.Context, source Source, f Folding) ([]int64, error) {
 	byName := extsort.New(f.TempDir, sortMemory)

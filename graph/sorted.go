@@ -17,7 +17,7 @@ const sortMemory = 24 << 20
 type Sorted struct {
 	nodes  *extsort.Sorter // id, state, hosts, name
 	edges  *extsort.Sorter // from, to
-	visits *extsort.Sorter // of a graph that was built: see [appendVisit]
+	visits *extsort.Sorter // of a graph that was built: see [visitEncoder]
 	level  Level
 	count  int64
 	record []byte

@@ -1,9 +1,7 @@
 package graph
 
 import (
-	"bytes"
 	"context"
-	"math"
 	"net/http"
 	"slices"
 
@@ -20,7 +18,7 @@ func (s *Sorted) readVisits(ctx context.Context, dir folder.Dir, o Options) erro
 		return err
 	}
 	defer file.Close()
-	var targets []string
+	visits := visitEncoder{Options: o}
 	for e, err := range file.From(0) {
 		if err != nil {
 			return err
@@ -28,15 +26,15 @@ func (s *Sorted) readVisits(ctx context.Context, dir folder.Dir, o Options) erro
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if e.Visit == nil || e.Visit.Rule != "" {
-			continue
+		if isRequest(e) {
+			s.record = visits.append(s.record[:0], e)
+			s.visits.Add(s.record)
 		}
-		targets = o.targets(targets[:0], e.Visit)
-		s.record = appendVisit(s.record[:0], e, stateOf(e.Visit, s.level, len(targets) > 0), proofOf(e.Visit, len(targets) > 0), targets)
-		s.visits.Add(s.record)
 	}
 	return nil
 }
+
+func isRequest(e journal.Framed) bool { return e.Visit != nil && e.Visit.Rule == "" }
 
 // targets appends the distinct URLs or hosts that a visit's links count for.
 func (o Options) targets(targets []string, v *journal.Visit) []string {
@@ -106,45 +104,26 @@ func proofOf(v *journal.Visit, hasTargets bool) proof {
 	return provesNode
 }
 
-// visitOrder is the length of the part of a record that orders the visits to one URL.
-const visitOrder = 1 + 8 + 8
-
-// appendVisit appends the URL; a zero if the visit sets links; its start and its offset,
-// both inverted so that the latest is least; the state; the proof; and the targets.
-func appendVisit(record []byte, e journal.Framed, state State, p proof, targets []string) []byte {
-	keepsLinks := byte(1)
-	if e.Visit.SetsLinks() {
-		keepsLinks = 0
-	}
-	record = append(appendName(record, e.Visit.URL), keepsLinks)
-	record = append(appendID(appendID(record, e.Visit.Start.UnixMicro()^math.MaxInt64), ^e.Offset), byte(state), byte(p))
-	for _, target := range targets {
-		record = appendName(record, target)
-	}
-	return record
-}
-
 // latest calls use for the visit that counts for each URL.
 func (s *Sorted) latest(ctx context.Context, use func(page parser.URL, state State, p proof, targets []string) error) error {
 	var (
+		v       visit
 		page    parser.URL
 		targets []string
 	)
 	return scan(ctx, s.visits, func(record []byte) error {
-		url, rest := cutName(record)
-		if string(url) == string(page) {
+		v.decode(record)
+		if string(v.url) == string(page) {
 			return nil
 		}
-		page, targets = parser.URL(url), targets[:0]
-		for names := rest[visitOrder+2:]; len(names) > 0; {
-			var target []byte
-			target, names = cutName(names)
+		page, targets = parser.URL(v.url), targets[:0]
+		if v.state == Unknown {
+			return nil
+		}
+		for target := range v.targets() {
 			targets = append(targets, string(target))
 		}
-		if state := State(rest[visitOrder]); state != Unknown {
-			return use(page, state, proof(rest[visitOrder+1]), targets)
-		}
-		return nil
+		return use(page, v.state, v.proof, targets)
 	})
 }
 
@@ -171,9 +150,4 @@ func (s *Sorted) PageGivers(ctx context.Context, use func(name string)) error {
 		}
 		return nil
 	})
-}
-
-func cutName(record []byte) (name, rest []byte) {
-	end := bytes.IndexByte(record, 0)
-	return record[:end], record[end+1:]
 }

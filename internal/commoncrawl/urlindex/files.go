@@ -29,7 +29,7 @@ func readJournal(ctx context.Context, path string, bar *progress.Bar, use func(p
 	}
 	defer file.Close()
 	var counted int64
-	for e, err := range file.Outlines() {
+	for e, err := range file.Outlines(0) {
 		if err != nil {
 			return err
 		}

@@ -64,51 +64,11 @@ func readHistory(ctx context.Context, dir folder.Dir) (Throughput, error) {
 	}
 	defer file.Close()
 	var h History
-	for e, err := range file.Outlines() {
+	for e, err := range file.Outlines(0) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Throughput{}, err
 		}
 		h.Add(&e.Entry)
 	}
 	return h.Throughput(), nil
-}
-
-// History sums up a crawl's whole throughput from its journal. The zero value is empty.
-type History struct {
-	sums     [maxPoints]Point
-	halvings int
-	elapsed  time.Duration
-	last     time.Time
-}
-
-// step is the time that a point spans.
-func (h *History) step() time.Duration { return 50 * time.Millisecond << h.halvings }
-
-// Add counts the journal's next entry.
-func (h *History) Add(e *journal.Entry) {
-	if e.Start != nil {
-		h.last = e.Time
-	}
-	if e.Visit == nil || e.Visit.Stored.File == "" {
-		return
-	}
-	sums := &h.sums
-	for h.elapsed, h.last = h.elapsed+max(0, e.Time.Sub(h.last)), e.Time; h.elapsed >= h.step()*maxPoints; h.halvings++ {
-		for i := range maxPoints / 2 {
-			sums[i] = Point{0, sums[2*i].Requests + sums[2*i+1].Requests, sums[2*i].Bytes + sums[2*i+1].Bytes}
-		}
-		clear(sums[maxPoints/2:])
-	}
-	sums[h.elapsed/h.step()].Requests++
-	sums[h.elapsed/h.step()].Bytes += float64(e.Visit.Bytes)
-}
-
-// Throughput returns the rates so far.
-func (h *History) Throughput() Throughput {
-	t := Throughput{Points: make([]Point, h.elapsed/h.step()+1)}
-	seconds := h.step().Seconds()
-	for i := range t.Points {
-		t.Points[i] = Point{float64(i+1) * seconds, h.sums[i].Requests / seconds, h.sums[i].Bytes / seconds}
-	}
-	return t
 }

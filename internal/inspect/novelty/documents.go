@@ -68,7 +68,7 @@ func (d *documents) Close() error { return errors.Join(d.sorter.Close(), d.journ
 func (d *documents) readJournal(ctx context.Context) error {
 	keyOf := urlindex.Keys()
 	var record []byte
-	for e, err := range d.journal.Outlines() {
+	for e, err := range d.journal.Outlines(0) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}

@@ -1,7 +1,10 @@
 package graphfile
 
 import (
+	"bufio"
+	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
@@ -9,9 +12,13 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/sidecrawl/sidecrawl/graph"
+	"github.com/sidecrawl/sidecrawl/internal/base/progress"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // Export writes a crawl's host and domain graphs to its graph folder, in Common Crawl's
@@ -21,34 +28,88 @@ func Export(ctx context.Context, crawl folder.Dir) error {
 	return exportTo(ctx, crawl, crawl.Graph(), crawl.State())
 }
 
+// Update is [Export] for a crawl that has written its graphs before, at a cost that follows what
+// it has added. written is the digest that the last call returned, or 0; if the graph still
+// has it, the files stay as they are. The caller holds the folder's lock.
+func Update(ctx context.Context, crawl folder.Dir, written uint64, log io.Writer) (digest uint64, err error) {
+	var bar *progress.Bar
+	var shown int64
+	hosts, err := graph.Update(ctx, string(crawl), func(done, total int64) {
+		if bar == nil {
+			bar = progress.Bytes(log, "Reading links", total)
+		}
+		bar.Add(done - shown)
+		shown = done
+	})
+	if bar != nil {
+		bar.Close()
+	}
+	if err != nil {
+		return 0, err
+	}
+	digest, err = digestOf(ctx, hosts)
+	if err != nil || digest == written && hasGraphs(crawl) {
+		return digest, err
+	}
+	return digest, exportLevels(ctx, hosts, crawl.Graph(), crawl.State(), log)
+}
+
+func digestOf(ctx context.Context, g *graph.Graph) (uint64, error) {
+	hash := xxh3.New()
+	out := bufio.NewWriter(hash)
+	_, _ = out.WriteString(parser.SuffixList) // which makes the domains; a hash takes every write
+	for id := range int64(g.Len()) {
+		_, _ = out.WriteString("\n" + g.Node(id).Name)
+	}
+	err := g.Edges(ctx, func(from, to int64) error {
+		_, err := out.Write(binary.LittleEndian.AppendUint64(out.AvailableBuffer(), uint64(from<<32|to)))
+		return err
+	})
+	err = cmp.Or(err, out.Flush())
+	return hash.Sum64(), err
+}
+
+func hasGraphs(crawl folder.Dir) bool {
+	const files = 2 * 3
+	found, _ := fs.Glob(os.DirFS(crawl.Graph()), "*-*.txt.gz") // fails only on a bad pattern
+	return len(found) >= files
+}
+
 func exportTo(ctx context.Context, crawl folder.Dir, out, tempDir string) error {
-	hosts, err := graph.Build(ctx, string(crawl), graph.Options{TempDir: tempDir})
+	built, err := graph.Build(ctx, string(crawl), graph.Options{TempDir: tempDir})
 	if err != nil {
 		return err
 	}
-	defer hosts.Close()
-	if err := exportLevel(ctx, hosts, out, release.Host); err != nil {
+	hosts, err := graph.Load(ctx, built)
+	if err := errors.Join(err, built.Close()); err != nil {
+		return err
+	}
+	return exportLevels(ctx, hosts, out, tempDir, nil)
+}
+
+func exportLevels(ctx context.Context, hosts *graph.Graph, out, tempDir string, log io.Writer) error {
+	const steps = 1 + 2*3
+	bar := progress.Count(log, "Ranking and writing the graphs, in steps", steps)
+	defer bar.Close()
+	if err := exportLevel(ctx, hosts, out, release.Host, bar); err != nil {
 		return err
 	}
 	folding := graph.Domains()
 	folding.TempDir = tempDir
-	domains, err := graph.Fold(ctx, hosts, folding)
+	domains, err := hosts.Fold(ctx, folding)
 	if err != nil {
 		return err
 	}
-	defer domains.Close()
-	return exportLevel(ctx, domains, out, release.Domain)
+	bar.Add(1)
+	return exportLevel(ctx, domains, out, release.Domain, bar)
 }
 
-func exportLevel(ctx context.Context, source graph.Source, out string, level release.Level) error {
-	g, err := graph.Load(ctx, source)
-	if err != nil {
-		return err
-	}
+func exportLevel(ctx context.Context, g *graph.Graph, out string, level release.Level, bar *progress.Bar) error {
 	ranks, err := g.Rank(ctx, 0)
 	if err != nil {
 		return err
 	}
+	bar.Add(1)
 	prefix := filepath.Join(out, string(level))
 	if err := writeVertices(ctx, g, prefix+"-vertices.txt.gz"); err != nil {
 		return err
@@ -56,6 +117,8 @@ func exportLevel(ctx context.Context, source graph.Source, out string, level rel
 	if err := WriteEdges(ctx, g, prefix+"-edges.txt.gz"); err != nil {
 		return err
 	}
+	bar.Add(1)
+	defer bar.Add(1)
 	return release.WriteFile(prefix+"-ranks.txt.gz", func(w io.Writer) error {
 		if g.Len() == 0 { // so there is no node to tell the level by
 			_, err := io.WriteString(w, release.RankHeader(level == release.Domain))

@@ -20,9 +20,11 @@ type skipped struct{}
 
 func (*skipped) UnmarshalCBOR([]byte) error { return nil }
 
-// Outlines is [File.From] for the whole journal, but leaves out each Delivery and the
+// Outlines is [File.From], but leaves out each Delivery and the
 // links of each Visit, whose unpacking is most of the cost.
-func (f *File) Outlines() iter.Seq2[Framed, error] { return f.from(0, outlineDecoder()) }
+func (f *File) Outlines(offset int64) iter.Seq2[Framed, error] {
+	return f.from(offset, outlineDecoder())
+}
 
 func outlineDecoder() func(payload []byte) (Entry, error) {
 	outlines := codec.New[outline]()

@@ -22,7 +22,7 @@ func TestOutlinesLackOnlyLinks(t *testing.T) {
 		}
 	}
 	var got []Entry
-	for e, err := range file.Outlines() {
+	for e, err := range file.Outlines(0) {
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,2 @@
+// Package outputs measures what the end of a short run costs on a large crawl.
+package outputs

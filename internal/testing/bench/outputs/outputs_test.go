@@ -1,0 +1,150 @@
+//go:build linux
+
+package outputs
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/netip"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/graph"
+	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/crawl/outputs"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
+	"github.com/sidecrawl/sidecrawl/internal/state/folder"
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/testing/bench"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
+	"github.com/sidecrawl/sidecrawl/parser"
+)
+
+// A page has the median links of real ones: 59 to its own host, and 18 to 12 others. Most of
+// those others are in its site's template, and the rest come from a long tail.
+const (
+	pagesPerHost            = 100
+	menuLinks, onwardLinks  = 57, 2
+	fixedHosts, variedHosts = 9, 3
+	outsideLinks            = 18
+)
+
+// BenchmarkOutputs sets an update after 100 more pages beside a rebuild of the same outputs.
+func BenchmarkOutputs(b *testing.B) {
+	dir, hosts := folder.Dir(b.TempDir()), bench.Pick(100, 10_000, 30_000)
+	pages := bench.Pick(10, pagesPerHost-1, pagesPerHost-1)
+	b.Cleanup(testkit.Must(dir.Lock()))
+	web := newWeb(hosts)
+	web.crawl(dir, true, hosts*(1+pages+1)-100) // robots.txt comes first
+	testkit.Must(0, outputs.Update(dir, io.Discard))
+	web.crawl(dir, false, 100)
+
+	measure := func(write func(folder.Dir, io.Writer) error) (cpu, wall time.Duration, sum string) {
+		runtime.GC()
+		cpuBefore, start := bench.CPUTime(), time.Now()
+		testkit.Must(0, write(dir, io.Discard))
+		return bench.CPUTime() - cpuBefore, time.Since(start), digest(dir)
+	}
+	before := digest(dir)
+	updateCPU, updateWall, updated := measure(outputs.Update)
+	rebuildCPU, rebuildWall, rebuilt := measure(outputs.Rebuild)
+	if updated != rebuilt || updated == before {
+		b.Fatalf("the outputs were %s; updated, %s; rebuilt, %s", before, updated, rebuilt)
+	}
+	g := testkit.Must(graph.Update(b.Context(), string(dir), nil))
+	b.Logf("%d pages, and a graph of %d hosts", hosts*(pages+1), g.Len())
+	b.Logf("update  %6.2f s CPU %6.2f s wall", updateCPU.Seconds(), updateWall.Seconds())
+	b.Logf("rebuild %6.2f s CPU %6.2f s wall", rebuildCPU.Seconds(), rebuildWall.Seconds())
+	b.Logf("ratio   %6.3f       %6.3f", updateCPU.Seconds()/rebuildCPU.Seconds(), updateWall.Seconds()/rebuildWall.Seconds())
+}
+
+func digest(dir folder.Dir) string {
+	var sums []uint64
+	for _, path := range append(testkit.Must(filepath.Glob(filepath.Join(dir.Graph(), "*"))), dir.Index()) {
+		sums = append(sums, testkit.Must(archive.IndexSum(path)))
+	}
+	return fmt.Sprintf("%x", sums)
+}
+
+type web struct {
+	hosts, turn int
+	popular     *rand.Zipf
+	fixed       [][]string // by host
+}
+
+func newWeb(hosts int) *web {
+	w := &web{hosts: hosts, popular: rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.1, 1, 100*uint64(hosts))}
+	for range hosts {
+		w.fixed = append(w.fixed, w.draw(fixedHosts))
+	}
+	return w
+}
+
+func hostName(n int) string { return fmt.Sprintf("www.site%d.com", n) }
+
+func (w *web) draw(count int) (hosts []string) {
+	for range count {
+		hosts = append(hosts, hostName(int(w.popular.Uint64())))
+	}
+	return hosts
+}
+
+// crawl puts visits straight through the ledger.
+func (w *web) crawl(dir folder.Dir, isFirst bool, visits int) {
+	l := testkit.Must(ledger.Open(dir, sharded.New))
+	defer l.Close()
+	c, now, seeds := config.Default(), time.Now(), new(journal.Seeds)
+	c.Scope.MaxHops = 100
+	c.Scope.Within = "seed-hosts"
+	testkit.Must(0, l.Record(&journal.Entry{Time: now, Start: &journal.Start{Config: testkit.Must(ledger.EncodeConfig(c))}}))
+	if isFirst {
+		for host := range w.hosts {
+			seeds.List = append(seeds.List, journal.Seed{URL: pageURL(hostName(host), 0)})
+		}
+		testkit.Must(0, l.Record(&journal.Entry{Time: now, Seeds: seeds}))
+	}
+	for range visits {
+		host := w.turn % w.hosts
+		w.turn++
+		v := &testkit.Must(l.Plan(hostName(host), netip.Addr{}, now)).Visit
+		v.Stored = journal.Stored{File: "moved-away.warc.gz", ResponseOffset: int64(w.turn), ResponseLength: 1}
+		v.Start, v.Status = now, 200
+		v.Digest, v.MediaType = fmt.Sprintf("%032d", w.turn), "text/html"
+		if v.Purpose == journal.Page {
+			v.Links = w.linksOf(host, w.turn/w.hosts)
+		}
+		testkit.Must(0, l.Store(v, nil, now))
+		if l.Log.IsFull() {
+			testkit.Must(0, l.Log.Checkpoint()())
+		}
+	}
+	testkit.Must(0, l.Record(&journal.Entry{Time: now, Stop: api.Stopped}))
+	testkit.Must(0, l.Log.Checkpoint()())
+}
+
+func pageURL(host string, page int) parser.URL {
+	return parser.URL("https://" + host + "/news/2024/a-story-with-a-title-" + strconv.Itoa(page))
+}
+
+func (w *web) linksOf(host, page int) (links journal.Links) {
+	name := hostName(host)
+	for i := range menuLinks {
+		links = append(links, parser.Link{URL: pageURL(name, i), Text: "A section of the site"})
+	}
+	for i := range onwardLinks {
+		links = append(links, parser.Link{URL: pageURL(name, menuLinks+page+i), Text: "The title of another story"})
+	}
+	others := slices.Concat(w.fixed[host], w.draw(variedHosts))
+	for i := range outsideLinks {
+		links = append(links, parser.Link{URL: pageURL(others[i%len(others)], i), Text: "Elsewhere"})
+	}
+	return links
+}
