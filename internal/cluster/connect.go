@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -16,7 +15,7 @@ import (
 
 const (
 	retryPause = 100 * time.Millisecond
-	// complainAfter is how long NATS may fail before the operator is published, and told again.
+	// complainAfter is how long NATS may fail before the operator is told, and told again.
 	complainAfter = 15 * time.Second
 )
 
@@ -55,7 +54,12 @@ func connect(c *config.Cluster, complain func(error)) (*broker, error) {
 		return nil, fmt.Errorf("connecting to cluster.nats: %w", err)
 	}
 	b := &broker{name: c.Name, timeout: timeout, since: time.Now(), complain: complain}
-	if b.js, err = jetstream.New(conn); err != nil {
+	if c.Domain == "" {
+		b.js, err = jetstream.New(conn)
+	} else {
+		b.js, err = jetstream.NewWithDomain(conn, c.Domain)
+	}
+	if err != nil {
 		conn.Close()
 	}
 	return b, err
@@ -63,35 +67,12 @@ func connect(c *config.Cluster, complain func(error)) (*broker, error) {
 
 func (b *broker) close() { b.js.Conn().Close() }
 
-// replicas is three wherever NATS has the servers for it.
-func (b *broker) replicas() int {
-	if b.js.Conn().ConnectedClusterName() == "" {
-		return 1
-	}
-	return 3
-}
+// finalError is a refusal that no retry would change.
+type finalError struct{ error }
 
-// openStream finds one of the crawl's streams, or creates it with these limits.
-func openStream[T any](ctx context.Context, b *broker, kind string, limits jetstream.StreamConfig) (stream[T], error) {
-	prefix := "sidecrawl." + b.name + "." + kind + "."
-	limits.Name = strings.Join([]string{"sidecrawl", b.name, kind}, "_")
-	limits.Subjects = []string{prefix + ">"}
-	limits.Replicas = b.replicas()
-	var handle jetstream.Stream
-	err := b.ask(ctx, func(ctx context.Context) (err error) {
-		handle, err = b.js.Stream(ctx, limits.Name)
-		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			handle, err = b.js.CreateStream(ctx, limits)
-		}
-		if errors.Is(err, nats.ErrNoResponders) {
-			return fmt.Errorf("%w; is JetStream enabled?", err)
-		}
-		return err
-	})
-	return newStream[T](b, handle, prefix), err
-}
+func (e finalError) Unwrap() error { return e.error }
 
-// retry makes a call until it succeeds or ctx ends. Whatever fails at NATS, be it an
+// retry makes a call until it succeeds, fails with a [finalError], or ctx ends. Whatever else fails at NATS, be it an
 // election or a full disk, may pass, and the crawl waits meanwhile.
 func (b *broker) retry(ctx context.Context, call func(context.Context) error) error {
 	return b.retryWithin(ctx, b.timeout, call)
@@ -112,9 +93,10 @@ func (b *broker) retryWithin(ctx context.Context, timeout time.Duration, call fu
 		attempt, cancel := context.WithTimeout(ctx, timeout)
 		err := call(attempt)
 		cancel()
-		if err == nil {
-			return nil
-		} else if failure == nil || ctx.Err() == nil {
+		if _, isFinal := errors.AsType[finalError](err); err == nil || isFinal {
+			return err
+		}
+		if failure == nil || ctx.Err() == nil {
 			failure = err
 		}
 		last := b.complained.Load()

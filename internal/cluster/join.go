@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/filter/urlkey"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/ledger/shard"
 	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
@@ -21,8 +23,13 @@ import (
 )
 
 const (
-	// format is the version of all that a cluster keeps in NATS.
-	format = 1
+	// format is the version of all that a cluster keeps in NATS. Format 2 only adds to format 1,
+	// in ways that a worker of format 1 would misread.
+	format = 2
+	// formatSetting puts the format in a worker's lease. One of format 1 has none.
+	formatSetting = "the format"
+	// largestShare is the most hundredths of a crawl's room in NATS that one stream takes.
+	largestShare = 40
 	// joinPatience is how long NATS may take to answer a worker that is starting.
 	joinPatience = time.Minute
 )
@@ -40,9 +47,10 @@ type Options struct {
 
 // charter is what is fixed for the life of a cluster, by its first worker.
 type charter struct {
-	Format   int      `cbor:"1,keyasint"`
-	ID       string   `cbor:"2,keyasint"`
-	Settings settings `cbor:"3,keyasint"`
+	Format   int          `cbor:"1,keyasint"`
+	ID       string       `cbor:"2,keyasint"`
+	Settings settings     `cbor:"3,keyasint"`
+	Keys     urlkey.Rules `cbor:"4,keyasint,omitempty"`
 }
 
 // Join connects a worker to its cluster, which it founds if need be, and takes its lease.
@@ -55,6 +63,7 @@ func Join(ctx context.Context, l *ledger.Ledger, o Options) (_ *Member, err erro
 		shards: shard.NewMap(c), process: rand.Text()[:8], notify: o.Notify, ledger: l, router: sharded.Of(l), packer: newPacker(), slots: make(chan struct{}, mostJobs),
 		Pacer: newPacer(l, o.Config),
 	}
+	m.settings[formatSetting] = strconv.Itoa(format)
 	m.do = func(_ context.Context, call func() error) error { return call() }
 	m.worker = newName()
 	if m.router != nil {
@@ -73,14 +82,21 @@ func Join(ctx context.Context, l *ledger.Ledger, o Options) (_ *Member, err erro
 	if err := m.openStreams(ctx); err != nil {
 		return nil, err
 	}
-	if err := m.checkCharter(ctx); err != nil {
+	found, err := m.checkCharter(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if err := m.beginTerm(ctx, joining); err != nil {
 		return nil, err
 	}
-	return m, m.checkPeers(ctx)
+	if err := m.checkPeers(ctx); err != nil {
+		return nil, err
+	}
+	return m, m.upgradeCharter(ctx, found)
 }
+
+// Keys returns the edition of URL keys that the cluster began with, and all its workers use.
+func (m *Member) Keys() urlkey.Rules { return m.keys }
 
 // newName is the machine's, for the operator, and a random part for its other folders.
 func newName() string {
@@ -93,43 +109,59 @@ func newName() string {
 func (m *Member) openStreams(ctx context.Context) error {
 	all := jetstream.StreamConfig{}
 	latest := jetstream.StreamConfig{MaxMsgsPerSubject: 1}
-	var errs [7]error
-	m.broker.parts, errs[0] = openStream[[]byte](ctx, m.broker, "parts", latest)
-	m.log, errs[1] = openStream[envelope](ctx, m.broker, "log", all)
-	m.snapshots, errs[2] = openStream[[]message[envelope]](ctx, m.broker, "snapshots", all)
-	m.broadcasts, errs[3] = openStream[journal.Entry](ctx, m.broker, "notices", all)
-	m.reports.stream, errs[4] = openStream[report](ctx, m.broker, "reports", latest)
-	m.grants, errs[5] = openStream[grants](ctx, m.broker, "state", latest)
+	p := newProvisioner(m.broker, m.config, m.notify)
+	m.broker.parts = openStream[[]byte](ctx, p, "parts", largestShare, latest) // where large snapshots lie
+	m.log = openStream[envelope](ctx, p, "log", largestShare, all)
+	m.snapshots = openStream[[]message[envelope]](ctx, p, "snapshots", 10, all)
+	m.broadcasts = openStream[journal.Entry](ctx, p, "notices", 5, all)
+	m.reports.stream = openStream[report](ctx, p, "reports", 2, latest)
+	m.grants = openStream[grants](ctx, p, "state", 1, latest)
 	latest.MaxAge = m.lease
-	m.leases.stream, errs[6] = openStream[lease](ctx, m.broker, "leases", latest)
-	if m.broker.replicas() == 1 {
-		m.notify("NATS is a single server, so the crawl's state has no second copy.")
+	m.leases.stream = openStream[lease](ctx, p, "leases", 2, latest)
+	if p.failure == nil && m.log.handle.CachedInfo().Config.Replicas == 1 {
+		m.notify("NATS keeps the crawl's state on a single server, with no second copy.")
 	}
-	return cmp.Or(errs[:]...)
+	return p.failure
 }
 
-func (m *Member) checkCharter(ctx context.Context) error {
-	charters := newStream[charter](m.broker, m.grants.handle, m.grants.prefix)
-	own := charter{format, rand.Text(), m.settings.only("cluster.shards", "cluster.regions", "scope.same_url")}
+func (m *Member) charters() stream[charter] {
+	return newStream[charter](m.broker, m.grants.handle, m.grants.prefix)
+}
+
+func (m *Member) checkCharter(ctx context.Context) (found message[charter], err error) {
+	own := charter{format, rand.Text(), m.settings.only("cluster.shards", "cluster.regions", "scope.same_url"), urlkey.Latest}
 	joined := m.router
 	if joined == nil {
-		if _, err := charters.putAfter(ctx, "charter", &own, 0); err != nil && !errors.Is(err, errOvertaken) {
-			return err
+		if _, err := m.charters().putAfter(ctx, "charter", &own, 0); err != nil && !errors.Is(err, errOvertaken) {
+			return found, err
 		}
 	}
-	found, err := charters.last(ctx, "charter")
-	switch differences := own.Settings.differences(found.Body.Settings); {
+	found, err = m.charters().last(ctx, "charter")
+	differences := own.Settings.differences(found.Body.Settings)
+	switch {
 	case err != nil:
-		return err
 	case found.Body.Format > format:
-		return fmt.Errorf("cluster %s has format %d, and this sidecrawl reads up to format %d: use a newer sidecrawl", m.config.Name, found.Body.Format, format)
+		err = fmt.Errorf("cluster %s has format %d, and this sidecrawl reads up to format %d: use a newer sidecrawl", m.config.Name, found.Body.Format, format)
 	case joined != nil && joined.Cluster != found.Body.ID:
-		return fmt.Errorf("this folder belongs to another cluster than the %s on these servers; check cluster.nats and cluster.name, or start a new crawl in a new folder", m.config.Name)
+		err = fmt.Errorf("this folder belongs to another cluster than the %s on these servers; check cluster.nats and cluster.name, or start a new crawl in a new folder", m.config.Name)
 	case differences != "":
-		return &config.Error{Err: fmt.Errorf("cluster %s began with other settings, which cannot change:%s", m.config.Name, differences)}
+		err = &config.Error{Err: fmt.Errorf("cluster %s began with other settings, which cannot change:%s", m.config.Name, differences)}
 	}
 	m.id = found.Body.ID
-	return nil
+	m.keys = found.Body.Keys
+	return found, err
+}
+
+// upgradeCharter keeps older workers out of a cluster in which none is running.
+func (m *Member) upgradeCharter(ctx context.Context, found message[charter]) error {
+	if found.Body.Format == format {
+		return nil
+	}
+	found.Body.Format = format
+	if _, err := m.charters().putAfter(ctx, "charter", &found.Body, found.Seq); !errors.Is(err, errOvertaken) {
+		return err
+	}
+	return nil // another worker has just done it
 }
 
 // checkPeers refuses a worker that disagrees with another. Of two that join at once, at
@@ -139,6 +171,9 @@ func (m *Member) checkPeers(ctx context.Context) error {
 		return err
 	}
 	for worker, l := range m.leases.latest {
+		if l.Body.Standing != gone && l.Body.Settings[formatSetting] == "" {
+			return fmt.Errorf("worker %s runs an older sidecrawl: stop all of a cluster's workers before starting newer ones", worker)
+		}
 		if differences := m.settings.differences(l.Body.Settings); differences != "" {
 			return &config.Error{Err: fmt.Errorf("this worker disagrees with %s:%s\nTo change a cluster's config, stop all its workers first", worker, differences)}
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/filter/urlkey"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/ledger/shard"
 	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
@@ -33,6 +34,7 @@ type Member struct {
 	notify    func(format string, args ...any)
 
 	id, worker, process string
+	keys                urlkey.Rules
 	joinedAt            uint64 // the last broadcast from before this run
 
 	broker     *broker

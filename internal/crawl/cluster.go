@@ -44,6 +44,7 @@ func newCoordinator(ctx context.Context, lp *loop) (Coordinator, error) {
 	if err != nil {
 		return nil, err
 	}
+	lp.opening.Keys = uint8(member.Keys())
 	return &clusterWorker{Pacer: member.Pacer, loop: lp, member: member}, nil
 }
 

@@ -33,6 +33,17 @@ type Node struct {
 // they accept connections; they may not have a leader yet.
 func Start(tb testing.TB, servers int, more string) *Cluster {
 	tb.Helper()
+	return start(tb, servers, "", more)
+}
+
+// StartDomain starts one server whose JetStream has a domain, as a hub's or a leaf node's does.
+func StartDomain(tb testing.TB, domain, more string) *Cluster {
+	tb.Helper()
+	return start(tb, 1, domain, more)
+}
+
+func start(tb testing.TB, servers int, domain, more string) *Cluster {
+	tb.Helper()
 	build := exec.CommandContext(tb.Context(), "go", "tool", "-n", "nats-server")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as the binary is built, with which it shares packages
 	program, err := build.Output()
@@ -44,8 +55,8 @@ func Start(tb testing.TB, servers int, more string) *Cluster {
 	addresses := freeAddresses(tb, 2*servers)
 	routes := "nats://" + strings.Join(addresses[servers:], ", nats://")
 	for i := range servers {
-		n := &Node{Name: fmt.Sprint("node", i), Address: addresses[i]}
-		config := fmt.Sprintf("server_name: %s\nlisten: %q\njetstream { store_dir: %q, sync_interval: always }\n%s\n", n.Name, n.Address, filepath.Join(dir, n.Name), more)
+		n := &Node{Name: fmt.Sprint(domain, "node", i), Address: addresses[i]}
+		config := fmt.Sprintf("server_name: %s\nlisten: %q\njetstream { store_dir: %q, sync_interval: always, domain: %q }\n%s\n", n.Name, n.Address, filepath.Join(dir, n.Name), domain, more)
 		if servers > 1 {
 			config += fmt.Sprintf("cluster { name: test, listen: %q, routes: [%s] }\n", addresses[servers+i], routes)
 		}
