@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/nats-io/nats.go"
@@ -148,8 +149,8 @@ func (p *provisioner) explain(err error) error {
 		err = denial // the request itself only timed out
 		return final("the user must be allowed JetStream's API, its inbox, and the subjects sidecrawl.>")
 	}
-	if errors.Is(err, nats.ErrNoResponders) { // as also while a leaf node finds its hub
-		return fmt.Errorf("%w; is JetStream enabled, and is cluster.domain right?", err)
+	if errors.Is(err, nats.ErrNoResponders) && time.Since(p.since) > complainAfter { // until then, a leaf node may be finding its hub
+		return final("is JetStream enabled, and is cluster.domain right?")
 	}
 	return err
 }

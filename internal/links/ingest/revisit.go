@@ -13,6 +13,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/base/progress"
 	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // A revisit record has no body, and the response that it repeats may be in any file,
@@ -28,7 +29,8 @@ func awaitsPayload(v *journal.Visit) bool { return v.Detail == awaiting }
 func (c *converter) fromRevisit(v *journal.Visit, r warcscan.Record, header *wire.Response) {
 	if header != nil {
 		c.fromResponse(v, &wire.Response{Status: header.Status, Header: header.Header})
-		mayLink := v.Purpose == journal.Robots || slices.Contains([]string{"", "text/html", "application/xhtml+xml", "text/css"}, v.MediaType)
+		hasFormat := parser.Response{Header: header.Header}.Format() != parser.OtherFormat
+		mayLink := v.Purpose == journal.Robots || hasFormat || slices.Contains([]string{"", "text/xml", "application/xml"}, v.MediaType)
 		if v.Status/100 != 2 || !mayLink {
 			return
 		}
