@@ -59,14 +59,18 @@ func (w *View) Inventory(at Bookmark) Inventory {
 
 func (w *View) pageInventory(from string) Inventory {
 	part := Inventory{Next: &Bookmark{Section: 1}}
-	for row, page := range w.pages.From(from) {
+	for row, page := range w.pages.EntriesFrom(from) {
 		if len(part.Pages) == inventoryRows {
 			part.Next = &Bookmark{Row: []byte(row)}
 			break
 		}
-		entries := PageEntries{URL: page.URL, Key: w.Key(page.URL), Entry: cmp.Or(page.Answered, page.LastVisit()), NearDuplicateOf: page.NearDuplicateOf}
-		if page.LastVisit() != entries.Entry {
-			entries.Later = page.LastVisit()
+		if len(page.Visits) == 0 {
+			continue
+		}
+		last := page.Visits[len(page.Visits)-1]
+		entries := PageEntries{URL: page.URL, Key: w.Key(page.URL), Entry: cmp.Or(page.Answered, last), NearDuplicateOf: page.NearDuplicateOf}
+		if last != entries.Entry {
+			entries.Later = last
 		}
 		part.Pages = append(part.Pages, entries)
 	}

@@ -3,6 +3,7 @@
 //
 // The state says which visit stands for a URL, its least hop, the entry that led to it and
 // what it nearly duplicates. The journal has the rest. Each lies in an order of its own,
-// so they are joined by sorting, which spills to disk (join.go); the journal is then read
-// from its start to its end (log.go). Memory grows only by a few dozen bytes an origin.
+// so they are joined by sorting, which spills to disk (join.go). The journal is then read
+// in order, once for the sources (source.go) and once for the pages (page.go).
+// Memory grows only by a few dozen bytes an origin.
 package crawllog

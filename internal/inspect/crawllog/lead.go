@@ -1,6 +1,7 @@
 package crawllog
 
 import (
+	"context"
 	"encoding/binary"
 	"iter"
 
@@ -61,5 +62,28 @@ func (s *leads) sorted() iter.Seq2[uint64, lead] {
 				return
 			}
 		}
+	}
+}
+
+const (
+	batchLeads   = 256
+	batchesAhead = 4 // for each core
+)
+
+// batches yields the sorted leads in runs, each for one core to work through.
+func (s *leads) batches(ctx context.Context) iter.Seq2[[]lead, error] {
+	return func(yield func([]lead, error) bool) {
+		batch := make([]lead, 0, batchLeads)
+		for _, l := range s.sorted() {
+			batch = append(batch, l)
+			if len(batch) < batchLeads {
+				continue
+			}
+			if !yield(batch, ctx.Err()) {
+				return
+			}
+			batch = make([]lead, 0, batchLeads)
+		}
+		yield(batch, s.Err())
 	}
 }

@@ -1,17 +1,15 @@
 package crawllog
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"net/http"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/ordered"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
-	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -127,83 +125,25 @@ func (l *Log) Visit(offset int64) (*journal.Visit, error) {
 func (l *Log) Pages(ctx context.Context) iter.Seq2[*Page, error] {
 	return func(yield func(*Page, error) bool) {
 		var position int64
-		entries := l.journal.OutlineCursor()
-		for _, lead := range l.byEntry.sorted() {
-			position++
-			page, err := l.page(entries, &lead)
-			if err := cmp.Or(err, ctx.Err()); err != nil {
+		newReader := func() *pageReader { return &pageReader{l, l.journal.OutlineCursor()} }
+		for batch, err := range ordered.Map(l.byEntry.batches(ctx), batchesAhead, newReader) {
+			for i := 0; i < len(batch) && err == nil; i++ {
+				position++
+				p := batch[i]
+				if p == nil {
+					continue
+				}
+				p.Position = position
+				p.SiteOptOuts, err = l.sites.check(l.journal, p.URL)
+				p.OptOuts = p.Reserved().String()
+				if err == nil && !yield(p, nil) {
+					return
+				}
+			}
+			if err != nil {
 				yield(new(Page), err)
 				return
 			}
-			if page == nil {
-				continue
-			}
-			page.Position = position
-			if !yield(page, nil) {
-				return
-			}
-		}
-		if err := l.byEntry.Err(); err != nil {
-			yield(new(Page), err)
 		}
 	}
-}
-
-// page returns nil for one that the filter drops, or that another worker visited.
-func (l *Log) page(entries *journal.Cursor, lead *lead) (*Page, error) {
-	e, err := entries.At(lead.entry)
-	if err != nil || e.Visit == nil {
-		return nil, err
-	}
-	p := &Page{Row: rowOf(e.Visit), Visit: e.Visit, Entry: lead.entry}
-	if p.Time.IsZero() { // no request was made
-		p.Time = e.Time.UTC()
-	}
-	l.place(p, lead)
-	if p.Duplicate == "" && lead.near != 0 {
-		p.Duplicate = Near
-	}
-	if !l.options.passes(p) {
-		return nil, nil
-	}
-	p.Blocked = l.blocks.Covers(p.URL, p.Visit.Addr)
-	return p, l.complete(p, lead)
-}
-
-// place says where a page lies from the seeds.
-func (l *Log) place(p *Page, lead *lead) {
-	hop := p.Visit.Hop
-	if lead.source != 0 {
-		hop = min(hop, lead.hop)
-	}
-	if hop != ledger.AssetHop {
-		p.Hop = new(int64(hop))
-	}
-	if !l.options.WithoutSources {
-		p.Via = cmp.Or(lead.via, wayWithoutLink(p.Visit))
-		p.FoundOn = lead.url
-	}
-}
-
-// complete adds what other entries say of a page.
-func (l *Log) complete(p *Page, lead *lead) (err error) {
-	if p.Duplicate == Near {
-		original, err := l.Visit(lead.near)
-		if err != nil {
-			return err
-		}
-		p.DuplicateOf = original.URL
-	}
-	if lead.last != 0 {
-		last, err := l.Visit(lead.last)
-		if err != nil {
-			return err
-		}
-		if last.Status == http.StatusNotModified {
-			p.Confirmed = last
-		}
-	}
-	p.SiteOptOuts, err = l.sites.check(l.journal, p.URL)
-	p.OptOuts = p.Reserved().String()
-	return err
 }

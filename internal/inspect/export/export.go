@@ -11,12 +11,14 @@ import (
 	"strings"
 
 	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/base/ordered"
 	"github.com/sidecrawl/sidecrawl/internal/base/progress"
 	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/crawllog"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/pagetext"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // Options say what is exported, and how.
@@ -106,7 +108,6 @@ type exporter struct {
 	dir     folder.Dir
 	log     *crawllog.Log
 	bar     *progress.Bar
-	shown   int64 // on the bar
 	summary Summary
 }
 
@@ -125,15 +126,31 @@ func (x *exporter) newOutput(w io.Writer, name string) (output, error) {
 }
 
 func (x *exporter) run(ctx context.Context, out output) error {
-	return inOrder(ctx, x.captures(ctx), x.newReader, func(r *reading) error {
-		x.bar.Add(r.page.Position - x.shown)
-		x.shown = r.page.Position
-		x.summary.count(r)
-		if r.verdict != wanted {
-			return nil
+	const ahead = 16 // pages a core, so that the others can go on while one has a long page
+	var readers []*reader
+	defer func() {
+		for _, r := range readers {
+			r.files.Close()
 		}
-		return out.add(r.page, r.document)
-	})
+	}()
+	newReader := func() *reader {
+		r := &reader{options: &x.Options, files: files{dir: x.dir, log: x.log}, extractor: parser.Extractor{Agent: x.log.Agent()}}
+		readers = append(readers, r)
+		return r
+	}
+	var shown int64
+	for r, err := range ordered.Map(x.captures(ctx), ahead, newReader) {
+		if err == nil && r.verdict == wanted {
+			err = out.add(r.page, r.document)
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		x.summary.count(r)
+		x.bar.Add(r.page.Position - shown)
+		shown = r.page.Position
+	}
+	return nil
 }
 
 // captures yields the stored pages and, for a WARC file, the assets that replay them.

@@ -63,11 +63,8 @@ type reader struct {
 	extractor parser.Extractor
 }
 
-func (x *exporter) newReader() *reader {
-	return &reader{options: &x.Options, files: files{dir: x.dir, log: x.log}, extractor: parser.Extractor{Agent: x.log.Agent()}}
-}
-
-func (r *reader) read(p *crawllog.Page) (*reading, error) {
+// Do is part of [ordered.Worker].
+func (r *reader) Do(p *crawllog.Page) (*reading, error) {
 	switch {
 	case p.Blocked:
 		return &reading{page: p, verdict: blocked}, nil

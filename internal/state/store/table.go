@@ -19,6 +19,9 @@ func NewTable[T any](db *DB, bucket string) Table[T] {
 	return Table[T]{db, bucket, codec.New[T]()}
 }
 
+// Narrow returns a table's rows as a type that has only some of their fields, for reading.
+func Narrow[Some, T any](t Table[T]) Table[Some] { return NewTable[Some](t.db, t.bucket) }
+
 // Get returns the row under key, or the zero value and false.
 func (t Table[T]) Get(key string) (row T, found bool) {
 	var err error
