@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/deflate"
+
 	"github.com/google/uuid"
 	"github.com/klauspost/compress/gzip"
 	"github.com/nlnwa/gowarc/v3"
@@ -22,10 +24,7 @@ import (
 const (
 	dateLayout = "2006-01-02T15:04:05.000000Z"
 
-	// Compression is the gzip level of records that are worth compressing. Those
-	// below smallRecord bytes, and bodies that are compressed already, are stored.
-	// Level 4 would save a fifteenth of the bytes, for half as much time again.
-	Compression = 1
+	// Records below smallRecord bytes, and bodies that are compressed already, are stored.
 	smallRecord = 1024
 
 	maxFields = 16 // of a record's header
@@ -51,18 +50,17 @@ type Capture struct {
 // Composer turns visits into compressed records. It keeps its compressors, so it
 // must not be shared between goroutines.
 type Composer struct {
-	marshaler       gowarc.Marshaler
-	deflate, stored *gzip.Writer
-	buffer          *bufio.Writer // gathers the marshaler's many small writes
-	record          record
+	marshaler gowarc.Marshaler
+	deflate   deflate.Writer
+	stored    *gzip.Writer
+	buffer    *bufio.Writer // gathers the marshaler's many small writes
+	record    record
 }
 
 // NewComposer returns a composer.
 func NewComposer() *Composer {
-	// Both levels are valid, so neither call fails.
-	deflate, _ := gzip.NewWriterLevel(nil, Compression)
-	stored, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
-	c := &Composer{marshaler: gowarc.NewMarshaler(), deflate: deflate, stored: stored, buffer: bufio.NewWriter(nil)}
+	stored, _ := gzip.NewWriterLevel(nil, gzip.NoCompression) // the level is valid
+	c := &Composer{marshaler: gowarc.NewMarshaler(), stored: stored, buffer: bufio.NewWriter(nil)}
 	c.record.version = gowarc.V1_1
 	for range maxFields {
 		c.record.header.Add("", "")
@@ -180,11 +178,14 @@ func (c *Composer) write(out *bytes.Buffer, contentType string, content []byte, 
 	c.field(gowarc.ContentLength, strconv.Itoa(len(content)))
 	c.record.block.content.Reset(content)
 
-	member := c.stored
+	var member io.WriteCloser
 	if compressible && len(content) >= smallRecord {
-		member = c.deflate
+		c.deflate.Reset(out)
+		member = &c.deflate
+	} else {
+		c.stored.Reset(out)
+		member = c.stored
 	}
-	member.Reset(out)
 	c.buffer.Reset(member)
 	_, _, _ = c.marshaler.Marshal(c.buffer, &c.record, 0) // from memory to memory: it cannot fail
 	_ = c.buffer.Flush()

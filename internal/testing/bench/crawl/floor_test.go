@@ -10,14 +10,16 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/deflate"
+
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 )
 
@@ -36,21 +38,24 @@ func (f floor) run() error {
 		return err
 	}
 	var (
-		member  bytes.Buffer
-		decoder wire.Decoder
+		member    bytes.Buffer
+		decoder   wire.Decoder
+		deflating deflate.Writer
 	)
-	deflating, _ := gzip.NewWriterLevel(nil, archive.Compression) // both levels are valid
-	storing, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
+	storing, _ := gzip.NewWriterLevel(nil, gzip.NoCompression) // the level is valid
 	store := func(header http.Header, body []byte) error {
 		if _, err := decoder.Decode(&wire.Response{Header: header, Payload: body}, 40<<20); err != nil {
 			return err
 		}
-		compressor := deflating
-		if header.Get("Content-Encoding") != "" {
+		member.Reset()
+		var compressor io.WriteCloser
+		if header.Get("Content-Encoding") == "" {
+			deflating.Reset(&member)
+			compressor = &deflating
+		} else {
+			storing.Reset(&member)
 			compressor = storing
 		}
-		member.Reset()
-		compressor.Reset(&member)
 		fmt.Fprintf(compressor, "%x %x\n", sha1.Sum(body), sha1.Sum(body[1:]))
 		_, _ = compressor.Write(body) // to memory, so neither fails
 		_ = compressor.Close()

@@ -4,17 +4,16 @@ package parse
 
 import (
 	"bytes"
-	"io"
 	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
 
-	"github.com/klauspost/compress/gzip"
+	"github.com/sidecrawl/sidecrawl/internal/base/deflate"
+
 	"golang.org/x/net/html"
 
-	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/testing/bench"
 	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -55,14 +54,16 @@ func manuals(b *testing.B) (pages []parser.Response, size int) {
 func BenchmarkExtract(b *testing.B) {
 	pages, size := manuals(b)
 	var extractor parser.Extractor
-	packer, _ := gzip.NewWriterLevel(io.Discard, archive.Compression)
+	var packer deflate.Writer
+	var packed bytes.Buffer
 	for _, c := range []struct {
 		name string
 		read func(parser.Response)
 	}{
 		{"sidecrawl", func(r parser.Response) { extractor.Extract(r) }},
 		{"gzip", func(r parser.Response) {
-			packer.Reset(io.Discard)
+			packed.Reset()
+			packer.Reset(&packed)
 			_, _ = packer.Write(r.Body)
 			_ = packer.Close()
 		}},

@@ -1,0 +1,90 @@
+package deflate
+
+import (
+	"math/bits"
+	"slices"
+)
+
+const (
+	longestCode = 15
+	symbolBits  = 9
+)
+
+// code is a symbol's bits, the first of them lowest.
+type code struct {
+	bits   uint16
+	length uint8
+}
+
+// makeCodes gives each symbol that has a count a canonical Huffman code (RFC 1951 §3.2.2)
+// of at most longest bits. There are always two or more, since some readers need that.
+func makeCodes(codes []code, counts []uint32, longest uint8) {
+	leaves := make([]uint32, 0, literalSymbols) // each a count above a symbol
+	for symbol, count := range counts {
+		if count > 0 {
+			leaves = append(leaves, count<<symbolBits|uint32(symbol))
+		}
+	}
+	for symbol := 0; len(leaves) < 2; symbol++ {
+		if counts[symbol] == 0 {
+			leaves = append(leaves, uint32(symbol))
+		}
+	}
+	slices.Sort(leaves)
+	clear(codes)
+	flattening := 0
+	for setLengths(codes, leaves, flattening) > longest {
+		flattening++
+	}
+
+	var next [longestCode + 2]uint16
+	for _, c := range codes {
+		next[c.length+1] += 2
+	}
+	next[1] = 0
+	for length := 2; length <= longestCode; length++ {
+		next[length] += 2 * next[length-1]
+	}
+	for symbol, c := range codes {
+		if c.length > 0 {
+			codes[symbol].bits = bits.Reverse16(next[c.length]) >> (16 - c.length)
+			next[c.length]++
+		}
+	}
+}
+
+// setLengths builds the tree over leaves in rising order, and returns its height. Each step
+// of flattening halves the counts, which brings the rare symbols nearer the root.
+func setLengths(codes []code, leaves []uint32, flattening int) (height uint8) {
+	var (
+		weights [2 * literalSymbols]uint32 // of the leaves, and then of the inner nodes, which are made in rising order too
+		parents [2 * literalSymbols]uint16
+		depths  [2 * literalSymbols]uint8
+	)
+	for i, leaf := range leaves {
+		weights[i] = max(leaf>>symbolBits>>flattening, 1)
+	}
+	root := 2*len(leaves) - 2
+	leaf, inner := 0, len(leaves)
+	for node := len(leaves); node <= root; node++ {
+		for range 2 {
+			child := inner
+			if leaf < len(leaves) && (inner == node || weights[leaf] <= weights[inner]) {
+				child = leaf
+				leaf++
+			} else {
+				inner++
+			}
+			weights[node] += weights[child]
+			parents[child] = uint16(node)
+		}
+	}
+	for node := root - 1; node >= 0; node-- {
+		depths[node] = depths[parents[node]] + 1
+	}
+	for i, leaf := range leaves {
+		codes[leaf%(1<<symbolBits)].length = depths[i]
+		height = max(height, depths[i])
+	}
+	return height
+}

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package deflate
+
+func fastestLoops() loops { return portableLoops() }
