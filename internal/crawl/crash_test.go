@@ -10,9 +10,11 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -195,6 +197,23 @@ func TestTheRealBinary(t *testing.T) {
 		c.WantSound()
 		c.Config.Politeness.HostDelay.Duration = 0
 		c.finish(0)
+	})
+
+	t.Run("ends in good order when its terminal goes, unless under nohup", func(t *testing.T) {
+		_, stop := signal.NotifyContext(t.Context(), syscall.SIGHUP) // or a test under nohup would pass that on
+		defer stop()
+		for prelude, want := range map[string]string{"": "stopped", "trap '' HUP": "finished"} {
+			c := ct.New(t, "http://a.test/1", "http://a.test/2")
+			c.Config.Politeness.HostDelay.Duration = time.Second
+			running := make(chan *exec.Cmd, 1)
+			c.Add("a.test", ct.Site{"/robots.txt": func(http.ResponseWriter, *http.Request) { _ = (<-running).Process.Signal(syscall.SIGHUP) }})
+			c.Listen()
+			driver := &realCrawl{Crawl: c, t: t, binary: binary}
+			command, output := driver.start(prelude)
+			running <- command
+			driver.wantExit(command, output, 0, want)
+			c.WantSound()
+		}
 	})
 
 	t.Run("blames no host for a low limit on open files", func(t *testing.T) {

@@ -18,8 +18,10 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
@@ -75,15 +77,38 @@ func site(w http.ResponseWriter, r *http.Request) {
 // leaf's paths sort one way under pywb's keys and another under Webrecorder's.
 func leaf(i int) string { return fmt.Sprintf([]string{"/Leaf/%%7C%d/", "/Leaf/%d?b=1&a=2"}[i%2], i) }
 
+// refresh revisits a folder's home pages and their assets, which are answered with 304.
+func refresh(t *testing.T, dir folder.Dir) folder.Dir {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		c := sites(t, dir, 0)
+		c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, "https://www.b.example/")
+		c.Options.Refresh = &crawl.Refresh{All: true}
+		time.Sleep(30 * 24 * time.Hour)
+		if got := c.Run().Statuses[http.StatusNotModified]; got < 8 {
+			t.Errorf("only %d are not modified", got)
+		}
+	})
+	return dir
+}
+
+func sites(t *testing.T, dir folder.Dir, hops int) *crawltest.Crawl {
+	c := crawltest.New(t, "https://a.example/")
+	for _, host := range []string{"a.example", "www.b.example", "cdn.example"} {
+		c.Web.Handle(host, site)
+	}
+	c.Config.Output = string(dir)
+	c.Config.Scope.Assets = true
+	c.Config.Scope.MaxHops = hops
+	c.Config.Traps.Enabled = false
+	return c
+}
+
 func crawlSites(t *testing.T, hops int) folder.Dir {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "out")
 	synctest.Test(t, func(t *testing.T) {
-		c := crawltest.New(t, "https://a.example/")
-		for _, host := range []string{"a.example", "www.b.example", "cdn.example"} {
-			c.Web.Handle(host, site)
-		}
-		c.Config.Output, c.Config.Scope.Assets, c.Config.Scope.MaxHops, c.Config.Traps.Enabled = dir, true, hops, false
+		c := sites(t, folder.Dir(dir), hops)
 		c.Run()
 		c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, "https://www.b.example/")
 		c.Run()

@@ -43,7 +43,7 @@ func TestKeysAreWebrecorders(t *testing.T) {
 func TestReplayThroughWabac(t *testing.T) {
 	chromium := testkit.Program(t, "chromium", "Debian's chromium")
 	testkit.NodeModule(t, "@webrecorder/wabac")
-	s := pack(t, crawlSites(t, 2))
+	s := pack(t, refresh(t, crawlSites(t, 2)))
 	checkPackage(t, s.Path)
 
 	type fetched struct {

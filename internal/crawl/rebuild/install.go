@@ -11,7 +11,7 @@ import (
 // install replaces the folder's state with that of fresh. All that points into the old journal
 // goes first and state.db comes last, so that whichever journal a crash leaves is read from its start.
 func (r *rebuilder) install(fresh folder.Dir) error {
-	derived := []string{"state.db", "locator", "locator-links", "backlinks", "outputs"}
+	derived := []string{"state.db", "locator", "locator-links", "backlinks", "graph", "outputs"}
 	if !r.isExact() {
 		derived = append(derived, "phrases") // or a page that is fetched again would seem to repeat itself
 	}
