@@ -23,8 +23,10 @@ const (
 const (
 	// chainLinks is the most new links that a page of a chain has: the one before and the one after.
 	chainLinks = 2
+	// A page with nothing new, and more new links than this, is likely a grid of dates or filters.
+	crowdLinks = 8
 	// A figure that only ever rises by so little is a count of visitors.
-	counterStep = 16
+	counterStep = 4
 )
 
 // Link is a URL, with how it was found.
@@ -68,6 +70,7 @@ func (a *Answer) hasNews() bool {
 type leads struct {
 	count     int
 	isOnward  bool // one has the page's own shape
+	isOpen    bool // one has no closed pattern
 	isContent bool
 	detours   uint8
 }
@@ -79,15 +82,18 @@ func (l leads) isChain() bool { return l.isOnward && l.count <= chainLinks }
 // those count only where the page cannot be one of a tree without end.
 func (a *Answer) differsFaintly(l leads, lastFigures uint32) bool {
 	trace := a.Visit.Trace
-	isCounter := trace.Figures-lastFigures <= counterStep
-	hasOtherFigures := trace.Figures != 0 && !isCounter
+	isCounter := trace.Figures != lastFigures && trace.Figures-lastFigures <= counterStep
+	hasOtherFigures := trace.Figures != 0 && trace.Figures != lastFigures
 	switch {
-	case trace.HasOtherNumbers && (!a.IsOnBarren || l.count == 0 && hasOtherFigures):
+	case isCounter:
+		return false
+	case trace.Likeness == journal.OtherNumbers && (!a.IsOnBarren || l.count == 0 && hasOtherFigures):
 		return true
 	case trace.HasOtherName && a.URL.Query() == "" && l.count <= 1:
 		return true
 	}
-	return l.isChain() && hasOtherFigures
+	isOneOfSeries := trace.Likeness == journal.OtherNumbers || trace.Likeness == journal.OtherDates
+	return isOneOfSeries && l.isChain() && hasOtherFigures
 }
 
 // doubtOf weighs an answer that is not content.
@@ -100,6 +106,8 @@ func (a *Answer) doubtOf(o outcome, l leads) uint32 {
 		return faintDoubt
 	case isView && !l.isOnward:
 		return viewDoubt
+	case l.count > crowdLinks:
+		return crowdDoubt
 	case isView, hasQuery, l.count > 0:
 		return plainDoubt
 	}

@@ -11,20 +11,25 @@ import (
 const (
 	patience   = 48
 	viewDoubt  = patience / 4
+	crowdDoubt = patience / 8
 	plainDoubt = patience / 16
 	faintDoubt = 1
+	// contentWorth is the further doubt that a pattern bears for each page of content.
+	contentWorth = patience / 8
 
 	// A closed pattern lets one URL through after gapGrowth others, and each later gap is so many times longer.
 	gapGrowth = 3
 	// maxDetours is how many patterns of empty pages may stand between a page and the content that it is credited with.
 	maxDetours = 3
+	// byName stands for the detours of a page that is content only because a link names it.
+	byName = maxDetours + 1
 )
 
 // Evidence is what the pages of one pattern have answered.
 type Evidence struct {
 	Content uint32 `cbor:"1,keyasint,omitempty"` // pages, ever
 	Detours uint8  `cbor:"2,keyasint,omitempty"` // between the last of those and a page with something new
-	Figures uint32 `cbor:"3,keyasint,omitempty"` // of the last page
+	Misses  uint32 `cbor:"3,keyasint,omitempty"` // other pages, ever
 
 	// Since the last content:
 	Answers [outcomes]uint16 `cbor:"4,keyasint,omitzero"`
@@ -35,16 +40,18 @@ type Evidence struct {
 	HasKept bool             `cbor:"9,keyasint,omitempty"`
 }
 
-// limit is the doubt that closes the pattern. Past content raises it, except for what empty
-// pages add to each other: a trap's first pages always have something new.
+// limit is the doubt that closes the pattern. Past content raises it. For what empty pages
+// add to each other that takes a clear majority, since a trap's first pages always have something new.
 func (e *Evidence) limit(isOnBarren bool) uint32 {
-	if isOnBarren && e.Grows {
+	if isOnBarren && e.Grows && e.Content < 2*e.Misses {
 		return patience
 	}
-	return patience + viewDoubt*min(e.Content, math.MaxUint16)
+	return patience + contentWorth*min(e.Content, math.MaxUint16)
 }
 
-func (e *Evidence) isPaying() bool { return e.Content > 0 && e.Doubt < viewDoubt }
+// isPaying reports whether a link of this pattern is likely to lead to content. One page is no proof:
+// a site with sessions has one of every shape.
+func (e *Evidence) isPaying() bool { return (e.Content > 1 || e.Detours > 0) && e.Doubt < viewDoubt }
 
 func (e *Evidence) isSampleDue() bool {
 	return float64(e.Gap) >= math.Pow(gapGrowth, float64(e.Samples)+1)
@@ -53,13 +60,17 @@ func (e *Evidence) isSampleDue() bool {
 // credit counts a page of content, and reports whether the pattern had kept URLs back.
 func (e *Evidence) credit(detours uint8) (hadKept bool) {
 	hadKept = e.HasKept
-	*e = Evidence{Content: e.Content + 1, Detours: detours, Figures: e.Figures}
+	*e = Evidence{Content: e.Content, Detours: detours, Misses: e.Misses}
+	if detours == 0 || detours == byName {
+		e.Content++
+	}
 	return hadKept
 }
 
 func (e *Evidence) doubt(o outcome, doubt uint32) {
 	e.Answers[o] = min(e.Answers[o], math.MaxUint16-1) + 1
 	e.Doubt += doubt
+	e.Misses++
 	if e.isSampleDue() {
 		e.Samples++
 		e.Gap = 0

@@ -37,15 +37,19 @@ func (s *Site) Judge(link Link, isFetched func(parser.URL) bool) Finding {
 	if f := s.judgeRewrites(link.URL, isFetched); f.Standing != Open || !s.IsWary {
 		return f
 	}
-	pattern := s.accuser(Of(link.URL), link)
-	if pattern == "" {
+	pattern, standing := s.worst(s.patternsOf(link), link)
+	if standing == Open {
 		return Finding{}
 	}
 	e := s.Patterns[pattern]
-	f := Finding{Standing: standingOf(e, link), Pattern: pattern, Evidence: e}
+	f := Finding{Standing: standing, Pattern: pattern, Evidence: e}
 	f.KeepsBack = f.Standing == Closed && link.IsSuspect && !e.isSampleDue()
-	if !link.IsSuspect { // which waits only if its pattern is closed, and then ahead of suspects
-		f.Standing = f.Standing / Closed * Doubted
+	switch {
+	case link.IsSuspect:
+	case standing == Closed: // it waits, but ahead of the suspects
+		f.Standing = Doubted
+	default:
+		return Finding{}
 	}
 	return f
 }
@@ -67,18 +71,20 @@ func (s *Site) judgeRewrites(u parser.URL, isFetched func(parser.URL) bool) Find
 	return Finding{}
 }
 
-// accuser returns the narrowest of the patterns that stand worst, or "" if all are open.
-func (s *Site) accuser(p Patterns, link Link) (pattern string) {
+// worst returns the pattern that stands worst. Among equals that is the narrowest, but of the wide
+// ones that with the most doubt: each is sampled apart, and a tree without end has countless small ones.
+func (s *Site) worst(p Patterns, link Link) (pattern string, worst Standing) {
 	if shape := s.Patterns[p.Shape]; shape != nil && shape.Content >= provenPages {
 		p.Wide = nil
 	}
-	worst := Open
 	for _, name := range p.All() {
-		if standing := standingOf(s.Patterns[name], link); standing > worst {
+		standing := standingOf(s.Patterns[name], link)
+		isWideRival := standing == worst && slices.Contains(p.Wide, pattern)
+		if standing > worst || isWideRival && s.Patterns[name].Doubt > s.Patterns[pattern].Doubt {
 			pattern, worst = name, standing
 		}
 	}
-	return pattern
+	return pattern, worst
 }
 
 func standingOf(e *Evidence, link Link) Standing {

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 const (
@@ -22,6 +24,8 @@ type Site struct {
 	Indexable uint8 `cbor:"3,keyasint,omitempty"`
 	// IsWary is set once any pattern is in doubt. Until then, judging a URL costs nothing.
 	IsWary bool `cbor:"4,keyasint,omitempty"`
+	// Figures are those of the last page that was not plainly content.
+	Figures uint32 `cbor:"5,keyasint,omitempty"`
 }
 
 // Learn counts an answer. It returns the patterns and rewrites that had kept URLs back and are open again.
@@ -34,33 +38,50 @@ func (s *Site) Learn(a *Answer) (reopened []string) {
 			return reopened
 		}
 	}
-	patterns := Of(a.URL)
+	patterns := s.patternsOf(a.Link)
 	if isPlainContent {
 		return append(reopened, s.credit(patterns, 0)...)
 	}
 
 	o := s.outcomeOf(a)
 	l := s.leadsOf(a, patterns.Shape)
-	shape := s.evidence(patterns.Shape)
-	isFaint := o == barren && a.differsFaintly(l, shape.Figures)
-	shape.Figures = a.Visit.Trace.Figures
+	isFaint := o == barren && a.differsFaintly(l, s.Figures)
+	s.Figures = a.Visit.Trace.Figures
 	switch {
-	case a.hasNews() && (o != noindex || l.isChain()), isFaint, o == barren && !a.IsSuspect:
+	case a.hasNews() && (o != noindex || l.isChain()), isFaint:
 		reopened = append(reopened, s.credit(patterns, 0)...)
 	case l.isContent:
 		reopened = append(reopened, s.credit(patterns, l.detours)...)
-	case o == redirect && l.count > 0: // its target's answer will tell
+	case (o == barren || o == duplicate) && !a.IsSuspect: // its name is all that is new, which speaks only for pages very like it
+		patterns.Wide = nil
+		reopened = append(reopened, s.credit(patterns, byName)...)
+	case o == redirect && l.isOpen: // its target's answer will tell
 	default:
 		s.doubt(patterns, o, a.doubtOf(o, l), l.count > 0)
 	}
 	return reopened
 }
 
+// patternsOf adds, to those of a link on a barren page, the depths above it that have been
+// sampled in vain. Or else each sample of a tree without end would open a new level.
+func (s *Site) patternsOf(link Link) Patterns {
+	p := Of(link.URL)
+	if !link.IsOnBarren || link.URL.Query() != "" {
+		return p
+	}
+	for above := "/*/"; len(above) < 2*strings.Count(p.Shape, "/")-1; above += "*/" {
+		if e := s.Patterns[above]; e != nil && e.HasKept {
+			p.Wide = append(p.Wide, above)
+		}
+	}
+	return p
+}
+
 func (s *Site) outcomeOf(a *Answer) outcome {
 	v := a.Visit
 	twin, kind := a.twin()
 	// Many sites name their home page as canonical everywhere, and many lists their first page.
-	isCanonicalTrue := v.IsBarren && !v.Trace.HasOtherNumbers && twin.Target() != "/"
+	isCanonicalTrue := v.IsBarren && v.Trace.Likeness != journal.OtherNumbers && twin.Target() != "/"
 	switch {
 	case kind == redirect:
 		return redirect
@@ -70,7 +91,7 @@ func (s *Site) outcomeOf(a *Answer) outcome {
 		return noindex
 	case kind == canonical && isCanonicalTrue:
 		return canonical
-	case v.Original != nil:
+	case v.Original != nil, v.Trace.Likeness == journal.Same:
 		return duplicate
 	}
 	return barren
@@ -85,10 +106,13 @@ func (s *Site) leadsOf(a *Answer, shape string) leads {
 		if !link.IsSuspect && !isRedirect {
 			return leads{count: l.count, isContent: true}
 		}
-		patterns := Of(link.URL)
+		patterns := s.patternsOf(link)
+		_, standing := s.worst(patterns, link)
+		l.isOpen = l.isOpen || standing != Closed
+		e := s.Patterns[patterns.Shape]
 		if patterns.Shape == shape {
 			l.isOnward = true
-		} else if e := s.Patterns[patterns.Shape]; e != nil && e.isPaying() && e.Detours < l.detours && s.accuser(patterns, link) == "" {
+		} else if e != nil && e.isPaying() && e.Detours < l.detours && standing == Open {
 			l.isContent = true
 			l.detours = e.Detours
 		}

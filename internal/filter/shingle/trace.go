@@ -13,15 +13,19 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// maxTraced bounds the text that is read a second time.
-const maxTraced = 64 << 10
+const (
+	maxTraced   = 64 << 10 // bytes of text that are read a second time
+	figureBase  = 31
+	longestDate = 32 // bytes
+)
 
 // line is one block or link of a page, in hashes that do not depend on the order of its words.
 type line struct {
-	ownWords  uint64 // those without digits that the URL does not have
-	echoes    uint64 // those that it has
-	numbers   uint64 // all the words with digits, tokens aside
-	figures   uint32 // the sum of the numbers that could be data
+	ownWords uint64 // those without digits that the URL does not have
+	echoes   uint64 // those that it has
+	numbers  uint64 // all the words with digits, tokens aside
+	figures  uint32 // a hash of the numbers that could be data
+	isDate   bool
 }
 
 // Trace takes a closer look at a page that [Text.Judge] has just found barren. A reference page
@@ -35,7 +39,7 @@ func (t *Text) Trace(m *Memory, u parser.URL, page *parser.Page) (trace journal.
 	for i := range page.Links {
 		isLink[page.Links[i].Text] = true
 	}
-	var wording, numbers uint64
+	var wording, numbers, dates uint64
 	m.begin()
 	defer m.end()
 	for text := range strings.Lines(string(page.Text[:min(len(page.Text), maxTraced)])) {
@@ -45,9 +49,13 @@ func (t *Text) Trace(m *Memory, u parser.URL, page *parser.Page) (trace journal.
 		}
 		l := readLine(text, address)
 		wording += l.ownWords + l.echoes
+		if l.isDate {
+			dates += mix(xxh3.HashString(text))
+			continue
+		}
 		numbers += l.numbers
-		if !isLink[text] {
-			trace.Figures += l.figures
+		if !isLink[text] && l.figures != 0 {
+			trace.Figures = trace.Figures*figureBase + l.figures
 		}
 		// Only the lines of barren pages are remembered, so the phrases must confirm that one is new.
 		isOwn := l.ownWords != 0 && m.see(site+lineSalt+l.ownWords) == 0
@@ -57,9 +65,11 @@ func (t *Text) Trace(m *Memory, u parser.URL, page *parser.Page) (trace journal.
 			trace.HasOtherName = trace.HasOtherName || isEcho
 		}
 	}
-	isOldWording := m.see(site+pageSalt+wording) > 0
-	hasNewNumbers := m.see(site-pageSalt+wording+mix(numbers)) == 0
-	trace.HasOtherNumbers = isOldWording && hasNewNumbers
+	for _, hash := range []uint64{wording, wording + mix(numbers+1), wording + mix(numbers+dates+2)} {
+		if m.see(site+pageSalt+hash) > 0 {
+			trace.Likeness++
+		}
+	}
 	return trace, hasOwnLine
 }
 
@@ -108,7 +118,7 @@ func readLine(text string, address map[string]bool) (l line) {
 			n, _ := strconv.Atoi(word)
 			hasYear = hasYear || len(word) == 4 && 1900 <= n && n < 2200
 			if !address[word] && n != previous+1 { // a run is a calendar's days, or a pager
-				l.figures += uint32(n) * (1 + l.figures%7)
+				l.figures = l.figures*figureBase + uint32(n)
 			}
 			previous = n
 		case address[word]:
@@ -117,13 +127,14 @@ func readLine(text string, address map[string]bool) (l line) {
 			l.ownWords += hash
 		}
 	}
-	// A date alone is no data, and neither is the time that a page took to make.
-	if hasYear && len(text) < 32 || strings.Contains(text, " 0.0") {
-		l.figures = 0
+	l.isDate = hasYear && len(text) <= longestDate && !strings.ContainsAny(text, ":=")
+	if strings.Contains(text, " 0.0") { // the seconds that the page took to make
+		l.numbers, l.figures = 0, 0
 	}
 	return l
 }
 
 func isDateWord(word string) bool {
-	return len(word) >= 3 && strings.Contains(" "+dateWords+" ", " "+word+" ")
+	const shortest, longest = len("may"), len("september")
+	return shortest <= len(word) && len(word) <= longest && strings.Contains(" "+dateWords+" ", " "+strings.ToLower(word)+" ")
 }

@@ -2,13 +2,24 @@ package journal
 
 // Trace is the little by which a barren page differs from the others of its site.
 type Trace struct {
-	// HasOtherNumbers is set if an earlier page has the same words, but none the same numbers too.
-	HasOtherNumbers bool `cbor:"1,keyasint,omitempty"`
+	Likeness Likeness `cbor:"1,keyasint,omitempty"`
 	// HasOtherName is set if a line is new by words that are also in the page's URL.
 	HasOtherName bool `cbor:"2,keyasint,omitempty"`
-	// Figures sums the numbers that could be data: no dates, tokens or echoes of the URL.
+	// Figures hashes the numbers that could be data: no dates, tokens or echoes of the URL.
+	// It moves by as much as the last of them does.
 	Figures uint32 `cbor:"3,keyasint,omitempty"`
 }
+
+// Likeness is how near a page comes to earlier barren ones that have the same words.
+type Likeness uint8
+
+// The likenesses. The order of a page's lines does not count.
+const (
+	OtherWords Likeness = iota
+	OtherNumbers
+	OtherDates
+	Same
+)
 
 // IsRoutine reports whether the link at this index has a text that does not name its target.
 func (v *Visit) IsRoutine(link int) bool {

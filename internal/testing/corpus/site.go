@@ -40,6 +40,9 @@ func (s *Site) ContentAt(u *url.URL) (name string, ok bool) {
 	return name, s.Content[name]
 }
 
+// Status returns the status with which the program answers a URL.
+func (s *Site) Status(u *url.URL) int { return s.answer(u.RequestURI()).Code }
+
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := s.answer(r.URL.RequestURI())
 	maps.Copy(w.Header(), answer.Header())
