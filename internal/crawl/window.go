@@ -21,6 +21,10 @@ const (
 	longWait = 4
 	// margin is how many bands a host may be behind the best in the window and still join it.
 	margin = 12
+	// A budget of fewer pages is soon spent even on one host, so it goes to the best alone.
+	leastToSpread = 1000
+	// One part in so many of a budget goes to finding hosts that pay, even if some are known.
+	scoutingPart = 16
 	// Sitemaps and feeds wait while the hosts that have pages would spend the budget in so many turns each.
 	lastRounds = 10
 )
@@ -30,8 +34,8 @@ const (
 // A polite crawler with connections to spare gives every host a turn as soon as its
 // delay allows, so the worst host would take as much of the budget as the best. The
 // window lets only the few best hosts up to the gate, chosen again after every turn, and
-// with them any number that are known to pay. Breadth-first order has no favourites, so
-// there it holds back only what is demoted, and sitemaps that the budget has no use for.
+// with them any number that are known to pay, and a few that look for more of those.
+// Breadth-first order has no favourites, so there it holds back only what is demoted, and sitemaps that the budget has no use for.
 //
 // A nil window lets every host through.
 type window struct {
@@ -39,9 +43,12 @@ type window struct {
 	patience time.Duration
 	core     int                       // places that are filled whatever the gap in priority
 	paying   uint8                     // the bands below it are outside size
+	sure     uint8                     // and those below it outside margin
 	left     func(now time.Time) int64 // pages, in the budget
 	inside   map[string]uint8          // their bands
 	busy     int                       // of those, the hosts that have pages queued
+	payers   int                       // and those in the paying bands
+	scouting int64                     // turns that the others may still take whatever their bands
 	byBand   [256]int
 	outside  map[string]*candidate
 	best     heap.Heap[*candidate]
@@ -71,6 +78,11 @@ func newWindow(c *config.Config, l *ledger.Ledger) *window {
 	if budget > 0 && l.Planner.HasFavourites() {
 		w.size = int(max(4, budget/leastRounds))
 		w.core = w.size / 4
+	}
+	isFocused := len(c.Focus.Keywords)+len(c.Focus.Examples) > 0
+	if isFocused && budget >= leastToSpread {
+		w.sure = w.paying
+		w.scouting = min(budget, w.left(time.Now())) / scoutingPart
 	}
 	return w
 }
@@ -121,6 +133,11 @@ func (w *window) admitted() iter.Seq[string] {
 }
 
 func (w *window) hasPlace(band uint8) bool {
+	isSure := band < w.sure
+	isScout := w.scouting > 0 && band < ledger.ListingBand && len(w.inside)-w.payers < w.size
+	if isSure || isScout {
+		return true
+	}
 	if len(w.inside) >= w.size && band >= w.paying {
 		return false
 	}
@@ -134,10 +151,16 @@ func (w *window) hasPlace(band uint8) bool {
 func (w *window) seat(host string, band uint8) {
 	w.inside[host] = band
 	w.count(band, +1)
+	if band >= w.paying {
+		w.scouting--
+	}
 }
 
 func (w *window) count(band uint8, change int) {
 	w.byBand[band] += change
+	if band < w.paying {
+		w.payers += change
+	}
 	if band < ledger.ListingBand {
 		w.busy += change
 	}

@@ -14,7 +14,7 @@ type Quality struct {
 	Importance float64 `json:"importance_captured"`
 	// Freshness is the expected share of pages that are still as they were last seen.
 	Freshness float64 `json:"freshness"`
-	// Harvest is the share of pages on the topic. It is nil if the crawl has none.
+	// Harvest is the share of pages that the crawl itself scores as on its topic. It is nil if there is none.
 	Harvest        *float64            `json:"harvest_rate,omitempty"`
 	Keywords       []string            `json:"drawn_keywords,omitempty"` // from the example pages
 	NearDuplicates int64               `json:"near_duplicates"`

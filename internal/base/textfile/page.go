@@ -58,7 +58,12 @@ func readPlain(path string) ([]byte, error) {
 	return visibleText([]byte(text), "text/html; charset=utf-8"), nil
 }
 
+// visibleText puts the title first, if there is any text to follow it.
 func visibleText(body []byte, contentType string) []byte {
 	page := parser.Response{URL: "http://localhost/", Status: http.StatusOK, Header: http.Header{"Content-Type": {contentType}}, Body: body}
-	return new(parser.Extractor).Extract(page).Text
+	extracted := new(parser.Extractor).Extract(page)
+	if len(bytes.TrimSpace(extracted.Text)) == 0 {
+		return nil
+	}
+	return append([]byte(extracted.Title+"\n"), extracted.Text...)
 }

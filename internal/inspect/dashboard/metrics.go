@@ -54,7 +54,7 @@ func collect(out series, o api.Overview) {
 	out.add(gauge, "importance_captured_ratio", "That share, with each URL weighed by the links to it.", o.Importance)
 	out.add(gauge, "freshness_ratio", "The expected share of pages that are still as last seen.", o.Freshness)
 	if o.Harvest != nil {
-		out.add(gauge, "harvest_ratio", "The share of pages on the topic.", *o.Harvest)
+		out.add(gauge, "harvest_ratio", "The share of pages that the crawler itself scores as on the topic.", *o.Harvest)
 	}
 	out.add(gauge, "state", "1 for the crawl's state.", 1, "state", o.State)
 	for hop, queued := range o.QueuedByHop {

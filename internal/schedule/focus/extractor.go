@@ -1,59 +1,46 @@
 package focus
 
 import (
-	"cmp"
 	"maps"
 	"math"
-	"slices"
-	"strings"
-
-	"github.com/sidecrawl/sidecrawl/internal/filter/shingle"
-	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 const (
-	termsPerPage = 400
-	mostKeywords = 20
-	// standsOut is how many times more often the examples must use a word than other pages do.
-	standsOut = 4
-	// leastEvidence, a log-likelihood, keeps out words that a few pages repeat by chance.
-	leastEvidence = 8
-	// exampleHits is what the keywords add up to in a short page that is like the examples.
-	exampleHits = 6
+	// exampleBurst lets a word that one example dwells on count more than one that it mentions.
+	exampleBurst = 0.25
+	// byChance is taken off each word's count of examples: most words of one page are on no other.
+	byChance = 0.85
+	// standsOut is how many times more of the examples than of other pages must have a word.
+	standsOut = 3
+	// A page counts fully in the background from fullProse words outside its links.
+	fullProse = 300
+	// mostTrust is the most say that the pages found have in a word's weight.
+	mostTrust = 0.8
+	// neighbourWeight is what a page that an example links to counts, beside an example.
+	neighbourWeight = 0.7
+	mostKeywords    = 100
 )
 
 // How many pages an extractor takes.
 const (
-	leastBackground = 8
+	mostNeighbours  = 12
+	leastBackground = 7 // by their weights
+	mostFound       = 60
+	mostYoungPages  = 40
 	mostPages       = 300
 )
 
-// Terms counts a text's commonest words. The empty word counts them all.
-type Terms map[string]int
-
-// CountTerms returns the terms of a text.
-func CountTerms(text []byte) Terms {
-	all, counts := words(shingle.Head(text)), Terms{}
-	for _, word := range all {
-		if len(word) > 2 && len(word) < 40 && strings.Trim(word, "0123456789") != "" {
-			counts[word]++
-		}
-	}
-	kept := Terms{"": len(all)}
-	for _, word := range best(counts, termsPerPage) {
-		kept[word] = counts[word]
-	}
-	return kept
-}
-
 // Extractor finds the words that set example pages apart from the first other pages of a crawl.
+//
+// The pages that it finds on the topic only correct the weights of the examples' words. If they
+// could add words, one wrong verdict would bring on the next, until the crawl had left its topic for good.
 type Extractor struct {
-	Examples   Terms `cbor:"1,keyasint"`
-	Background Terms `cbor:"2,keyasint"`
-	Others     int   `cbor:"3,keyasint"` // pages in Background
-	Pages      int   `cbor:"4,keyasint"` // that it has been shown
-	// Linked counts the pages in Background that had each word in a link.
-	Linked Terms `cbor:"5,keyasint"`
+	Examples   Frequencies `cbor:"1,keyasint"`
+	Background Frequencies `cbor:"2,keyasint"`
+	Others     int         `cbor:"3,keyasint"`           // pages in Background
+	Pages      int         `cbor:"4,keyasint"`           // that it has been shown
+	Neighbours int         `cbor:"6,keyasint"`           // pages in Examples because one links to them
+	Found      Frequencies `cbor:"7,keyasint,omitempty"` // the first pages that were scored as on the topic
 }
 
 // WantsPages reports whether more pages would still be counted.
@@ -61,75 +48,113 @@ func (x *Extractor) WantsPages() bool { return x.Pages < mostPages }
 
 // IsYoung reports whether there is too little to compare the examples with. It has no
 // keywords until then.
-func (x *Extractor) IsYoung() bool { return x.Others < leastBackground && x.WantsPages() }
+func (x *Extractor) IsYoung() bool {
+	return x.Background.pages() < leastBackground && x.Others < mostYoungPages && x.WantsPages()
+}
+
+// wantsNeighbours reports whether a page that an example links to would be counted with it.
+func (x *Extractor) wantsNeighbours() bool { return x.IsYoung() && x.Neighbours < mostNeighbours }
 
 // AddExample counts a page on the topic.
-func (x *Extractor) AddExample(terms Terms) { x.Examples = sum(x.Examples, terms) }
+func (x *Extractor) AddExample(terms Terms) { x.Examples = x.Examples.with(terms, 1, exampleBurst) }
 
-// AddPage counts any other page. The background takes only those that lie far from the
-// topic: going by relevance alone would let a keyword that is missing stay so.
-func (x *Extractor) AddPage(terms Terms, links []parser.Link, features Features, relevance uint8) {
-	isFar := features&isLink == 0 || features.Detour() > 1 || features.Detour() == 1 && features&crossesHosts != 0
+// addPage counts any other page, and reports whether the keywords may have changed.
+//
+// The background takes the pages that were reached far from the topic, whatever their own
+// relevance: a keyword that is only a common word would otherwise keep out the pages that show it.
+// Lists of links weigh little there. They lack the common words, and may name the topic.
+func (x *Extractor) addPage(terms Terms, linkWords int, features Features, relevance uint8) bool {
 	x.Pages++
-	if !isFar || relevance >= OnTopic {
+	switch {
+	case features.isFar():
+		prose := float64(max(terms[""]-linkWords, 0))
+		x.Background = x.Background.with(terms, min(prose/fullProse, 1), 0)
+		x.Others++
+	case features.isFromTopic() && x.wantsNeighbours(): // only an example is on the topic as yet
+		x.Examples = x.Examples.with(terms, neighbourWeight, exampleBurst)
+		x.Neighbours++
+	case relevance >= OnTopic && x.Found.pages() < mostFound:
+		x.Found = x.Found.with(terms, 1, 0)
+	default:
+		return false
+	}
+	return true
+}
+
+// holdsSums reports whether x has sums of terms in place of frequencies, as the first release stored.
+func (x *Extractor) holdsSums() bool { return x.Examples[""] > 0 || x.Background[""] > 0 }
+
+// upgrade converts those sums.
+func (x *Extractor) upgrade() {
+	x.Examples = frequenciesOf(x.Examples)
+	if x.Background[""] == 0 {
 		return
 	}
-	own, linked := maps.Clone(terms), Terms{}
-	for _, word := range words(anchorText(links)) { // which is about other pages, and may be about the topic
-		if own[word] > 0 {
-			own[word], linked[word] = own[word]-1, 1
-		}
+	pages := float64(x.Others)
+	background := Frequencies{pagesKey: 100 * x.Others}
+	for word, count := range x.Background {
+		background[word] = int(100 * pages * -math.Expm1(-float64(count)/pages))
 	}
-	x.Background, x.Linked, x.Others = sum(x.Background, own), sum(x.Linked, linked), x.Others+1
+	delete(background, "")
+	x.Background = background
 }
 
 // Keyword is a word extracted from the examples.
 type Keyword struct {
 	Word   string
-	Weight float64 // where one of the operator's has 1
+	Weight float64
 }
 
-// Keywords returns the words that tell most about the examples, with those of extra among them.
-func (x *Extractor) Keywords(extra Terms) (keywords []Keyword) {
+// Keywords are the words that tell most about the examples, best first. The weights of a page's
+// terms, less Usual, add up to about 0 in the background and to about 1 in a page like the examples.
+type Keywords struct {
+	Words []Keyword
+	Usual float64
+}
+
+// keywords extracts them from its examples and those of extra.
+func (x *Extractor) keywords(extra Frequencies) (k Keywords) {
 	if x.IsYoung() {
-		return nil
+		return k
 	}
-	examples := sum(maps.Clone(x.Examples), extra)
+	examples := Frequencies{}
+	maps.Copy(examples, x.Examples)
+	for word, weight := range extra {
+		examples[word] += weight
+	}
 	scores := map[string]float64{}
-	rate := func(word string) float64 { return float64(examples[word]) / float64(examples[""]) }
-	for word, count := range examples {
-		usual := (float64(x.Background[word]) + 0.5) / float64(x.Background[""]+1)
-		isInMenus := 2*x.Linked[word] > x.Others
-		if ratio := rate(word) / usual; count > 1 && !isInMenus && ratio > standsOut && float64(count)*math.Log(ratio) >= leastEvidence {
-			scores[word] = rate(word) * math.Log(ratio)
+	for word := range examples {
+		on, off := x.shares(examples, word)
+		if word != pagesKey && on > standsOut*off {
+			scores[word] = on * math.Log(on/off)
 		}
 	}
-	chosen := best(scores, mostKeywords)
-	var perWord float64 // of the examples
-	for _, word := range chosen {
-		if scores[word] >= scores[chosen[0]]/8 {
-			keywords = append(keywords, Keyword{word, scores[word] / rate(word)})
-			perWord += scores[word]
-		}
+	var span float64
+	for _, word := range best(scores, mostKeywords) {
+		on, off := x.shares(examples, word)
+		weight := scores[word]
+		k.Words = append(k.Words, Keyword{Word: word, Weight: weight})
+		k.Usual += off * weight
+		span += (on - off) * weight
 	}
-	const wordBytes = 6
-	for i := range keywords {
-		keywords[i].Weight = min(keywords[i].Weight*exampleHits/(perWord*shortPage/wordBytes), 1)
+	for i := range k.Words {
+		k.Words[i].Weight /= span
 	}
-	return keywords
+	if span > 0 {
+		k.Usual /= span
+	}
+	return k
 }
 
-func sum(total, terms Terms) Terms {
-	if total == nil {
-		total = Terms{}
+// shares estimates the shares of pages on the topic, and off it, that have a word. Until
+// the background shows otherwise, a short word is taken to be a common one, as in every language.
+func (x *Extractor) shares(examples Frequencies, word string) (on, off float64) {
+	on = min(max(examples.of(word)-byChance, 0)/max(examples.pages()-0.5, 1), 1)
+	if found := x.Found.pages(); found > 0 {
+		trust := mostTrust * found / (found + examples.pages())
+		on += trust * (x.Found.of(word)/found - on)
 	}
-	for word, count := range terms {
-		total[word] += count
-	}
-	return total
-}
-
-func best[N cmp.Ordered](scores map[string]N, n int) []string {
-	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
-	return ranked[:min(n, len(ranked))]
+	size := float64(len(word))
+	guess := min(9/(size*size), 1)
+	return on, (x.Background.of(word) + guess) / (x.Background.pages() + 1)
 }

@@ -17,7 +17,7 @@ func extract(html string) *parser.Page {
 }
 
 func TestRelevance(t *testing.T) {
-	topic := NewTopic([]string{"Glaciers", "ice", " sea  level ", "氷河", "?"}, nil)
+	topic := NewTopic([]string{"Glaciers", "ice", " sea  level ", "氷河", "?"}, Keywords{})
 	for html, want := range map[string]bool{
 		"A glacier, and more GLACIERS":                                      true,
 		"<title>Sea-level</title>":                                          true,
@@ -36,7 +36,7 @@ func TestRelevance(t *testing.T) {
 
 func TestCues(t *testing.T) {
 	page := extract(`<a href=/1>Glaciers</a> <a href=/2>Staff</a> <a href="/gl%61cier-walks">Walks</a> <a href=/4>Photos</a> of our glacier`)
-	if got, want := NewTopic([]string{"glacier"}, nil).LinkFeatures(page), []byte{byte(inAnchor | inContext), 0, byte(inURL), byte(inContext)}; !slices.Equal(got, want) {
+	if got, want := NewTopic([]string{"glacier"}, Keywords{}).LinkFeatures(page), []byte{byte(inAnchor | inContext), 0, byte(inURL), byte(inContext)}; !slices.Equal(got, want) {
 		t.Errorf("features %v, want %v", got, want)
 	}
 }
@@ -68,27 +68,23 @@ func TestModelLearnsCuesAndPlaces(t *testing.T) {
 	}
 }
 
-func TestGlossaryDrawsWhatSetsExamplesApart(t *testing.T) {
-	page := func(key, more string) *parser.Page {
-		return extract("Welcome to the institute. <a href=/x>login login login</a>" + simweb.Words(simweb.Random(key), 200) + more)
+func TestOneKeywordOfSeveralCannotGiveAFullScore(t *testing.T) {
+	topic := NewTopic([]string{"python", "module", "exception", "interpreter"}, Keywords{})
+	one, all := topic.Relevance(extract(strings.Repeat("module ", 40))), topic.Relevance(extract(strings.Repeat("python module exception ", 2)))
+	if one < OnTopic || one >= all {
+		t.Errorf("one keyword scores %d, and three %d", one, all)
 	}
-	var x Extractor
+}
+
+func TestAFewPagesSetAFolderApart(t *testing.T) {
+	var m Model
+	plain := NewFeatures(0, 0, 0, false)
 	for i := range 3 {
-		x.AddExample(CountTerms(page(fmt.Sprint("example", i), strings.Repeat(" moraine 2031 氷河", 3)).Text))
+		m.Learn(parser.URL(fmt.Sprint("http://a.example/ice/", i)), plain, 90)
+		m.Learn(parser.URL(fmt.Sprint("http://a.example/sport/", i)), plain, 0)
 	}
-	for i := 0; x.IsYoung(); i++ {
-		if got := x.Keywords(nil); got != nil {
-			t.Fatalf("%v, with nothing to compare", got)
-		}
-		near, far := page(fmt.Sprint("near", i), " moraine moraine"), page(fmt.Sprint("far", i), strings.Repeat("<a href=/m>"+strings.Repeat("moraine ", 9), i%2))
-		x.AddPage(CountTerms(near.Text), near.Links, NewFeatures(0, 0, 100, false), 0)
-		x.AddPage(CountTerms(far.Text), far.Links, 0, 0)
-	}
-	var words []string
-	for _, keyword := range x.Keywords(nil) {
-		words = append(words, keyword.Word)
-	}
-	if !slices.Contains(words, "moraine") || !slices.Contains(words, "氷河") || slices.Contains(words, "login") || len(words) > 3 { // one may stand out by chance
-		t.Errorf("keywords %q", words)
+	paying, untried, barren := m.Predict("http://a.example/ice/x", plain), m.Predict("http://a.example/new/x", plain), m.Predict("http://a.example/sport/x", plain)
+	if paying < 0.5 || paying <= untried || untried < 2*barren {
+		t.Errorf("a folder that pays %.2f, one untried %.2f, one that does not %.2f", paying, untried, barren)
 	}
 }

@@ -1,6 +1,8 @@
 package focus
 
 import (
+	"math"
+
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
@@ -19,7 +21,7 @@ const rowKey = "focus"
 // Learner is a crawl's topic, and what it has learnt of the way there.
 type Learner struct {
 	config   *config.Focus
-	examples Terms // of those that are files
+	examples Frequencies // of those that are files
 	rows     *store.Cache[learnt]
 	topic    *Topic // nil until first needed, and whenever the keywords may have changed
 }
@@ -30,23 +32,42 @@ func NewLearner(db *store.DB, c *config.Focus) *Learner {
 }
 
 // Reconfigure takes up a changed config, with the terms of its example files.
-func (l *Learner) Reconfigure(examples Terms) { l.examples, l.topic = examples, nil }
+func (l *Learner) Reconfigure(examples map[string]int) {
+	l.examples = frequenciesOf(examples)
+	l.topic = nil
+}
 
 // IsFocused reports whether the crawl has a topic.
 func (l *Learner) IsFocused() bool { return len(l.config.Keywords)+len(l.config.Examples) > 0 }
 
 // HasKeywords reports whether the topic has any yet, given or extracted.
 func (l *Learner) HasKeywords() bool {
-	return len(l.config.Keywords) > 0 || !l.rows.Get(rowKey).Extractor.IsYoung()
+	return !l.extractor().IsYoung() || len(l.config.Keywords) > 0
 }
 
-// Extracted returns the keywords that have been extracted from the example pages.
-func (l *Learner) Extracted() []Keyword { return l.rows.Get(rowKey).Extractor.Keywords(l.examples) }
+// Extracted returns the best of the keywords that have been extracted from the example pages.
+func (l *Learner) Extracted() []Keyword {
+	words := l.keywords().Words
+	return words[:min(len(words), tellingWords)]
+}
+
+func (l *Learner) keywords() Keywords { return l.extractor().keywords(l.examples) }
+
+// extractor returns the row's extractor, for reading.
+func (l *Learner) extractor() *Extractor {
+	if l.rows.Get(rowKey).Extractor.holdsSums() {
+		l.rows.Edit(rowKey).Extractor.upgrade()
+	}
+	return &l.rows.Get(rowKey).Extractor
+}
+
+// WantsNeighbours reports whether the pages that examples link to would add to the keywords.
+func (l *Learner) WantsNeighbours() bool { return l.extractor().wantsNeighbours() }
 
 // Topic returns what pages are scored against, or nil.
 func (l *Learner) Topic() *Topic {
 	if l.topic == nil && l.IsFocused() {
-		l.topic = NewTopic(l.config.Keywords, l.Extracted())
+		l.topic = NewTopic(l.config.Keywords, l.keywords())
 	}
 	return l.topic
 }
@@ -62,12 +83,14 @@ func (l *Learner) Predict(u parser.URL, features Features) float64 {
 }
 
 // Learn learns from a page's first answer. It returns the pages whose links are to be
-// offered again, with [Learner.Reread], because the topic has gained its keywords.
+// offered again, with [Learner.Reread], because the topic has gained its keywords or much better ones.
 func (l *Learner) Learn(v *journal.Visit) (unread []parser.URL) {
 	if v.Relevance == nil {
 		return nil
 	}
-	if l.HasKeywords() {
+	if v.IsExample {
+		l.rows.Edit(rowKey).Model.LearnExample(v.URL)
+	} else if l.HasKeywords() {
 		l.rows.Edit(rowKey).Model.Learn(v.URL, Features(v.Features), *v.Relevance)
 	}
 	if v.Terms == nil {
@@ -78,24 +101,32 @@ func (l *Learner) Learn(v *journal.Visit) (unread []parser.URL) {
 
 // LearnTerms is the part of [Learner.Learn] that takes a page's words, whoever has fetched it.
 func (l *Learner) LearnTerms(v *journal.Visit) (unread []parser.URL) {
-	row, hadKeywords := l.rows.Edit(rowKey), l.HasKeywords()
-	l.topic = nil
+	hadKeywords := l.HasKeywords()
+	row := l.rows.Edit(rowKey)
+	x := &row.Extractor
+	before := x.Background.pages()
 	if v.IsExample {
-		row.Extractor.AddExample(v.Terms)
-	} else {
-		row.Extractor.AddPage(v.Terms, v.Links, Features(v.Features), *v.Relevance)
+		x.AddExample(v.Terms)
+		l.topic = nil
+	} else if x.addPage(v.Terms, len(words(anchorText(v.Links))), Features(v.Features), *v.Relevance) {
+		l.topic = nil
 	}
 	if !hadKeywords {
 		row.Unread = append(row.Unread, v.URL)
 	}
-	if l.HasKeywords() {
-		unread, row.Unread = row.Unread, nil
+	hasDoubled := math.Ilogb(x.Background.pages()/leastBackground) > math.Ilogb(max(before/leastBackground, 1))
+	if l.HasKeywords() && (!hadKeywords || hasDoubled) {
+		return row.Unread
 	}
-	return unread
+	return nil
 }
 
-// Reread returns a copy of a visit, with the features that its links' text and URLs now give.
+// Reread returns a copy of a visit, with the relevance that its terms now give, and the
+// features that its links' text and URLs do.
 func (l *Learner) Reread(v journal.Visit) *journal.Visit {
+	if !v.IsExample {
+		v.Relevance = new(percent(l.Topic().likeness(v.Terms)))
+	}
 	v.LinkFeatures = l.Topic().LinkFeatures(&parser.Page{Links: v.Links})
 	return &v
 }

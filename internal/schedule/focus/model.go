@@ -30,7 +30,11 @@ func NewFeatures(terms byte, parent Features, relevance uint8, isToOtherHost boo
 		features |= crossesHosts
 	}
 	if relevance < OnTopic {
-		features |= min(parent>>detourShift+1, 3) << detourShift
+		detour := parent>>detourShift + 1
+		if parent&isLink == 0 { // a seed is no page on the topic, and has come from none
+			detour = 2
+		}
+		features |= min(detour, 3) << detourShift
 	}
 	return features
 }
@@ -38,13 +42,21 @@ func NewFeatures(terms byte, parent Features, relevance uint8, isToOtherHost boo
 // Detour returns how many pages off the topic, up to three, came just before a link.
 func (c Features) Detour() int { return int(c >> detourShift & 3) }
 
+// isFromTopic reports whether a link is on a page on the topic.
+func (c Features) isFromTopic() bool { return c&isLink != 0 && c.Detour() == 0 }
+
+// isFar reports whether nothing near a link's page suggests the topic.
+func (c Features) isFar() bool {
+	return c&isLink == 0 || c.Detour() > 1 || c.Detour() == 1 && c&crossesHosts != 0
+}
+
 // prior is what features are worth before anything is learnt. It falls with each page of a
 // detour but never to nothing, so the crawl crosses such pages when it has no better.
 func (c Features) prior() float64 {
 	if c&isLink == 0 {
 		return 0.25
 	}
-	miss := 1 - [...]float64{0.45, 0.1, 0.06, 0.04}[c.Detour()]
+	miss := 1 - [...]float64{0.45, 0.12, 0.07, 0.025}[c.Detour()]
 	for bit, worth := range [...]float64{0.75, 0.5, 0.15} {
 		if c&(1<<bit) != 0 {
 			miss *= 1 - worth
@@ -59,8 +71,10 @@ const places = 1 << 14
 type Model struct {
 	ByFeatures map[Features]Tally `cbor:"1,keyasint"`
 	// ByPlace holds what hosts, folders, depths and the words in paths add to a prediction's
-	// log-odds, under a hash: logistic regression, learnt one page at a time.
+	// log-odds, under a hash: Bayesian logistic regression, learnt one page at a time.
 	ByPlace map[uint16]float32 `cbor:"2,keyasint"`
+	// Evidence is what the pages of each place have added to the precision of its weight.
+	Evidence map[uint16]float32 `cbor:"3,keyasint,omitempty"`
 }
 
 // Tally counts the pages that links with the same features led to.
@@ -71,35 +85,92 @@ type Tally struct {
 
 // Predict returns the chance that u, found with these features, is on the topic.
 func (m *Model) Predict(u parser.URL, features Features) float64 {
-	const priorPages = 6
+	const priorPages, triedPenalty = 6, 1.5
 	tally := m.ByFeatures[features]
 	chance := (float64(tally.OnTopic) + priorPages*features.prior()) / (float64(tally.Pages) + priorPages)
 	odds := math.Log(chance / (1 - chance))
-	for _, place := range placesOf(u) {
+	places := placesOf(u)
+	for _, place := range places {
 		odds += float64(m.ByPlace[place])
+	}
+	// Off the topic, a folder that has not been tried may yet turn out well, and one that has will hardly.
+	if features.Detour() > 0 {
+		tries := float64(m.Evidence[places[folderPlace]]) / leastSlope
+		odds -= triedPenalty * tries / (tries + 2)
 	}
 	return 1 / (1 + math.Exp(-odds))
 }
 
-// Learn notes where a link led.
+// Learn notes where a link led. A page counts by degrees, so that a place whose
+// pages are well on the topic gets ahead of one whose pages barely are.
 func (m *Model) Learn(u parser.URL, features Features, relevance uint8) {
-	const rate, fading = 0.25, 0.995 // old outcomes fade, as the easy pages run out
+	const offTopic, wellOnTopic = 20, 80
+	const fading = 0.995 // old pages count less, as the easy ones run out
+	outcome := min(max(float32(relevance)-offTopic, 0)/(wellOnTopic-offTopic), 1)
+	if features&isLink != 0 || relevance >= OnTopic { // that a home page is off the topic says nothing of its host
+		m.learnPlaces(u, features, outcome)
+	}
+	if features&isLink == 0 {
+		outcome = max(outcome, float32(features.prior())) // nor much of the other seeds
+	}
 	if m.ByFeatures == nil {
 		m.ByFeatures = map[Features]Tally{}
+	}
+	tally := m.ByFeatures[features]
+	m.ByFeatures[features] = Tally{Pages: tally.Pages*fading + 1, OnTopic: tally.OnTopic*fading + outcome}
+}
+
+// LearnExample notes where an example lies.
+func (m *Model) LearnExample(u parser.URL) { m.learnPlaces(u, 0, 1) }
+
+const (
+	// leastSlope is the least evidence that a page gives, however well it was foreseen.
+	leastSlope = 0.1
+	// mostEvidence lets a weight still follow a place that runs dry.
+	mostEvidence = 4
+)
+
+// learnPlaces shares a page's surprise among its places, by how unsure the weight of each is.
+func (m *Model) learnPlaces(u parser.URL, features Features, outcome float32) {
+	if m.ByPlace == nil {
 		m.ByPlace = map[uint16]float32{}
 	}
-	var outcome float32
-	if relevance >= OnTopic {
-		outcome = 1
+	if m.Evidence == nil {
+		m.Evidence = map[uint16]float32{}
 	}
-	if features&isLink != 0 { // that a home page is off the topic says nothing of its host
-		surprise := outcome - float32(m.Predict(u, features))
-		for _, place := range placesOf(u) {
-			m.ByPlace[place] += rate * surprise
-		}
-		tally := m.ByFeatures[features]
-		m.ByFeatures[features] = Tally{tally.Pages*fading + 1, tally.OnTopic*fading + outcome}
+	places := placesOf(u)
+	variances := make([]float32, len(places))
+	var sum float32
+	for i, place := range places {
+		variances[i] = 1 / (1/priorVariance(i) + m.Evidence[place])
+		sum += variances[i]
 	}
+	chance := float32(m.Predict(u, features))
+	slope := max(chance*(1-chance), leastSlope)
+	for i, place := range places {
+		m.ByPlace[place] += variances[i] * (outcome - chance) / (1 + slope*sum)
+		m.Evidence[place] = min(m.Evidence[place]+slope, mostEvidence)
+	}
+}
+
+// The places of a URL, in order. The words of its folder follow.
+const (
+	depthPlace = iota
+	hostPlace
+	folderPlace
+)
+
+// priorVariance is how much the places of one kind are expected to differ, in log-odds.
+func priorVariance(kind int) float32 {
+	switch kind {
+	case depthPlace:
+		return 0.2
+	case hostPlace:
+		return 2
+	case folderPlace:
+		return 4
+	}
+	return 0.3
 }
 
 func placesOf(u parser.URL) []uint16 {

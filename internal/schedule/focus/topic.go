@@ -5,8 +5,6 @@ import (
 	"math"
 	"net/url"
 	"slices"
-	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/sidecrawl/sidecrawl/internal/filter/shingle"
@@ -19,52 +17,88 @@ const OnTopic = 50
 const (
 	nearby    = 100  // bytes of text on each side of a link that count as its context
 	shortPage = 2000 // bytes; a longer one needs more hits
+	fullMatch = 8    // hits, which the keywords share
+	// tellingWords is how many of the extracted keywords are looked for in links.
+	tellingWords = 15
+	// onTopicLikeness is low, as a few examples have only a small share of their topic's words.
+	onTopicLikeness = 0.12
 )
 
-// Topic is a set of terms. It does not change, so goroutines can share it.
+// Topic is the operator's keywords and the extracted ones. It does not change, so goroutines can share it.
 type Topic struct {
-	given, extracted terms
+	given   []keyword
+	weights map[string]float64 // of the extracted words
+	usual   float64
+	telling map[string]bool // those that say something of a link by themselves
 }
 
-type terms []term
-
-type term struct {
-	text   []byte
-	weight float64
-}
+// A keyword is one of the operator's, folded.
+type keyword []byte
 
 // NewTopic returns the topic of the operator's keywords and those extracted from examples.
-func NewTopic(keywords []string, extracted []Keyword) *Topic {
-	t := new(Topic)
-	for _, keyword := range keywords {
-		t.given.add(keyword, 1)
+func NewTopic(given []string, extracted Keywords) *Topic {
+	t := &Topic{weights: map[string]float64{}, usual: extracted.Usual, telling: map[string]bool{}}
+	for _, word := range given {
+		t.add(word)
 	}
-	for _, keyword := range extracted {
-		t.extracted.add(keyword.Word, keyword.Weight)
+	for i, k := range extracted.Words {
+		t.weights[k.Word] = k.Weight
+		if i < tellingWords && k.Weight >= extracted.Words[0].Weight/3 {
+			t.telling[k.Word] = true
+		}
 	}
 	return t
 }
 
-func (t *terms) add(keyword string, weight float64) {
-	text := bytes.TrimSpace(fold([]byte(keyword)))
+func (t *Topic) add(given string) {
+	text := bytes.TrimSpace(fold([]byte(given)))
 	if len(text) > 4 {
 		text = bytes.TrimSuffix(text, []byte("s"))
 	}
-	if len(text) > 0 && !slices.ContainsFunc(*t, func(other term) bool { return bytes.Equal(other.text, text) }) {
-		*t = append(*t, term{text, weight})
+	isKnown := slices.ContainsFunc(t.given, func(other keyword) bool { return bytes.Equal(other, text) })
+	if len(text) > 0 && !isKnown {
+		t.given = append(t.given, text)
 	}
 }
 
-// Relevance scores a page from 0 to 100. Links' text is left out: a page that only
-// points to the topic is not about it.
+// Relevance scores a page from 0 to 100.
 func (t *Topic) Relevance(page *parser.Page) uint8 {
+	var byGiven, byExtracted float64
+	if len(t.given) > 0 {
+		byGiven = t.match(page)
+	}
+	if len(t.weights) > 0 {
+		byExtracted = t.likeness(TermsOf(page))
+	}
+	return percent(max(byGiven, byExtracted))
+}
+
+func percent(score float64) uint8 { return uint8(100 * score) }
+
+// match scores a page by the operator's keywords. Links' text is left out: a page that only points
+// to the topic is not about it. A word may have other senses, so one of several cannot give a full score.
+func (t *Topic) match(page *parser.Page) float64 {
 	text := fold(shingle.Head(page.Text))
 	title := fold([]byte(page.Title))
 	anchors := fold(anchorText(page.Links))
-	count := func(t terms) float64 { return max(t.count(text)+t.count(title)-t.count(anchors), 0) }
-	// The operator's words count in a long page too. Extracted ones are less sure, and count by their density.
 	length := max(1, float64(len(text))/shortPage)
-	return uint8(100 * (1 - math.Exp(-(count(t.given)/math.Sqrt(length)+count(t.extracted)/length)/2.5)))
+	enough := max(2, fullMatch/float64(len(t.given)))
+	var sum float64
+	for _, k := range t.given {
+		hits := float64(max(k.count(text)+k.count(title)-k.count(anchors), 0)) / math.Sqrt(length)
+		sum += min(hits, enough) + math.Log1p(max(hits-enough, 0))/4
+	}
+	return 1 - math.Exp(-sum/2.5)
+}
+
+// likeness scores a page by the extracted keywords.
+func (t *Topic) likeness(terms Terms) float64 {
+	sum := -t.usual
+	for word := range terms {
+		sum += t.weights[word]
+	}
+	sum = max(sum, 0)
+	return sum / (sum + onTopicLikeness)
 }
 
 func anchorText(links []parser.Link) (text []byte) {
@@ -88,8 +122,10 @@ func (t *Topic) LinkFeatures(page *parser.Page) []byte {
 }
 
 func (t *Topic) feature(features Features, text []byte) Features {
-	text = fold(text)
-	if t.given.count(text) > 0 || t.extracted.count(text) > 0 {
+	folded := fold(text)
+	isGiven := func(k keyword) bool { return k.count(folded) > 0 }
+	isTelling := func(word string) bool { return t.telling[word] }
+	if slices.ContainsFunc(t.given, isGiven) || len(t.telling) > 0 && slices.ContainsFunc(wordsIn(folded), isTelling) {
 		return features
 	}
 	return 0
@@ -110,51 +146,21 @@ func context(page *parser.Page, i int) []byte {
 	return page.Text[min(max(from, 0), to):to]
 }
 
-// count weighs the terms in folded text. A term matches at the start of a word, which
+// count finds the keyword in folded text. It matches at the start of a word, which
 // takes in its inflections; one of under four letters must be the whole word.
-func (t terms) count(text []byte) (hits float64) {
-	for _, term := range t {
-		first, _ := utf8.DecodeRune(term.text)
-		for at := 0; ; at += len(term.text) {
-			n := bytes.Index(text[at:], term.text)
-			if n < 0 {
-				break
-			}
-			at += n
-			end := at + len(term.text)
-			starts := at == 0 || text[at-1] == ' '
-			ends := end == len(text) || text[end] == ' '
-			if shingle.IsUnspaced(first) || starts && (ends || len(term.text) >= 4) {
-				hits += term.weight
-			}
+func (k keyword) count(text []byte) (hits int) {
+	first, _ := utf8.DecodeRune(k)
+	for at := 0; ; at += len(k) {
+		n := bytes.Index(text[at:], k)
+		if n < 0 {
+			return hits
+		}
+		at += n
+		end := at + len(k)
+		starts := at == 0 || text[at-1] == ' '
+		ends := end == len(text) || text[end] == ' '
+		if shingle.IsUnspaced(first) || starts && (ends || len(k) >= 4) {
+			hits++
 		}
 	}
-	return hits
-}
-
-// fold puts text in lower case, with one space for each run of anything but letters and digits.
-func fold(text []byte) []byte {
-	out := make([]byte, 0, len(text))
-	for _, r := range string(text) {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) {
-			out = utf8.AppendRune(out, unicode.ToLower(r))
-		} else if len(out) > 0 && out[len(out)-1] != ' ' {
-			out = append(out, ' ')
-		}
-	}
-	return out
-}
-
-// words returns text's words; in an unspaced script, its pairs of characters.
-func words(text []byte) (all []string) {
-	for word := range strings.FieldsSeq(string(fold(text))) {
-		if !strings.ContainsFunc(word, shingle.IsUnspaced) {
-			all = append(all, word)
-			continue
-		}
-		for runes := []rune(word); len(runes) > 1; runes = runes[1:] {
-			all = append(all, string(runes[:2]))
-		}
-	}
-	return all
 }

@@ -27,16 +27,25 @@ func (bestFirst) Describe(priority uint16) Priority {
 }
 
 func (b bestFirst) promise(link Link) uint16 {
-	// Without keywords, a few seeds come first, and then pages at random, far from the examples, to
-	// learn which of their words are ordinary. A seed's priority falls at its turn. Those of
-	// links are low, so that they rise when the links are offered again.
 	if !b.learner.HasKeywords() {
-		const spread = 16
-		if link.Features == 0 {
-			return maxPriority
-		}
-		return uint16(1 + spread*link.Features.Detour() + int(link.Key%spread))
+		return b.withoutKeywords(link)
 	}
 	chance := b.learner.Predict(link.URL, link.Features)
 	return uint16(min(max(maxPriority/2+promiseScale*math.Log(chance/(1-chance)), 1), maxPriority))
+}
+
+// withoutKeywords puts seeds first, then a few pages that the examples link to, and then
+// pages at random, far from the examples, to learn which of their words are ordinary. A priority
+// falls at its URL's turn. Those of links are low, so that they rise when the links are offered again.
+func (b bestFirst) withoutKeywords(link Link) uint16 {
+	const spread = 16
+	if link.Features == 0 {
+		return maxPriority
+	}
+	// The seeds' own links, at a detour of two, lead to the most varied pages.
+	tier := [...]int{0, 1, 3, 2}[link.Features.Detour()]
+	if tier == 0 && b.learner.WantsNeighbours() {
+		tier = 5
+	}
+	return uint16(1 + spread*tier + int(link.Key%spread))
 }

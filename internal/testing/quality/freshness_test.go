@@ -163,9 +163,10 @@ func TestRefreshOrders(t *testing.T) {
 			simulate(t, name+" "+order, func(t *testing.T, c *crawltest.Crawl) {
 				f := newChangingWeb(lifetime, pages, days).crawl(t, c, order, days, pages/3)
 				add("%s\t%s\t%.3f\t%.3f\t%.3f", name, order, f.pages, f.clicks, f.estimate)
-				// Until a page has been watched for a while, the estimate takes it for livelier than most are.
 				results[order] = f
-				if f.estimate > f.pages+0.1 || f.estimate < f.pages-0.2 {
+				// Until a page has been watched for two weeks, the estimate takes it for livelier than most are.
+				mostUnder := float64(size(16, 5)) / 100
+				if f.estimate > f.pages+0.05 || f.estimate < f.pages-mostUnder {
 					t.Errorf("status estimated a freshness of %.3f, and it was %.3f", f.estimate, f.pages)
 				}
 			})

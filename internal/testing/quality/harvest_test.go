@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
@@ -152,4 +153,54 @@ func TestHarvest(t *testing.T) {
 			add("%s\t%d\t%.2f\t%.2f\t%.2f\t%.2f", name, budget, harvests[0], harvests[1], harvests[2], harvests[3])
 		}
 	}
+}
+
+// Every other host is on the topic, more or less plainly, and none links to another.
+func TestAFocusedCrawlKeepsUpWithTheHostsThatPay(t *testing.T) {
+	add := table(t, "hosts that pay\tfound\tharvest\tpages a second on them\tallowed on those found")
+	hosts, budget := size(60, 800), size(1000, 20_000)
+	simulate(t, "", func(t *testing.T, c *crawltest.Crawl) {
+		hostOf := func(name string) int { return number(strings.TrimSuffix(strings.TrimPrefix(name, "host"), ".example")) }
+		serve(c, "*.example", func(r *http.Request) string {
+			host, random, topic := hostOf(r.Host), simweb.Random(r.Host+r.URL.Path), strings.Fields(simweb.Topic)
+			page := "<p>" + simweb.Words(random, 100)
+			if host%2 == 0 && random.IntN(10) > 0 {
+				for range 3 + host/2%6 {
+					page += " " + topic[random.IntN(len(topic))]
+				}
+			}
+			for range 5 {
+				page += link(fmt.Sprint("/", random.Uint32()), simweb.Words(random, 2))
+			}
+			return page
+		})
+		for host := range hosts {
+			c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, fmt.Sprintf("http://host%d.example/", host))
+		}
+		c.Config.Focus.Keywords = strings.Fields(simweb.Topic)
+		c.Config.Scope.MaxPages = int64(budget)
+		c.Config.Politeness.HostDelay.Duration = time.Second
+		c.Config.Politeness.IPDelay.Duration = 0
+		c.Run()
+
+		// A host is found with its first page, and from then on its delay allows a page a second.
+		all := slices.DeleteFunc(c.Web.Requests(), func(r simweb.Request) bool { return r.Target == "/robots.txt" })
+		end, found := all[len(all)-1].Start, map[string]bool{}
+		var pages, allowed float64
+		for _, r := range all {
+			if hostOf(r.Host)%2 != 0 {
+				continue
+			}
+			pages++
+			if !found[r.Host] {
+				found[r.Host] = true
+				allowed += 1 + end.Sub(r.Start).Seconds()
+			}
+		}
+		seconds, harvest := end.Sub(all[0].Start).Seconds(), pages/float64(len(all))
+		add("%d\t%d\t%.2f\t%.0f\t%.0f", hosts/2, len(found), harvest, pages/seconds, allowed/seconds)
+		if pages < allowed/2 || len(found) < hosts/4 || harvest < 0.85 {
+			t.Errorf("%.0f pages of the %.0f allowed, on %d hosts, and a harvest of %.2f", pages, allowed, len(found), harvest)
+		}
+	})
 }
