@@ -17,7 +17,9 @@ import (
 // band goes first, and then the one that has waited longest.
 //
 // A host moves from the heap of sleeping hosts to its address's heap, and an address
-// from the heap of resting addresses to the ready one, as their times come.
+// from the heap of resting addresses to the ready one, as their times come. A host that
+// asks for no turn for some minutes is forgotten, with its place in the line,
+// once its address has expired.
 type Gate struct {
 	addrDelay time.Duration
 	hosts     map[string]*gateHost
@@ -27,6 +29,7 @@ type Gate struct {
 	ready     heap.Heap[*gateAddr]
 	tickets   uint64
 	waiting   int // hosts in the addresses' heaps
+	sweptAt   time.Time
 
 	crowd, runLength int
 }
@@ -52,6 +55,7 @@ type gateHost struct {
 	ticket    uint64
 	run       int32 // turns taken on that ticket
 	band      uint8
+	idleFor   uint8 // sweeps
 	hasTurn   bool
 	onRun     bool
 	holdsAddr bool
@@ -93,11 +97,7 @@ func goesFirst(a, b *gateHost) bool {
 // Admit asks for a turn for host, replacing any earlier request. It does nothing
 // during the host's turn.
 func (g *Gate) Admit(host string, notBefore time.Time, band uint8) {
-	h := g.hosts[host]
-	if h == nil {
-		h = &gateHost{name: strings.Clone(host)}
-		g.hosts[h.name] = h
-	}
+	h := g.host(host)
 	if h.hasTurn {
 		return
 	}
@@ -108,6 +108,7 @@ func (g *Gate) Admit(host string, notBefore time.Time, band uint8) {
 	}
 	h.notBefore = notBefore
 	h.band = band
+	h.idleFor = 0
 	h.in = &g.sleeping
 	g.sleeping.Push(h)
 }
@@ -131,6 +132,9 @@ func (g *Gate) Next(now time.Time) (Turn, bool) { return g.NextUpTo(now, math.Ma
 
 // NextUpTo is [Gate.Next] among the hosts up to a band. The others keep their places.
 func (g *Gate) NextUpTo(now time.Time, band uint8) (Turn, bool) {
+	if now.Sub(g.sweptAt) >= sweepEvery {
+		g.sweep(now)
+	}
 	for g.sleeping.Len() > 0 && !g.sleeping.Min().notBefore.After(now) {
 		h := g.sleeping.Remove(0)
 		if h.addr == nil || !now.Before(h.expires) {
@@ -198,7 +202,7 @@ func (g *Gate) Release(host string, now time.Time, contacted bool) {
 // Locate gives a released host its address until expires. The zero address stands
 // for one that only a proxy knows, and is not spaced.
 func (g *Gate) Locate(host string, addr netip.Addr, expires time.Time) {
-	h := g.hosts[host]
+	h := g.host(host)
 	g.withdraw(h)
 	h.addr, h.expires = g.address(addr), expires
 }
@@ -220,6 +224,15 @@ func (g *Gate) WakesUpTo(band uint8) (host, addr time.Time) {
 		addr = earliest(g.resting.Min().notBefore)
 	}
 	return host, addr
+}
+
+func (g *Gate) host(name string) *gateHost {
+	h := g.hosts[name]
+	if h == nil {
+		h = &gateHost{name: strings.Clone(name)}
+		g.hosts[h.name] = h
+	}
+	return h
 }
 
 func (g *Gate) address(addr netip.Addr) *gateAddr {
