@@ -97,7 +97,7 @@ func (u *updater) readJournal(ctx context.Context, added *extsort.Sorter) (hosts
 		visits      visitEncoder
 		record      []byte
 	)
-	for e, err := range u.journal.From(start) {
+	for e, err := range u.journal.OriginOutlines(start) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}

@@ -19,7 +19,11 @@ func (s *Sorted) readVisits(ctx context.Context, dir folder.Dir, o Options) erro
 	}
 	defer file.Close()
 	visits := visitEncoder{Options: o}
-	for e, err := range file.From(0) {
+	entries := file.OriginOutlines
+	if o.Level == Page {
+		entries = file.From
+	}
+	for e, err := range entries(0) {
 		if err != nil {
 			return err
 		}

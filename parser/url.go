@@ -109,12 +109,21 @@ func (u URL) authority() (start, end int) {
 // so that two blogs on one hosting service are two sites. An IP address or a
 // public suffix is its own site.
 func Site(host string) string {
-	if _, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+	if isAddress(host) {
 		return host
 	}
 	rule := publicsuffix.DefaultList.Find(host, nil)
 	rest := rule.Decompose(host)[0] // what precedes the suffix
 	return host[strings.LastIndexByte(rest, '.')+1:]
+}
+
+func isAddress(host string) bool {
+	mayBe := host != "" && isDigit(host[len(host)-1]) || strings.Contains(host, ":")
+	if !mayBe { // an error would be allocated
+		return false
+	}
+	_, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return err == nil
 }
 
 // SuffixList names the version of the public suffix list that [Site] goes by.

@@ -78,13 +78,7 @@ func (links *Links) UnmarshalBinary(in []byte) error {
 		all.Write(p.rest)
 		previous = all.String()[start:]
 		all.Write(p.text)
-		*links = append(*links, parser.Link{
-			URL:       parser.URL(previous),
-			Text:      all.String()[start+len(previous):],
-			Kind:      parser.Kind(p.flags &^ instantFlag >> 1),
-			Nofollow:  p.flags&1 != 0,
-			IsInstant: p.flags&instantFlag != 0,
-		})
+		*links = append(*links, p.link(parser.URL(previous), all.String()[start+len(previous):]))
 	})
 }
 
@@ -93,6 +87,16 @@ type packedLink struct {
 	flags      byte
 	shared     int
 	rest, text []byte
+}
+
+func (p *packedLink) link(u parser.URL, text string) parser.Link {
+	return parser.Link{
+		URL:       u,
+		Text:      text,
+		Kind:      parser.Kind(p.flags &^ instantFlag >> 1),
+		Nofollow:  p.flags&1 != 0,
+		IsInstant: p.flags&instantFlag != 0,
+	}
 }
 
 func unpack(in []byte, use func(*packedLink)) error {
