@@ -28,6 +28,17 @@ type line struct {
 	isDate   bool
 }
 
+// IsCopy reports whether an earlier page of the site had the very same title, text and pictures.
+func (t *Text) IsCopy(m *Memory, u parser.URL, links []parser.Link) bool {
+	hash := xxh3.HashString(parser.Site(u.Host())) + mix(t.Hash) + t.title
+	for _, picture := range pictures(links) {
+		hash += picture
+	}
+	m.begin()
+	defer m.end()
+	return m.see(hash) > 0
+}
+
 // Trace takes a closer look at a page that [Text.Judge] has just found barren. A reference page
 // may have one short line of its own, and a product only a number. Lines with a time of day are
 // passed over: they tell when the page was made.

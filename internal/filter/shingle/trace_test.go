@@ -68,3 +68,25 @@ func TestRoutineLinks(t *testing.T) {
 		}
 	}
 }
+
+func TestIsCopy(t *testing.T) {
+	m, text := emptyMemory(t), NewText()
+	photo := func(name parser.URL) []parser.Link {
+		return []parser.Link{{URL: "https://site.example/" + name, Kind: parser.Embed}}
+	}
+	for i, c := range []struct {
+		page   parser.Page
+		isCopy bool
+	}{
+		{parser.Page{Text: []byte("Bolt 8"), Links: photo("a.jpg")}, false},
+		{parser.Page{Text: []byte("Bolt  8."), Links: photo("a.jpg")}, true},
+		{parser.Page{Text: []byte("Bolt 9"), Links: photo("a.jpg")}, false},
+		{parser.Page{Text: []byte("Bolt 8"), Links: photo("b.jpg")}, false},
+		{parser.Page{Text: []byte("Bolt 8"), Links: photo("a.jpg"), Title: "Steel"}, false},
+	} {
+		text.ReadPage(&c.page)
+		if text.IsCopy(m, "https://site.example/", c.page.Links) != c.isCopy {
+			t.Errorf("page %d: a copy is %t", i, !c.isCopy)
+		}
+	}
+}

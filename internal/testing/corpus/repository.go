@@ -121,13 +121,16 @@ func Gitweb(tb testing.TB, files int) *Site {
 	return site
 }
 
-// Klaus browses a repository of so many files.
+// Klaus browses a repository of so many files. Its robots.txt, which forbids the commits, is left out.
 func Klaus(tb testing.TB, files int) *Site {
 	tb.Helper()
 	klaus := testkit.Program(tb, "klaus", "klaus")
 	w := newWorkshop(tb)
 	content, head := w.project(files)
-	site := newSite("/", w.serve(klaus, "--site-name=Notes", "--host=127.0.0.1", "--port=$PORT", w.path("git/notes")), func(u *url.URL) string {
+	mux := http.NewServeMux()
+	mux.Handle("/", w.serve(klaus, "--site-name=Notes", "--host=127.0.0.1", "--port=$PORT", w.path("git/notes")))
+	mux.Handle("/robots.txt", http.NotFoundHandler())
+	site := newSite("/", mux, func(u *url.URL) string {
 		for _, prefix := range []string{"/notes/commit/", "/notes/blob/master/", "/notes/blob/" + head + "/"} {
 			if name, ok := strings.CutPrefix(u.RequestURI(), prefix); ok {
 				return strings.TrimSuffix(name, "/")
