@@ -27,6 +27,7 @@ All but stop work on a stopped crawl too. With no action, it lists what is in fo
   add URL...            add seeds
   boost TARGET...       move queued URLs to the front
   allow TARGET...       lift the guards against traps; also takes a trap's name from status
+  retry CAUSE...        reopen what has failed: a cause or status (404, 5xx), a TARGET, or all
   requeue WORKER...     in a cluster, fetch again all that a worker's lost folder held
 
 A TARGET is a host with all under it (example.org), the start of a URL (example.org/shop/),
@@ -43,7 +44,7 @@ func controlCommand() *cobra.Command {
 			if len(args) != 1 {
 				return nil, cobra.ShellCompDirectiveDefault
 			}
-			return []string{ledger.Pause, ledger.Resume, ledger.Stop, ledger.Block, ledger.Unblock, ledger.Slow, ledger.Add, ledger.Boost, ledger.Allow, ledger.Requeue}, cobra.ShellCompDirectiveNoFileComp
+			return []string{ledger.Pause, ledger.Resume, ledger.Stop, ledger.Block, ledger.Unblock, ledger.Slow, ledger.Add, ledger.Boost, ledger.Allow, ledger.Retry, ledger.Requeue}, cobra.ShellCompDirectiveNoFileComp
 		},
 	}
 	asJSON := jsonFlag(command)

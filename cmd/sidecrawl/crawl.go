@@ -13,6 +13,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/archive/handoff"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
@@ -25,12 +26,18 @@ func crawlCommand() *cobra.Command {
 			"  sidecrawl crawl https://example.org/ --max-pages 100 --contact you@example.org",
 	}
 	load, run := configFlags(command), runFlags(command)
+	retry := command.Flags().StringArray("retry", nil, "first reopen what has failed: `CAUSE` as status names it, a host, or all; repeat it for more")
 	command.RunE = func(_ *cobra.Command, args []string) error {
+		for _, target := range *retry {
+			if _, err := ledger.ParseRetry(target); err != nil {
+				return usageError{fmt.Errorf("--retry: %w", err)}
+			}
+		}
 		c, err := load(args)
 		if err != nil {
 			return err
 		}
-		return run(c, crawl.Options{})
+		return run(c, crawl.Options{Retry: *retry})
 	}
 	return command
 }

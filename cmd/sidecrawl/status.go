@@ -107,6 +107,11 @@ func describeStatus(out lines, s api.Status) {
 	}
 	out.add("Pages", "%s on %s, %.1f a second", humanize.Comma(s.Pages), api.Count(s.Hosts, "host"), s.PagesPerSecond)
 	out.add("URLs", "%s discovered from %s, %s queued", humanize.Comma(s.Discovered), api.Count(s.Seeds, "seed"), humanize.Comma(s.Queued))
+	out.add("Of those", "%s fetched, %s owed, %s failed for good, %s truncated, %s guarded",
+		humanize.Comma(s.Fetched), humanize.Comma(s.Owed), humanize.Comma(s.Failed), humanize.Comma(s.Truncated), humanize.Comma(s.Guarded))
+	describeCounts(out, "Owed after", s.OwedBy)
+	describeCounts(out, "Failed of", s.FailedBy)
+	describePageless(out, s.Gaps)
 	out.add("Requests", "%s, %s received, %s of WARC", humanize.Comma(s.Requests), humanize.Bytes(uint64(s.Bytes)), humanize.Bytes(uint64(s.Archived)))
 	describeCounts(out, "Statuses", s.Statuses)
 	describeCounts(out, "Failures", s.Failures)
@@ -126,6 +131,18 @@ func describeStatus(out lines, s api.Status) {
 	}
 	for _, w := range s.Workers {
 		out.add("Worker", "%s", w)
+	}
+}
+
+func describePageless(out lines, g api.Gaps) {
+	const named = 5
+	label := "No page"
+	for _, seed := range g.FirstPageless[:min(len(g.FirstPageless), named)] {
+		out.add(label, "%s", seed)
+		label = ""
+	}
+	if g.PagelessSeeds > named {
+		out.add("", "and %s, which report.html lists", api.Count(g.PagelessSeeds-named, "more seed"))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -11,10 +12,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 )
 
 const (
 	retryPause = 100 * time.Millisecond
+	// reportAfter is how long a call may fail before status says so.
+	reportAfter = 2 * time.Second
 	// complainAfter is how long NATS may fail before the operator is told, and told again.
 	complainAfter = 15 * time.Second
 )
@@ -27,6 +31,7 @@ type broker struct {
 	since      time.Time // when it connected
 	complain   func(error)
 	complained atomic.Int64 // when, in Unix seconds
+	failing    atomic.Pointer[api.Outage]
 	// parts holds the bodies that are too long for one message.
 	parts stream[[]byte]
 }
@@ -88,7 +93,11 @@ func (b *broker) ask(ctx context.Context, call func(context.Context) error) erro
 }
 
 func (b *broker) retryWithin(ctx context.Context, timeout time.Duration, call func(context.Context) error) error {
-	var failure error
+	var (
+		failure error
+		outage  *api.Outage
+	)
+	defer func() { b.failing.CompareAndSwap(outage, nil) }()
 	for began := time.Now(); ctx.Err() == nil; timeout = min(2*timeout, b.timeout) {
 		attempt, cancel := context.WithTimeout(ctx, timeout)
 		err := call(attempt)
@@ -99,6 +108,10 @@ func (b *broker) retryWithin(ctx context.Context, timeout time.Duration, call fu
 		if failure == nil || ctx.Err() == nil {
 			failure = err
 		}
+		if time.Since(began) > reportAfter {
+			outage = &api.Outage{Cause: "nats", Since: began, Detail: explain(failure)}
+			b.failing.Store(outage)
+		}
 		last := b.complained.Load()
 		if time.Since(began) > complainAfter && time.Since(time.Unix(last, 0)) > complainAfter && b.complained.CompareAndSwap(last, time.Now().Unix()) {
 			b.complain(failure)
@@ -107,6 +120,20 @@ func (b *broker) retryWithin(ctx context.Context, timeout time.Duration, call fu
 	}
 	return errors.Join(context.Cause(ctx), failure)
 }
+
+// explain adds the remedy to the errors by which JetStream says that it has no room, which have no one code.
+func explain(err error) string {
+	text := err.Error()
+	for _, sign := range []string{"insufficient resources", "insufficient storage", "resource limits exceeded", "maximum bytes exceeded", "no space left"} {
+		if strings.Contains(text, sign) {
+			return "its store is full, so raise JetStream's max_file_store or free its disk: " + text
+		}
+	}
+	return text
+}
+
+// Outage returns what keeps failing at NATS, or nil. Any goroutine may call it.
+func (m *Member) Outage() *api.Outage { return m.broker.failing.Load() }
 
 func pause(ctx context.Context, d time.Duration) {
 	select {

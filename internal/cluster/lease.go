@@ -21,6 +21,7 @@ const (
 	working                 // it is dealt shards
 	leaving
 	gone
+	cutOff // its own network fails, so it is dealt shards only if no worker is working
 )
 
 // lease is a worker's claim to be alive. JetStream removes it one lease after it was written.

@@ -55,6 +55,7 @@ type Member struct {
 	slots     chan struct{} // for jobs
 	received  uint64        // the last broadcast
 	workers   int           // that are dealt shards
+	outage    string        // as of the last pulse
 	pagesUsed int64         // at the last round
 }
 
@@ -65,7 +66,9 @@ type Loop struct {
 	// Verdict says why this worker has nothing to do for its open shards, or returns "".
 	Verdict func() string
 	// Opened says that shards have been opened.
-	Opened     func([]journal.ShardID) error
+	Opened func([]journal.ShardID) error
+	// Outage says what keeps this worker from the web, or returns "".
+	Outage     func() string
 	IsStopping func() bool
 	Stop       func()
 }
@@ -115,9 +118,14 @@ func (m *Member) serve(run context.Context) (reason string, err error) {
 		}
 		isLeaving := p.isStopping || p.ended != "" || standing(t.standing.Load()) == leaving
 		reason = cmp.Or(reason, p.ended)
-		if isLeaving {
+		isEager = isEager || (p.outage == "") != (m.outage == "")
+		m.outage = p.outage
+		switch {
+		case isLeaving:
 			t.stand(leaving)
-		} else {
+		case m.outage != "":
+			t.stand(cutOff)
+		default:
 			t.stand(working)
 		}
 		if !isLeaving && time.Since(lastRound) < m.period(isEager || p.isStarved) {
@@ -149,12 +157,13 @@ type pulse struct {
 	isStopping bool
 	isStarved  bool   // it waits for the cluster
 	ended      string // why the crawl has, if it has
+	outage     string
 }
 
 func (m *Member) takePulse(t *term) (p pulse, err error) {
 	err = m.do(t, func() error {
 		m.Pacer.serve(t)
-		p = pulse{m.loop.IsStopping(), m.Pacer.isStarved() || m.loop.Verdict() != "", m.Ended()}
+		p = pulse{m.loop.IsStopping(), m.Pacer.isStarved() || m.loop.Verdict() != "", m.Ended(), m.loop.Outage()}
 		return nil
 	})
 	return p, err

@@ -51,17 +51,27 @@ func (m *Member) rebalance(ctx context.Context, isLeaving bool) (isSettled bool,
 
 // deal returns each shard's rightful owner, by the leases as last read.
 func (m *Member) deal(isLeaving bool) []string {
-	var workers []shard.Worker
+	var workers, spares []shard.Worker
+	enlist := func(w shard.Worker, isCutOff bool) {
+		if isCutOff {
+			spares = append(spares, w)
+		} else {
+			workers = append(workers, w)
+		}
+	}
 	if !isLeaving {
-		workers = append(workers, shard.Worker{Name: m.worker, Region: m.config.Region})
+		enlist(shard.Worker{Name: m.worker, Region: m.config.Region}, m.outage != "")
 	}
 	var addrs [][]uint32
 	for name, l := range m.leases.latest {
 		// One that is still joining counts already, or workers that start together would pass shards round.
-		if name != m.worker && l.Body.Standing <= working {
-			workers = append(workers, shard.Worker{Name: name, Region: l.Body.Region})
+		if name != m.worker && (l.Body.Standing <= working || l.Body.Standing == cutOff) {
+			enlist(shard.Worker{Name: name, Region: l.Body.Region}, l.Body.Standing == cutOff)
 			addrs = append(addrs, l.Body.Addrs)
 		}
+	}
+	if len(workers) == 0 {
+		workers = spares
 	}
 	m.workers = len(workers)
 	m.Pacer.addrs.setOthers(addrs)

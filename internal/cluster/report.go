@@ -65,7 +65,7 @@ func (m *Member) peers() (peers []sharded.Report) {
 	for _, name := range slices.Sorted(maps.Keys(m.reports.latest)) {
 		if r := m.reports.latest[name].Body.Report; name != m.worker {
 			l := m.leases.latest[name]
-			r.IsAlive = r.IsAlive && l.Seq != 0 && l.Body.Standing == working
+			r.IsAlive = r.IsAlive && l.Seq != 0 && (l.Body.Standing == working || l.Body.Standing == cutOff)
 			peers = append(peers, r)
 		}
 	}

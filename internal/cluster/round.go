@@ -48,6 +48,7 @@ func (m *Member) round(ctx context.Context, isLeaving bool) (isEager bool, err e
 		r.Idle = &idleness{Reason: h.verdict, Log: logEnd, Broadcast: m.received}
 	}
 	r.IsAlive = !isLeaving
+	r.Outage = m.outage
 	if err := m.exchangeReports(ctx, &r, logEnd); err != nil {
 		return false, err
 	}

@@ -54,11 +54,14 @@ type clusterWorker struct {
 	loop   *loop
 	member *cluster.Member
 	left   string // why it has left the cluster, if it has
+	cutOff cutOff
 }
 
 func (w *clusterWorker) HasEnded() bool { return w.member.Ended() != "" }
 
 func (w *clusterWorker) Close() { w.member.Close() }
+
+func (w *clusterWorker) Outage() *api.Outage { return w.member.Outage() }
 
 // Start catches up with the cluster's broadcasts, which may bring the seeds.
 func (w *clusterWorker) Start(ctx context.Context) ([]journal.Seeds, error) {
@@ -98,12 +101,13 @@ func (w *clusterWorker) asLoop() cluster.Loop {
 			return errors.Join(ended, err)
 		},
 		Verdict: func() string {
-			if lp.inFlight > 0 {
+			if lp.inFlight > 0 || w.cutOff.isPending(lp, time.Now()) {
 				return ""
 			}
 			return lp.exhaustion(time.Now())
 		},
 		Opened:     w.refreshShards,
+		Outage:     func() string { return w.cutOff.check(lp, time.Now()) },
 		IsStopping: lp.isStopping,
 		Stop:       lp.stop,
 	}

@@ -28,6 +28,8 @@ type Coordinator interface {
 	End(host string)
 	// Abort ends every turn.
 	Abort()
+	// Outage returns what fails between this process and the others, or nil.
+	Outage() *api.Outage
 	// StopReason says why the run should end, given that nothing is in flight, or returns "".
 	StopReason(now time.Time) string
 	// Close is called when the run is over.
@@ -70,6 +72,7 @@ func (s *solo) StopReason(now time.Time) string {
 }
 
 func (*solo) Run(context.Context)                   {}
+func (*solo) Outage() *api.Outage                   { return nil }
 func (*solo) Holds() bool                           { return false }
 func (s *solo) Begin(frontier.Turn) context.Context { return s.turns }
 func (*solo) Rest(string, time.Time) time.Duration  { return 0 }

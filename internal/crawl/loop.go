@@ -13,6 +13,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/filter/shingle"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
 
@@ -36,6 +37,9 @@ type loop struct {
 	workers     *visit.Workers
 	checkpoints checkpoints
 	monitor     monitor
+	uplink      uplink
+	parking     parking
+	deadEnds    map[string][]deadEnd // of the hosts whose addresses are being tried
 
 	calls chan func()
 	ended chan struct{}
@@ -45,7 +49,6 @@ type loop struct {
 	inFlight    int
 	resolving   int // of those
 	notBefore   time.Time
-	proxyDown   time.Time // since when, if it is
 	stopping    time.Time // since when, if it is
 }
 
@@ -60,13 +63,16 @@ func newLoop(l *ledger.Ledger, p *Prepared, options Options) (*loop, error) {
 		return nil, err
 	}
 	if r := options.Refresh; r != nil {
-		lp.refresher = &refresher{Refresh: *r, loop: lp}
+		lp.refresher = &refresher{Refresh: *r, loop: lp, wasParked: l.Totals().Stop == api.Parked}
 	}
 	network := p.network
 	lp.connections, network.MaxIdle = shareSockets(p.Config.Network.Connections, openFileLimit())
 	network.Dial = options.Dial
 	network.Lookup = options.Lookup
 	lp.client = fetcher.New(network)
+	lp.uplink = uplink{Outage: failure.NewOutage(p.Config.Politeness.MaxWait.Duration), controls: lp.earlierControls(), connections: lp.connections}
+	lp.parking = parking{until: map[string]time.Time{}, inDoubt: map[string]bool{}}
+	lp.deadEnds = map[string][]deadEnd{}
 	if lp.connections < p.Config.Network.Connections {
 		lp.notify("The limit on open files allows %d connections at once.", lp.connections)
 	}
@@ -176,20 +182,24 @@ func (lp *loop) stop() {
 
 func (lp *loop) isStopping() bool { return !lp.stopping.IsZero() }
 
+func (lp *loop) isWatching() bool { return lp.options.Refresh != nil && lp.options.Refresh.Watch }
+
 // exhaustion says why there is nothing left to fetch here, or returns "".
 func (lp *loop) exhaustion(now time.Time) string {
 	lp.admitWoken() // or an empty gate would pass for an empty frontier
 	host, addr := lp.gate.Wakes()
 	switch {
-	case lp.ledger.IsReoffering(), lp.options.Refresh != nil && lp.options.Refresh.Watch:
+	case lp.ledger.IsReoffering(), lp.isWatching():
 		return ""
 	case lp.ledger.Planner.IsOver(now):
 		return lp.ledger.Budget.Spent(now)
 	case !addr.IsZero() || lp.ledger.Planner.HasWoken() || lp.ledger.Totals().Steering.Paused:
 		return ""
-	case host.IsZero():
+	case lp.uplink.Held() > 0:
+		return ""
+	case host.IsZero() && len(lp.parking.until) == 0:
 		return cmp.Or(lp.ledger.Budget.Withheld(), api.Finished)
-	case host.Sub(now) > lp.patience():
+	case host.IsZero(), host.Sub(now) > lp.patience():
 		return api.Parked
 	}
 	return ""
@@ -197,6 +207,8 @@ func (lp *loop) exhaustion(now time.Time) string {
 
 // tick does what needs doing about once a second.
 func (lp *loop) tick(now time.Time) {
+	lp.tendOutage(now)
+	lp.unparkDue(now)
 	lp.observe(now)
 	lp.ledger.Budget.Expire(now)
 	lp.fail(lp.refresher.tick(now))

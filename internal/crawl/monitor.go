@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"sync"
@@ -33,7 +34,7 @@ func (lp *loop) live() *api.Live {
 	return &api.Live{
 		InFlight: lp.inFlight, Resolving: lp.resolving, Connections: lp.connections,
 		Stopping: lp.isStopping(), DiskIsLow: lp.monitor.diskIsLow, FreeSpace: lp.monitor.freeSpace,
-		Samples: lp.monitor.samples,
+		Samples: lp.monitor.samples, Outage: cmp.Or(lp.coordinator.Outage(), lp.outage()),
 	}
 }
 

@@ -172,7 +172,7 @@ func TestRetriesAreBoundedAndSpaced(t *testing.T) {
 		ct.Case(t, name, func(t *testing.T) {
 			c := ct.New(t, "https://a.test/bad", "https://a.test/good")
 			c.Add("a.test", ct.Site{"/bad": failure, "/good": ct.Page()})
-			if status := c.Run(); status.State != api.Finished || status.Pages != 1 {
+			if status := c.Run(); status.State != api.Parked || status.Pages != 1 || status.OwedBy[name] != 1 {
 				t.Errorf("%s with %d pages", status.State, status.Pages)
 			}
 			c.WantRequested(append(slices.Repeat([]string{"https://a.test/bad"}, 1+c.Config.Network.Retries), "https://a.test/good")...)

@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"os"
 	"slices"
@@ -114,6 +115,12 @@ func (p *Prepared) readNetwork() (err error) {
 	p.network = fetcher.Options{
 		UserAgent: fmt.Sprintf("%s/%s (+%s)", identity.Agent, version.Number, contact),
 		Timeout:   n.Timeout.Duration, AllowPrivate: n.AllowPrivate, DNSServers: n.DNSServers,
+	}
+	var blocked scope.Targets
+	_ = blocked.Add(p.Config.Scope.Block...) // readTargets reports a bad one
+	p.network.IsBlocked = func(host string, addr netip.Addr) bool {
+		_, ok := blocked.MatchHost(host, addr)
+		return ok
 	}
 	if n.Proxy != "" {
 		p.network.Proxy, _ = url.Parse(n.Proxy) // validated

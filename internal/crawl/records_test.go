@@ -88,7 +88,7 @@ func TestBodiesWithoutEndAreCutAndFlagged(t *testing.T) {
 			c.Config.Network.MaxBody = 100_000
 			c.Add("a.test", ct.Site{"/": home})
 			c.Run()
-			c.WantRequested("https://a.test/", "https://a.test/next")
+			c.WantRequested(ct.URLs("https://a.test", map[string]string{"length": "/ /next", "time": "/ / /next"}[reason])...)
 			c.WantSound()
 			record := c.Records("response")["https://a.test/"][0]
 			if got := record.Header.Get("WARC-Truncated"); got != reason || len(record.Block) > 101_000 {
@@ -109,7 +109,7 @@ func TestABrokenBodyIsAskedForAgain(t *testing.T) {
 		want string
 	}{
 		{"and comes whole", ct.Page("/first", "/second"), "/ / /first /second"},
-		{"and stays broken", broken, "/ / / / /first"},
+		{"and stays broken", broken, "/ / /first"},
 		{"and never comes again", ct.Status(503), "/ / / / /first"},
 	} {
 		ct.Case(t, test.name, func(t *testing.T) {

@@ -22,6 +22,7 @@ type Refresh struct {
 type refresher struct {
 	Refresh
 	loop       *loop
+	wasParked  bool // the last run did all that it could, so what it left must not hold up a new pass
 	hasBegun   bool
 	nextPass   time.Time
 	unreported bool
@@ -35,7 +36,7 @@ func (r *refresher) tick(now time.Time) error {
 	}
 	l := r.loop.ledger
 	isUnderWay := l.View.Counts().Due > 0
-	if isUnderWay && !r.hasBegun {
+	if isUnderWay && !r.hasBegun && !r.wasParked {
 		r.hasBegun, r.unreported = true, true
 		r.loop.notify("Resuming refresh pass %d.", l.Totals().Pass.Number)
 		return r.completePlan(l, now)

@@ -64,7 +64,7 @@ func TestACrawlGoesOnWithoutItsSealedFiles(t *testing.T) {
 	})
 }
 
-func TestARobotsOutageIsWaitedOutOnce(t *testing.T) {
+func TestARobotsOutageIsWaitedForUpToMaxWait(t *testing.T) {
 	for _, code := range []int{429, 503} {
 		ct.Case(t, fmt.Sprint(code), func(t *testing.T) {
 			c := ct.New(t, "https://a.test/", "https://b.test/")
@@ -73,14 +73,14 @@ func TestARobotsOutageIsWaitedOutOnce(t *testing.T) {
 			if status := c.Run(); status.State != api.Parked || status.Queued != 1 {
 				t.Errorf("%s with %d queued", status.State, status.Queued)
 			}
-			c.Config.Politeness.MaxWait.Duration = 24 * time.Hour
-			if status := c.Run(); status.State != api.Finished || status.Skipped["robots-unreachable"] != 1 {
-				t.Errorf("%s, skipped %v", status.State, status.Skipped)
+			c.Config.Politeness.MaxWait.Duration = 40 * time.Minute
+			if status := c.Run(); status.State != api.Parked || status.OwedBy[fmt.Sprint(code)] != 1 {
+				t.Errorf("%s, owed %v", status.State, status.OwedBy)
 			}
 			c.WantRequested("https://b.test/")
 			tries, gaps := 1+c.Config.Network.Retries, c.Gaps("a.test")
-			if len(gaps) != 2*tries-1 || gaps[tries-1].Round(time.Minute) != 15*time.Minute || slices.Max(gaps) != gaps[tries-1] {
-				t.Errorf("gaps %v, want two rounds of tries, 15 minutes apart", gaps)
+			if len(gaps) != tries+2 || gaps[tries].Round(time.Minute) != 15*time.Minute || !slices.IsSorted(gaps) {
+				t.Errorf("gaps %v, want one round of tries, one for the new run, and one after each rest", gaps)
 			}
 		})
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
 	"github.com/sidecrawl/sidecrawl/internal/filter/urlkey"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
@@ -26,6 +27,7 @@ type Options struct {
 	Downloads *download.Client // for releases and known.sources; if nil, one that goes by [network]
 
 	Refresh *Refresh // makes the run revisit pages too
+	Retry   []string // what it reopens first, as [ledger.ParseRetry] takes it
 	// OnWARC, if set, is run on each sealed WARC file. Log must then be safe for concurrent use.
 	OnWARC handoff.Command
 
@@ -72,13 +74,28 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 	switch {
 	case isDiskFull(err):
 		return status, fmt.Errorf("%w\nNothing is lost: free some space and run the same command again", err)
-	case err == nil && status.Pages == 0 && status.State == api.Parked:
-		return status, fmt.Errorf("no page could be fetched yet: %s\nThe wait is longer than politeness.max_wait: raise that, or run this again later",
-			cmp.Or(status.LastError, "every host asks for a long delay"))
 	case err == nil && status.Pages == 0 && status.State != api.Stopped:
-		return status, fmt.Errorf("no page could be fetched: %s", cmp.Or(status.LastError, "there is no seed within the scope"))
+		return status, explainNoPage(status)
 	}
 	return status, err
+}
+
+// explainNoPage names what became of the seeds of a crawl that has no page.
+func explainNoPage(status api.Status) error {
+	cause := status.LastError
+	if len(status.FirstPageless) > 0 {
+		cause = status.FirstPageless[0].String()
+	}
+	if status.PagelessSeeds > 1 {
+		cause += fmt.Sprintf("; sidecrawl status names more of the %d seeds", status.PagelessSeeds)
+	}
+	switch {
+	case status.State != api.Parked:
+		return fmt.Errorf("no page could be fetched: %s", cmp.Or(cause, "there is no seed within the scope"))
+	case len(status.OwedBy) == 0:
+		return errors.New("no page could be fetched yet: every host asks for a long delay\nThe wait is longer than politeness.max_wait: raise that, or run this again later")
+	}
+	return fmt.Errorf("no page could be fetched yet: %s\nNothing is lost: run this again later, or raise politeness.max_wait to have it wait", cause)
 }
 
 func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (status api.Status, err error) {
@@ -107,7 +124,7 @@ func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (sta
 	defer loop.coordinator.Close()
 	if loop.isSettled() {
 		loop.notify("This crawl has finished, and its config is unchanged.")
-		return api.StatusOf(l.View, nil, time.Now()), nil
+		return api.SummaryOf(l.View, time.Now()), nil
 	}
 	if err := loop.start(ctx); err != nil {
 		return status, errors.Join(err, loop.checkpoints.await())
@@ -119,13 +136,13 @@ func run(ctx context.Context, dir folder.Dir, p *Prepared, options Options) (sta
 	if err == nil {
 		err = errors.Join(l.Seal(), l.Log.Checkpoint()())
 	}
-	return api.StatusOf(l.View, nil, time.Now()), err
+	return api.SummaryOf(l.View, time.Now()), err
 }
 
 // isSettled reports whether a run would find nothing to do.
 func (lp *loop) isSettled() bool {
 	t := lp.ledger.Totals()
-	isSameRun := lp.options.Refresh == nil && t.Start.Config == lp.opening.Config && lp.hasSeeds()
+	isSameRun := lp.options.Refresh == nil && len(lp.options.Retry) == 0 && t.Start.Config == lp.opening.Config && lp.hasSeeds()
 	return isSameRun && !t.Running && lp.coordinator.HasEnded()
 }
 
@@ -135,7 +152,21 @@ func (lp *loop) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return lp.addSeeds(sources)
+	if err := lp.addSeeds(sources); err != nil {
+		return err
+	}
+	return lp.retry()
+}
+
+func (lp *loop) retry() error {
+	if len(lp.options.Retry) == 0 {
+		return nil
+	}
+	urls, err := lp.ledger.Control(journal.Control{Action: ledger.Retry, Targets: lp.options.Retry}, time.Now())
+	if err == nil {
+		lp.notify("Trying %s again.", api.Count(urls, "URL"))
+	}
+	return err
 }
 
 func (lp *loop) recordStart() error {

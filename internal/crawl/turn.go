@@ -1,21 +1,12 @@
 package crawl
 
 import (
-	"fmt"
 	"net/netip"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/crawl/visit"
-)
-
-const (
-	// addrLifetime is how long a host keeps its address. Go's resolver does not tell TTLs.
-	addrLifetime = 10 * time.Minute
-	// localRetry is the pause after a failure that was this machine's or the proxy's.
-	localRetry = time.Second
-	// proxyPatience is how long a proxy may fail every request before the run stops.
-	proxyPatience = 10 * time.Second
+	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // dispatch starts every turn that may start, and returns when to look again. The zero
@@ -47,19 +38,24 @@ func (lp *loop) dispatch() (wake time.Time) {
 			}
 			return host
 		}
+		if !lp.uplink.Allows(turn.Host, turn.Resolved) {
+			lp.gate.Release(turn.Host, now, false)
+			lp.hold(turn.Host)
+			continue
+		}
 		job, err := lp.ledger.Plan(turn.Host, turn.Addr, now)
 		lp.fail(err)
 		if job == nil || err != nil {
 			lp.gate.Release(turn.Host, now, false)
-			lp.window.leave(turn.Host)
-			lp.ledger.Budget.Release(turn.Host)
+			lp.giveUpPlace(turn.Host)
+			lp.setAside(turn.Host)
 			return now // planning may have been long, so others are heard first
 		}
 		if job.IsBudgeted && !lp.ledger.Budget.Reserve(turn.Host, now) {
 			lp.turnAway(turn.Host, now)
 			continue
 		}
-		t := &visit.Task{Ctx: lp.coordinator.Begin(turn), Turn: turn, Job: job}
+		t := &visit.Task{Ctx: lp.coordinator.Begin(turn), Turn: turn, Job: job, Controls: lp.uplink.controls, Fresh: lp.uplink.WantsEvidence()}
 		lp.countStart(t)
 		lp.workers.Start(t)
 		if lp.ledger.Planner.HasWoken() {
@@ -106,19 +102,28 @@ func (lp *loop) admitWoken() {
 
 // admit puts a host at the gate if it has work, and takes it away if not.
 func (lp *loop) admit(host string) {
+	delete(lp.parking.until, host)
 	band, ok := lp.ledger.Planner.Band(host)
 	if !ok {
 		lp.gate.Withdraw(host)
-		lp.window.leave(host)
-		lp.ledger.Budget.Release(host)
+		lp.giveUpPlace(host)
 		return
 	}
 	wait := lp.ledger.Planner.Wait(host)
+	if wait.Spell != nil && lp.park(host, wait.Spell, wait.Until) {
+		return
+	}
 	if lp.ledger.Budget.Holds(host) { // it has been contacted, so its page comes before any new host
 		lp.gate.Admit(host, wait.Until, 0)
 	} else if lp.window.enter(host, band, wait) {
 		lp.gate.Admit(host, wait.Until, band)
 	}
+}
+
+// giveUpPlace frees what a host holds of the window and the budget.
+func (lp *loop) giveUpPlace(host string) {
+	lp.window.leave(host)
+	lp.ledger.Budget.Release(host)
 }
 
 // finish ends a turn: it stores the visit, and only then lets the host queue again.
@@ -131,28 +136,35 @@ func (lp *loop) finish(t *visit.Task) {
 	lp.gate.Release(host, lp.restsFrom(host, now), t.Turn.Resolved)
 	lp.coordinator.End(host)
 
-	switch cause := fetcher.Cause(v.Cause); {
-	case cause == fetcher.Exhausted || cause == fetcher.Proxy:
-		lp.failLocally(t, now)
+	lp.noteSuccesses(t)
+	if !t.Turn.Resolved && v.Cause == "" {
+		lp.locate(host, t.Addrs, now)
 		return
-	case !t.Turn.Resolved && cause == "":
-		var addr netip.Addr
-		if len(t.Addrs) > 0 {
-			addr = t.Addrs[int(lp.ledger.View.Host(host).AddrIndex)%len(t.Addrs)]
-		}
-		lp.gate.Locate(host, addr, now.Add(addrLifetime))
-		lp.admit(host)
+	}
+	if lp.tryNextAddress(t, now) {
 		return
-	case !t.WasSent():
-		lp.gate.Locate(host, netip.Addr{}, now) // another address may answer
-	default:
-		lp.proxyDown = time.Time{}
+	}
+	lp.weigh(t, now)
+	if !t.IsAnswered && v.Cause != string(fetcher.Stale) {
+		lp.gate.Locate(host, netip.Addr{}, now) // its address may have changed
+	}
+	reachedNoOne := !t.WasSent() || v.Cause == string(fetcher.Proxy)
+	if v.Blame == journal.OnUs && reachedNoOne { // which says nothing of the host, and so stays out of the journal
+		lp.hold(host)
+		return
 	}
 
 	lp.workers.Deduplicate(t)
 	if err := lp.ledger.Store(v, t.Records(), now); err != nil {
 		lp.fail(err)
 		return
+	}
+	if v.Blame == journal.OnUs {
+		lp.hold(host)
+		return
+	}
+	if t.IsAnswered {
+		lp.unparkDoubtful()
 	}
 	// Planning now drops what is refused without a wait, so that a host with nothing
 	// left does not hold up the end of the crawl.
@@ -164,22 +176,7 @@ func (lp *loop) finish(t *visit.Task) {
 	lp.fail(err)
 	if job != nil {
 		lp.admit(host)
-	}
-}
-
-// failLocally handles a failure that says nothing about the host, and so stays out of the journal.
-func (lp *loop) failLocally(t *visit.Task, now time.Time) {
-	v := &t.Job.Visit
-	switch {
-	case v.Cause == string(fetcher.Exhausted):
-		lp.connections = max(1, min(lp.connections, lp.inFlight))
-		lp.client.Close()
-	case lp.proxyDown.IsZero():
-		lp.proxyDown = now
-	case now.Sub(lp.proxyDown) > proxyPatience:
-		lp.fail(fmt.Errorf("the proxy does not work: %s", v.Detail))
-	}
-	if band, ok := lp.ledger.Planner.Band(t.Turn.Host); ok {
-		lp.gate.Admit(t.Turn.Host, now.Add(localRetry), band)
+	} else {
+		lp.setAside(host)
 	}
 }

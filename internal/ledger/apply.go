@@ -33,7 +33,7 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) (urls int64) {
 	case e.Seeds != nil:
 		l.applySeeds(e.Seeds, offset, e.Time)
 	case e.Control != nil:
-		return l.applyControl(e.Control, offset, e.Time)
+		return l.applyControl(e, offset)
 	case e.Pass != nil:
 		l.applyPass(e.Pass, e.Made())
 	case e.Reoffer > 0:
@@ -47,8 +47,10 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) (urls int64) {
 
 func (l *Ledger) applyStart(start *journal.Start, offset int64, now time.Time) {
 	t := &l.totals
+	t.Moment.RunBegan = now
 	if t.Began.IsZero() {
 		t.Began = now
+		t.Moment.RunBegan = now.Add(-time.Nanosecond) // a failure at that very instant is this run's
 	}
 	if t.Running {
 		t.KilledAt = now

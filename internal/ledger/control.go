@@ -25,13 +25,14 @@ const (
 	Boost   = "boost"
 	Allow   = "allow"
 	Requeue = "requeue"
+	Retry   = "retry"
 )
 
 // ErrBadControl wraps every complaint about a command itself.
 var ErrBadControl = errors.New("bad command")
 
 // Control checks, records and applies a command. It returns how many waiting URLs
-// the command dropped, slowed, added or boosted.
+// the command dropped, slowed, added, boosted or reopened.
 func (l *Ledger) Control(c journal.Control, now time.Time) (urls int64, err error) {
 	added, err := l.checkControl(&c)
 	if err != nil {
@@ -55,7 +56,7 @@ func (l *Ledger) Control(c journal.Control, now time.Time) (urls int64, err erro
 
 // checkControl gives a command's targets their one spelling, and returns the seeds that it adds.
 func (l *Ledger) checkControl(c *journal.Control) (added []journal.Seed, err error) {
-	takesTargets := slices.Contains([]string{Block, Unblock, Slow, Add, Boost, Allow, Requeue}, c.Action)
+	takesTargets := slices.Contains([]string{Block, Unblock, Slow, Add, Boost, Allow, Requeue, Retry}, c.Action)
 	switch {
 	case !takesTargets && !slices.Contains([]string{Pause, Resume, Stop}, c.Action):
 		return nil, fmt.Errorf("%q is not an action", c.Action)
@@ -82,6 +83,8 @@ func (l *Ledger) checkTarget(action, typed string) (string, error) {
 	switch action {
 	case Requeue:
 		return l.router.FindPeer(typed)
+	case Retry:
+		return ParseRetry(typed)
 	case Allow:
 		return trap.ParseAllowed(typed)
 	}

@@ -43,7 +43,7 @@ func (w *View) Explain(u parser.URL, referrers []parser.URL, now time.Time) Expl
 		return w.explainAbsence(u, referrers)
 	case frontier.Queued, frontier.Due:
 		e.Refusal = w.rules.refuse(u, e.Label, e.purpose(), w.hosts.Get(u.Host()).Addr)
-		if e.Refusal.Rule == "" && w.robots.IsCurrent(w.robots.Origin(u.Origin()), now) {
+		if origin := w.robots.Origin(u.Origin()); e.Refusal.Rule == "" && origin.Entry != 0 && w.robots.IsCurrent(origin, now) {
 			e.Refusal = w.robots.Refusal(u)
 		}
 	case frontier.Done:

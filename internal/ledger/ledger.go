@@ -13,6 +13,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/budget"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/cookie"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
@@ -45,6 +46,7 @@ type parts struct {
 	pages      *pages.Table
 	hosts      *polite.Hosts
 	robots     *robots.Cache
+	cookies    *cookie.Jars
 	guard      *trap.Guard
 	duplicates *duplicate.Index
 	learner    *focus.Learner
@@ -78,6 +80,7 @@ func open(dir folder.Dir, plug Plug, readOnly bool) (*Ledger, error) {
 	if !codec.IsNull(l.totals.Router) {
 		l.plugIn()
 	}
+	l.recount()
 	if err := l.recover(); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
@@ -91,9 +94,10 @@ func assemble(log *Log) *Ledger {
 	l := &Ledger{Log: log, parts: p}
 
 	p.queue.Frontier = frontier.Attach(db)
-	p.router = alone{p.queue.Frontier}
+	p.router = alone{p.queue.Frontier, &p.totals.Outcomes}
 	p.pages = pages.NewTable(db, p.rules.key)
-	p.hosts = polite.NewHosts(db, &c.Politeness)
+	p.hosts = polite.NewHosts(db, &c.Politeness, &p.totals.Traffic)
+	p.cookies = cookie.NewJars(db, &p.totals.HasCookies)
 	p.robots = robots.NewCache(db, robots.Options{
 		Identity: &c.Identity, Network: &c.Network, Expiry: &p.totals.Expiry, Hosts: p.hosts, VisitAt: log.Visit,
 		IsRemote: func(from, to string) bool { return p.router.IsRemote(from, to) },
@@ -106,7 +110,7 @@ func assemble(log *Log) *Ledger {
 
 	l.Budget = budget.NewAccount(&c.Scope, p.spending)
 	l.discovery = &Discovery{parts: p, visitAt: log.Visit}
-	l.Planner = &Planner{parts: p, visitAt: log.Visit, budget: l.Budget}
+	l.Planner = &Planner{parts: p, rounds: map[line]*round{}, visitAt: log.Visit, budget: l.Budget}
 	l.View = &View{parts: p, log: log, planner: l.Planner, budget: l.Budget}
 	p.rules = rules{steering: &p.totals.Steering, guard: p.guard, seeds: l.View.Seeds, moves: scope.NewMoves(db), fail: log.Fail}
 	return l
@@ -239,6 +243,7 @@ func (l *Ledger) Plan(host string, addr netip.Addr, now time.Time) (*Job, error)
 		if job == nil || refusal.Rule == "" {
 			return job, l.Log.Err()
 		}
+		job.Visit.Start = now
 		job.Visit.Rule = refusal.Rule
 		job.Visit.Detail = refusal.Detail
 		if err := l.Store(&job.Visit, nil, now); err != nil {

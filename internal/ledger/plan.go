@@ -6,10 +6,14 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/budget"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/cookie"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
@@ -23,6 +27,10 @@ type Job struct {
 	// Unchanged is the response that a 304 would stand for.
 	Unchanged *journal.Original
 	IsFirst   bool // and not a revisit
+
+	Spell     *failure.Spell // of the URL or, for a robots.txt, its origin
+	IsWary    bool           // a 403 would be a failure, and not an answer
+	CutDigest string         // of the last try, if its body broke off
 	// IsBudgeted says that it is for a new page, or on the way to one.
 	IsBudgeted bool
 
@@ -35,6 +43,7 @@ type Planner struct {
 	*parts
 	visitAt journal.VisitAt
 	budget  *budget.Account
+	rounds  map[line]*round
 }
 
 // next returns a host's next job, with the rule that forbids it if one does.
@@ -43,16 +52,28 @@ func (p *Planner) next(host string, addr netip.Addr, now time.Time) (*Job, scope
 		return nil, scope.Refusal{}
 	}
 	if origin, u, ok := p.robots.Pending(host); ok {
-		return p.robotsJob(origin, u, addr)
+		return p.robotsJob(origin, u, addr, now)
 	}
 	item, label, ok := p.head(host, now)
-	if !ok {
+	row := p.hosts.Get(host)
+	isGivenUp := p.hosts.IsGivenUp(row, now)
+	probe := row.Probe(!ok)
+	isProbe := probe != 0 && !isGivenUp
+	if isProbe {
+		earlier := p.visitAt(probe)
+		item = p.rules.item(earlier.URL, provenanceOf(earlier))
+		label = p.queue.Label(item.Key)
+	} else if !ok {
 		return nil, scope.Refusal{}
 	}
 	found := unpackProvenance(item.Provenance)
 	job := &Job{Visit: found.visit(item.URL, label.Hop)}
+	job.Visit.IsProbe = isProbe
 	if refusal := p.rules.refuse(item.URL, label, found.Purpose, addr); refusal.Rule != "" {
 		return job, refusal
+	}
+	if isGivenUp {
+		return job, scope.Refusal{Rule: failure.HostDown, Detail: "its host has failed in every run since " + row.Spell.Since.UTC().Format(time.DateOnly) + ": " + row.Spell.Cause}
 	}
 	origin := p.robots.Origin(item.URL.Origin())
 	hasRules := p.robots.IsCurrent(origin, now)
@@ -62,16 +83,15 @@ func (p *Planner) next(host string, addr netip.Addr, now time.Time) (*Job, scope
 		return nil, scope.Refusal{}
 	}
 	if !hasRules {
-		return p.seekRobots(job, origin, addr)
+		return p.seekRobots(job, origin, addr, now)
 	}
 
 	job.Header = http.Header{}
-	if origin.Cookie != "" {
-		job.Header.Set("Cookie", origin.Cookie)
-	}
+	p.addCookies(job, now)
 	job.IsFirst = label.State == frontier.Queued
-	if !job.IsFirst {
-		p.askIfChanged(job)
+	job.IsWary = row.IsWalled || isProbe
+	if !job.IsFirst || label.Attempts > 0 {
+		p.recall(job, row)
 	}
 	if job.Visit.Purpose == journal.Page {
 		job.Topic = p.learner.Topic()
@@ -81,12 +101,12 @@ func (p *Planner) next(host string, addr netip.Addr, now time.Time) (*Job, scope
 }
 
 // seekRobots starts the search for the robots.txt that a job waits for, or sees that it goes on.
-func (p *Planner) seekRobots(waiting *Job, origin *robots.Origin, addr netip.Addr) (*Job, scope.Refusal) {
+func (p *Planner) seekRobots(waiting *Job, origin *robots.Origin, addr netip.Addr, now time.Time) (*Job, scope.Refusal) {
 	v := &waiting.Visit
 	name := v.URL.Origin()
 	switch {
 	case origin.Next == "":
-		job, refusal := p.robotsJob(name, parser.URL(name+"/robots.txt"), addr)
+		job, refusal := p.robotsJob(name, parser.URL(name+"/robots.txt"), addr, now)
 		job.Visit.Fallback = v.Fallback
 		job.IsBudgeted = waiting.IsBudgeted
 		return job, refusal
@@ -100,21 +120,42 @@ func (p *Planner) seekRobots(waiting *Job, origin *robots.Origin, addr netip.Add
 
 // robotsJob is outside scope and patterns, which are about pages, but a blocked host
 // is not contacted even for another's robots.txt.
-func (p *Planner) robotsJob(origin string, u parser.URL, addr netip.Addr) (*Job, scope.Refusal) {
-	job := &Job{Visit: journal.Visit{URL: u, Purpose: journal.Robots, For: origin}}
+func (p *Planner) robotsJob(origin string, u parser.URL, addr netip.Addr, now time.Time) (*Job, scope.Refusal) {
+	job := &Job{Visit: journal.Visit{URL: u, Purpose: journal.Robots, For: origin}, Header: http.Header{}}
+	known := p.robots.Origin(origin)
+	job.Spell = known.Spell
+	job.IsWary = p.hosts.Get(u.Host()).IsWalled || known.Entry != 0 && p.visitAt(known.Entry).Status/100 == 2
+	p.addCookies(job, now)
 	if target, ok := p.rules.scope().Blocked.MatchHost(u.Host(), addr); ok {
 		return job, scope.Refusal{Rule: "block", Detail: "it redirects to " + target + ", which is blocked"}
 	}
 	return job, scope.Refusal{}
 }
 
-// askIfChanged makes a revisit conditional.
-func (p *Planner) askIfChanged(job *Job) {
+func (p *Planner) addCookies(job *Job, now time.Time) {
+	if field := p.cookies.Field(job.Visit.URL, now); field != "" {
+		job.Header.Set("Cookie", field)
+		job.Visit.SentCookies = cookie.Hash(field)
+	}
+}
+
+// recall tells a job what its URL's earlier visits have shown, and makes a revisit conditional.
+func (p *Planner) recall(job *Job, host *polite.Host) {
 	page, _ := p.pages.Get(job.Visit.URL)
+	job.Spell = page.Spell
 	if page.Answered == 0 {
 		return
 	}
 	earlier := p.visitAt(page.Answered)
+	if earlier.Truncated == wire.CutByDisconnect {
+		job.CutDigest = earlier.Digest
+	}
+	if job.IsFirst {
+		return
+	}
+	// A 403 for what was a page is believed the second time, if the host has served another in between.
+	isConfirmed := page.Spell != nil && page.Spell.Cause == failure.Forbidden && host.LastPage > page.LastVisit()
+	job.IsWary = job.IsWary || earlier.Status < http.StatusBadRequest && host.LastPage != 0 && !isConfirmed
 	job.Visit.IsBarren = earlier.IsBarren // a page is judged only once, and a trap must not open at each pass
 	if refresh.AskIfChanged(job.Header, earlier) {
 		job.Unchanged = earlier.AsOriginal(page.Answered)
@@ -128,7 +169,7 @@ func (p *Planner) head(host string, now time.Time) (frontier.Item, frontier.Labe
 	if ok && (item.Band < firstBand || p.hosts.Get(host).Owed < 1-p.rules.Refresh.Share) {
 		return item, label, true
 	}
-	if due, dueLabel, isDue := p.queue.Head(host, frontier.Due); isDue {
+	if due, dueLabel, isDue := p.ready(host, frontier.Due, now); isDue {
 		return due, dueLabel, true
 	}
 	return item, label, ok
@@ -140,7 +181,7 @@ func (p *Planner) firstQueued(host string, now time.Time) (frontier.Item, fronti
 	limit := p.rules.Scope.MaxPagesPerHost
 	isSpent := p.budget.Spent(now) != "" || limit > 0 && p.hosts.Get(host).Pages >= limit
 	for {
-		item, label, ok := p.queue.Head(host, frontier.Queued)
+		item, label, ok := p.ready(host, frontier.Queued, now)
 		switch {
 		case !ok:
 			p.queue.wake(p.listings.NoteShort(host)...)

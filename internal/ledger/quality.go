@@ -8,7 +8,9 @@ import (
 
 // Quality is how good a crawl is so far. The shares run from 0 to 1.
 type Quality struct {
-	// Coverage is the share of the URLs admitted that no longer wait for a first visit.
+	Fates
+	// Coverage is the share of the URLs known that are answered or have failed for good.
+	// What is owed, guarded or given up is missing.
 	Coverage float64 `json:"coverage"`
 	// Importance is that share again, with each URL weighed by the links to it.
 	Importance float64 `json:"importance_captured"`
@@ -27,8 +29,9 @@ type Quality struct {
 func (w *View) Quality(now time.Time) Quality {
 	t := w.Whole(now)
 	share := func(part, whole int64) float64 { return min(max(float64(part)/float64(max(whole, 1)), 0), 1) }
+	fates := fatesOf(&t)
 	q := Quality{
-		Coverage: share(t.Known-t.Queued, t.Known), Importance: share(t.InLinksCaptured, t.InLinksCaptured+t.InLinksWaiting),
+		Fates: fates, Coverage: share(fates.coverage()), Importance: share(t.InLinksCaptured, t.InLinksCaptured+t.InLinksWaiting),
 		Freshness: t.Freshness.Share(now), NearDuplicates: t.NearDuplicates, Traps: t.Traps, Mirrors: t.Mirrors,
 	}
 	if t.InLinksCaptured+t.InLinksWaiting == 0 {

@@ -20,6 +20,7 @@ const (
 	listingBands = 7
 	// DemotedBand holds suspects of a trap, and stands for the whole of a mirror.
 	DemotedBand = 250
+	restingBand = 255 // URLs that wait for another try after failures
 )
 
 // queue is the frontier under the crawl's order.
@@ -59,6 +60,14 @@ func isListing(purpose journal.Purpose) bool {
 func (q *queue) push(item frontier.Item, label frontier.Label, source int64) {
 	item.Band = q.place(item, label)
 	if q.Push(item, label, uint64(source)) {
+		q.wake(item.URL.Host())
+	}
+}
+
+// hurry queues a URL before all others.
+func (q *queue) hurry(item frontier.Item, label frontier.Label) {
+	item.Band = urgentBand
+	if q.Push(item, label, 0) {
 		q.wake(item.URL.Host())
 	}
 }

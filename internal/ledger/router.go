@@ -7,6 +7,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/base/codec"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/budget"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -35,6 +36,8 @@ type Router interface {
 
 	// Counts returns the frontier's totals, for the hosts that are this process's.
 	Counts() frontier.Counts
+	// Tally returns the one that a host's URLs are counted in.
+	Tally(host string) *failure.Tally
 	// PeersSpending returns what is to be added to this folder's own.
 	PeersSpending() budget.Spending
 	// AddPeers makes this folder's totals those of the whole crawl.
@@ -56,7 +59,10 @@ func (l *Ledger) Router() Router { return l.router }
 func (l *Ledger) plugIn() { l.router = l.plug(Port{l}) }
 
 // alone is the router of a crawl on one machine.
-type alone struct{ frontier *frontier.Frontier }
+type alone struct {
+	frontier *frontier.Frontier
+	tally    *failure.Tally
+}
 
 func (alone) Serves(string) bool                     { return true }
 func (alone) IsRemote(_, _ string) bool              { return false }
@@ -68,6 +74,7 @@ func (alone) Broadcast(*journal.Entry)               {}
 func (alone) Stored(*journal.Visit, time.Time) error { return nil }
 func (alone) Apply(*journal.Entry, int64)            {}
 func (a alone) Counts() frontier.Counts              { return a.frontier.Counts() }
+func (a alone) Tally(string) *failure.Tally          { return a.tally }
 func (alone) PeersSpending() budget.Spending         { return budget.Spending{} }
 func (alone) AddPeers(*Whole, time.Time)             {}
 func (alone) HasAdopted() bool                       { return false }

@@ -17,8 +17,9 @@ type Steering struct {
 	Paused  bool                     `cbor:"1,keyasint"`
 	Blocked []string                 `cbor:"2,keyasint"`
 	Slowed  map[string]time.Duration `cbor:"3,keyasint"`
-	Log     []int64                  `cbor:"4,keyasint"` // the entries of the commands
-	Allowed []string                 `cbor:"5,keyasint"` // from the guards against traps
+	Log     []int64                  `cbor:"4,keyasint"`            // the entries of the commands
+	Allowed []string                 `cbor:"5,keyasint"`            // from the guards against traps
+	Retried map[string]time.Time     `cbor:"40,keyasint,omitempty"` // when each target last was
 }
 
 type slowdown struct {
@@ -49,8 +50,9 @@ func (s *Steering) slow(targets []string, delay time.Duration) {
 	}
 }
 
-// applyControl returns how many waiting URLs the command dropped, slowed or boosted.
-func (l *Ledger) applyControl(c *journal.Control, offset int64, now time.Time) (urls int64) {
+// applyControl returns how many waiting URLs the command dropped, slowed, boosted or reopened.
+func (l *Ledger) applyControl(e *journal.Entry, offset int64) (urls int64) {
+	c, now := e.Control, e.Time
 	l.totals.HasNewWork = true
 	s := &l.totals.Steering
 	s.Log = append(s.Log, offset)
@@ -75,6 +77,8 @@ func (l *Ledger) applyControl(c *journal.Control, offset int64, now time.Time) (
 		l.rules.loadSlowed()
 		l.Planner.WakeAll()
 		return int64(len(l.waitingUnder(c.Targets)))
+	case Retry:
+		return l.retry(c.Targets, e.Made())
 	case Boost:
 		return l.boost(c.Targets)
 	}

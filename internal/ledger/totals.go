@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/base/codec"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
@@ -71,6 +73,12 @@ type Totals struct {
 
 	refresh.Counters // 40 and 41
 
+	polite.Traffic // 90 and 91
+
+	Outcomes   failure.Tally `cbor:"92,keyasint,omitempty"` // on one machine; a cluster has one for each shard
+	IsTallied  bool          `cbor:"93,keyasint,omitempty"`
+	HasCookies bool          `cbor:"94,keyasint,omitempty"`
+
 	Router codec.Raw `cbor:"60,keyasint"` // as of the last checkpoint; null on one machine
 }
 
@@ -94,7 +102,9 @@ func (t *Totals) advance(e *journal.Entry, end int64) {
 }
 
 func (t *Totals) count(v *journal.Visit) {
+	isGuess := failure.IsGuess(v) // which counts once, if all the forms of its seed fail
 	switch {
+	case isGuess, v.IsProbe && v.Rule != "":
 	case v.Rule != "":
 		increment(&t.Skipped, v.Rule)
 	case v.Cause != "":
@@ -102,8 +112,12 @@ func (t *Totals) count(v *journal.Visit) {
 	default:
 		increment(&t.Statuses, v.Status)
 	}
-	if v.Detail != "" {
+	switch {
+	case isGuess:
+	case v.Detail != "":
 		t.LastError = string(v.URL) + ": " + v.Detail
+	case failure.Classify(v).Owner == failure.TheirsForNow:
+		t.LastError = string(v.URL) + ": " + failure.Describe(v)
 	}
 	if v.Stored.File != "" {
 		t.Requests++

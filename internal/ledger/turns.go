@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ func (p *Planner) WakeAll() {
 			p.queue.wake(host)
 		}
 	}
+	p.queue.wake(slices.Sorted(maps.Keys(p.totals.Unprobed))...)
 }
 
 // Woken returns, once, some of the hosts whose place at the gate should be looked at
@@ -48,6 +50,9 @@ func (p *Planner) Band(host string) (uint8, bool) {
 		return urgentBand, true
 	}
 	band, ok := p.queue.FirstBand(host)
+	if !ok && row.Probe(true) != 0 {
+		return firstBand, true
+	}
 	if row.CopyOf != "" && band >= firstBand {
 		band = DemotedBand
 	}

@@ -126,9 +126,6 @@ func (w *View) Hosts() iter.Seq2[string, int64] {
 	}
 }
 
-// Wait is [Planner.Wait].
-func (w *View) Wait(host string) polite.Wait { return w.planner.Wait(host) }
-
 // Waiting returns how many of a host's URLs are queued or due for this process to fetch.
 func (w *View) Waiting(host string) int64 {
 	if !w.router.Serves(host) {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/duplicate"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
-	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/internal/state/pages"
@@ -14,43 +14,46 @@ import (
 )
 
 func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
+	gainedCookie := l.cookies.Take(v)
 	if v.Purpose == journal.Robots {
 		l.actOnSearch(l.robots.Apply(v, offset, now), v)
 		return
 	}
 	item := l.rules.item(v.URL, provenanceOf(v))
 	label := l.queue.Label(item.Key)
-	if label.State == frontier.Unknown { // an earlier release followed the link to it, or damage took that link
-		label = frontier.Label{State: frontier.Queued, Hop: v.Hop}
-		l.queue.push(item, label, 0)
+	for _, entry := range l.hosts.NoteContact(v, offset, label.Attempts) {
+		banned, _ := l.pages.Get(l.Log.Visit(entry).URL)
+		l.reopen(&banned)
 	}
-	l.hosts.NoteContact(v, label.Attempts)
+	if v.IsProbe && !failure.IsAnswer(v) { // it was about the host, and its page stands
+		return
+	}
 	page := l.notePage(v, offset, now)
-
-	switch {
-	case polite.IsInterrupted(v): // which is not the URL's fault, so it stays first in its queue
+	if l.staysOwed(v, &page, item, label) {
 		l.pages.Put(&page)
-		return
-	case polite.DeservesRetry(v, label.Attempts, l.rules.Network.Retries):
-		l.pages.Put(&page)
-		label.Attempts++
-		l.queue.push(item, label, 0)
 		return
 	}
 
+	standing := standingOf(&page)
 	why := repeat
 	var unread []parser.URL
 	if page.History.Checked.IsZero() && v.SetsLinks() {
 		why = firstAnswer
 		unread = l.assess(v, offset, &page, label)
 	}
-	l.tracker.NoteChange(v, &page, label.State == frontier.Due)
+	if label.State != frontier.Done || !v.IsProbe { // which is no part of a pass
+		l.tracker.NoteChange(v, &page, label.State == frontier.Due)
+	}
+	l.setOutcome(&page, standing, l.outcomeOf(v, &page, standing))
 	l.pages.Put(&page)
 	if l.settle(v, item, label, page.Answered != 0) == frontier.Excluded {
+		if failure.IsGuess(v) {
+			l.fallBack(v, offset)
+		}
 		return
 	}
 
-	l.breakLoop(v, label.Attempts)
+	l.breakLoop(v, offset, label.Attempts, gainedCookie)
 	l.takeHints(v)
 	hasEarlierPart := page.Answered != 0 && page.Answered != offset && label.State != frontier.Due
 	if hasEarlierPart { // a try that broke off brought more than this one
@@ -59,9 +62,40 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 		l.discovery.follow(v, offset, why)
 	}
 	l.discovery.reread(unread)
-	if v.Fallback > 0 && l.isUnreachable(v) {
-		l.discovery.fallBack(v, offset)
+}
+
+// staysOwed reports whether a visit failed and leaves its URL waiting. One that is out of tries
+// stays queued all the same, and the [Planner] lets it rest.
+func (l *Ledger) staysOwed(v *journal.Visit, page *pages.Page, item frontier.Item, label frontier.Label) bool {
+	class := failure.Classify(v)
+	switch {
+	case class.Owner == failure.Ours: // so it stays first in its queue
+		return true
+	case class.Owner != failure.TheirsForNow:
+		page.Spell = nil
+		return false
 	}
+	before := page.Spell
+	page.Spell = before.With(v, l.totals.Moment)
+	hasTries := failure.DeservesRetry(v, label.Attempts, l.rules.Network.Retries)
+	if !hasTries && (class.Cause == failure.Truncated || page.Spell.IsHopeless()) { // of a truncated one, the part is kept
+		page.Spell = nil
+		return false
+	}
+	hasRestedInPass := before != nil && !before.HasTriesLeft(label.Attempts, l.rules.Network.Retries) && before.Last.After(l.totals.Pass.Began)
+	if !hasTries && !hasRestedInPass && label.State == frontier.Due {
+		l.tracker.NoteChange(v, page, true)
+	}
+	// A new count is what moves it to the back.
+	if label.Attempts == failure.MostAttempts {
+		label.Attempts -= 2
+	}
+	label.Attempts++
+	l.queue.push(item, label, 0)
+	if !hasTries && page.Answered != 0 && label.State == frontier.Queued { // the links in a part need not wait for the whole
+		l.discovery.follow(l.Log.Visit(page.Answered), page.Answered, repeat)
+	}
+	return true
 }
 
 // actOnSearch does what follows from v, a step in the search for a robots.txt.
@@ -69,9 +103,6 @@ func (l *Ledger) actOnSearch(out robots.Outcome, v *journal.Visit) {
 	l.queue.wake(out.Wake...)
 	if out.IsRemote {
 		l.router.SendAnswer(v)
-	}
-	if out.Problem != "" {
-		l.totals.LastError = out.Problem
 	}
 }
 
@@ -137,12 +168,12 @@ func (l *Ledger) settle(v *journal.Visit, item frontier.Item, label frontier.Lab
 	}
 	l.totals.InLinksWaiting -= waited
 
-	isOurRule := v.Rule != "" && v.Rule != robots.Forbidden && v.Rule != robots.Unreachable
+	isOurRule := v.Rule != "" && failure.Classify(v).Owner == failure.Nobody
 	switch {
 	case isAnswered:
 		label.State = frontier.Done
 		l.totals.InLinksCaptured += waited
-	case isOurRule:
+	case isOurRule, failure.IsGuess(v):
 		label.State = frontier.Excluded
 	default:
 		label.State = frontier.Failed
@@ -152,53 +183,9 @@ func (l *Ledger) settle(v *journal.Visit, item frontier.Item, label frontier.Lab
 	return label.State
 }
 
-// isUnreachable reports whether a visit ended without any answer from its origin.
-func (l *Ledger) isUnreachable(v *journal.Visit) bool {
-	return v.Cause != "" || v.Rule == robots.Unreachable && l.robots.Origin(v.URL.Origin()).Cause != ""
-}
-
 func (l *Ledger) takeHints(v *journal.Visit) {
 	isDone := func(u parser.URL) bool { return l.labelOf(u).State == frontier.Done }
 	for _, page := range l.tracker.TakeHints(v, isDone) {
 		l.discovery.makeDue(&page, 0)
 	}
-}
-
-// breakLoop requeues, once, the target of a redirect that would otherwise be dropped
-// as seen: the same page under another spelling, or a page that itself redirected and
-// now has a cookie to present.
-func (l *Ledger) breakLoop(v *journal.Visit, attempts uint8) {
-	target, ok := v.Redirect()
-	if !ok || !target.IsWeb() {
-		return
-	}
-	item := l.rules.item(target, provenanceOf(v))
-	label := l.queue.Label(item.Key)
-	if label.State != frontier.Done {
-		return
-	}
-	isRespelt := item.Key == l.rules.key(v.URL) && target != v.URL && attempts < 3
-	if !isRespelt && !l.keepCookie(v, target) {
-		return
-	}
-	label.State = frontier.Queued
-	label.Attempts = attempts + 1
-	l.totals.InLinksWaiting += inLinksOf(label)
-	l.queue.push(item, label, 0)
-}
-
-// keepCookie reports whether target, which v redirects back to, has a first cookie to be sent.
-func (l *Ledger) keepCookie(v *journal.Visit, target parser.URL) bool {
-	page, _ := l.pages.Get(target)
-	earlier := l.Log.Visit(page.LinksEntry())
-	cookie := v.Cookie
-	if cookie == "" || target.Host() != v.URL.Host() {
-		cookie = earlier.Cookie
-	}
-	_, hasRedirected := earlier.Redirect()
-	if !hasRedirected || cookie == "" || l.robots.Origin(target.Origin()).Cookie != "" {
-		return false
-	}
-	l.robots.SetCookie(target.Origin(), cookie)
-	return true
 }

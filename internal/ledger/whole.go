@@ -14,6 +14,7 @@ type Worker struct {
 	Name, Region    string
 	Reported        time.Time
 	IsAlive         bool
+	Outage          string // why it has handed its shards on, if it has
 	Shards          int
 	Pages, Archived int64
 }

@@ -38,6 +38,12 @@ type outage struct {
 	from, until time.Time
 }
 
+type ban struct {
+	site      *Site
+	pagesLeft int
+	lasting   time.Duration
+}
+
 // Fail gives a host a fault that begins after a while, and lasts for so long.
 func (w *Web) Fail(host string, fault Fault, after, lasting time.Duration) {
 	from := time.Now().Add(after)
@@ -45,6 +51,29 @@ func (w *Web) Fail(host string, fault Fault, after, lasting time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.outages = append(w.outages, o)
+}
+
+// BanAfter has a host answer 403 to everything, for so long, once it has served so many pages.
+func (w *Web) BanAfter(host string, pages int, lasting time.Duration) {
+	site := w.site(host)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.bans = append(w.bans, &ban{site, pages, lasting})
+}
+
+// countPage brings a site's bans one page nearer.
+func (w *Web) countPage(site *Site) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, b := range w.bans {
+		if b.site != site {
+			continue
+		}
+		b.pagesLeft--
+		if now := time.Now(); b.pagesLeft == 0 {
+			w.outages = append(w.outages, outage{site, Ban, now, now.Add(b.lasting)})
+		}
+	}
 }
 
 // Mend ends every fault.

@@ -41,6 +41,7 @@ type Web struct {
 	log     []*Request
 	quiet   bool
 	outages []outage
+	bans    []*ban
 	closers []func()
 	pipes   *connListener
 }
@@ -144,6 +145,9 @@ func (w *Web) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 		}
 	}
 	w.handlerOf(site).ServeHTTP(&loggingWriter{out, w, entry}, r)
+	if entry.Status == http.StatusOK && target != "/robots.txt" {
+		w.countPage(site)
+	}
 }
 
 type loggingWriter struct {

@@ -5,15 +5,15 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/fetcher"
 	"github.com/sidecrawl/sidecrawl/internal/archive"
 	"github.com/sidecrawl/sidecrawl/internal/base/wire"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/cookie"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -27,8 +27,7 @@ const (
 	// A processor that has read a body of largeBody bytes holds too much memory to be kept.
 	largeBody = 2 << 20
 	// maxRemembered bounds each header value that is kept in the journal.
-	maxRemembered     = 4096
-	longestRetryAfter = 365 * 24 * time.Hour
+	maxRemembered = 4096
 )
 
 func bodyLimit(purpose journal.Purpose, c *config.Config) int {
@@ -58,12 +57,14 @@ func (p *processor) read(job *ledger.Job, x *fetcher.Exchange) archive.Capture {
 	v.ETag = remembered(x.Header.Get("Etag"))
 	v.LastModified = remembered(x.Header.Get("Last-Modified"))
 	v.RetryAfter = retryAfter(x, v.End())
+	v.SetCookies = cookie.Lines(x.Header)
 
 	body, err := p.decoder.Decode(&wire.Response{Header: x.Header, Payload: x.Payload}, decodedLimit(v.Purpose, p.config))
 	p.isBloated = len(body) > largeBody
 	if err != nil {
 		v.Detail = err.Error()
 	}
+	v.IsWhole = isWhole(job, body)
 	response := parser.Response{URL: v.URL, Status: x.Status, Header: x.Header, Body: body}
 	v.MediaType = remembered(response.MediaType())
 	if v.Purpose == journal.Robots {
@@ -92,9 +93,6 @@ func (p *processor) readPage(job *ledger.Job, response parser.Response) {
 	v.OptOuts = page.OptOuts
 	if page.TooManyLinks {
 		v.Detail = cmp.Or(v.Detail, "the links past the first 50,000, or past the limit on size, were left out")
-	}
-	if _, ok := v.Redirect(); ok {
-		v.Cookie = cookies(response.Header)
 	}
 }
 
@@ -132,7 +130,7 @@ func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser
 	p.text.ReadPage(page)
 	v.Text = p.text.Hash | 1
 	v.IsShell = parser.IsScriptShell(response, page)
-	if job.IsFirst && v.Truncated != wire.CutByDisconnect { // which will be tried again, and must not meet itself
+	if job.IsFirst && failure.IsAnswer(v) { // a part will be tried again, and must not meet itself
 		v.Sketch, v.IsBarren = p.text.Judge(p.phrases, v.URL, page.Links...)
 	}
 	if job.Topic != nil {
@@ -164,37 +162,6 @@ func (p *processor) readRobots(v *journal.Visit, response parser.Response, decod
 			v.Links = append(v.Links, parser.Link{URL: u, Kind: parser.Sitemap})
 		}
 	}
-}
-
-// retryAfter reads seconds or a date. A date is measured against the server's own
-// clock and ours, and the longer wait is taken.
-func retryAfter(x *fetcher.Exchange, now time.Time) time.Duration {
-	value := x.Header.Get("Retry-After")
-	if value == "" || x.Status < 300 {
-		return 0
-	}
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, longestRetryAfter.Seconds()) * float64(time.Second))
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	wait := until.Sub(now)
-	if serverNow, err := http.ParseTime(x.Header.Get("Date")); err == nil {
-		wait = max(wait, until.Sub(serverNow))
-	}
-	return min(max(wait, 0), longestRetryAfter)
-}
-
-func cookies(header http.Header) string {
-	var pairs []string
-	for _, line := range header["Set-Cookie"] {
-		if pair, _, _ := strings.Cut(line, ";"); strings.Contains(pair, "=") {
-			pairs = append(pairs, strings.TrimSpace(pair))
-		}
-	}
-	return remembered(strings.Join(pairs, "; "))
 }
 
 func remembered(value string) string {

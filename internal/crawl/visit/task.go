@@ -19,7 +19,11 @@ type Task struct {
 	Turn frontier.Turn
 	Job  *ledger.Job
 
-	Addrs []netip.Addr // if the turn was for resolving
+	Controls []string // names to test the resolver with, if the host's fails
+	Fresh    bool     // the request is to make a new connection
+
+	Addrs []netip.Addr // if the turn was for resolving, or no connection could be made
+	Evidence
 
 	capture archive.Capture // less the body
 	records *bytes.Buffer

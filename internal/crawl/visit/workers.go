@@ -2,7 +2,6 @@ package visit
 
 import (
 	"bytes"
-	"errors"
 	"runtime"
 	"sync"
 	"time"
@@ -98,21 +97,9 @@ func (w *Workers) work(t *Task) {
 	}
 }
 
-// resolve leaves a name that this machine cannot resolve to the proxy, if there is one.
-func (w *Workers) resolve(t *Task) {
-	var err error
-	if t.Addrs, err = w.options.Client.Resolve(t.Ctx, t.Turn.Host); err != nil {
-		v := &t.Job.Visit
-		noteFailure(v, err)
-		if cause := fetcher.Cause(v.Cause); w.options.Config.Network.Proxy != "" && (cause == fetcher.NoSuchHost || cause == fetcher.DNS || cause == fetcher.Timeout) {
-			v.Cause, v.Detail = "", ""
-		}
-	}
-}
-
 func (w *Workers) fetch(t *Task) {
 	v := &t.Job.Visit
-	request := fetcher.Request{URL: v.URL, Addr: t.Turn.Addr, Header: t.Job.Header, Again: t.Turn.OnRun, MaxBody: bodyLimit(v.Purpose, w.options.Config)}
+	request := fetcher.Request{URL: v.URL, Addr: t.Turn.Addr, Header: t.Job.Header, Again: t.Turn.OnRun, Fresh: t.Fresh, MaxBody: bodyLimit(v.Purpose, w.options.Config)}
 	if w.options.Config.Politeness.IPDelay.Duration > 0 {
 		request.Sent = func() {
 			select {
@@ -125,8 +112,9 @@ func (w *Workers) fetch(t *Task) {
 	x, err := w.options.Client.Get(t.Ctx, request)
 	defer x.Release()
 	v.Took, v.Addr = time.Since(v.Start), x.Addr
+	err = w.examine(t, x, err)
 	if err != nil {
-		noteFailure(v, err)
+		t.noteFailure(err)
 	}
 	if x.Request == nil {
 		return
@@ -135,7 +123,7 @@ func (w *Workers) fetch(t *Task) {
 	p := w.processors.take()
 	defer w.processors.giveBack(p)
 	t.capture = archive.Capture{Request: x.Request}
-	if err == nil {
+	if err == nil && !meetsWall(t.Job, x) {
 		t.capture = p.read(t.Job, x)
 		v.IsChunked = len(x.Response)-x.HeaderLen > len(x.Payload)
 		if v.Status == 304 && t.Job.Unchanged != nil {
@@ -153,12 +141,4 @@ func (w *Workers) fetch(t *Task) {
 	t.buffers = &w.buffers
 	p.composer.Compose(t.records, v, t.capture)
 	t.capture.Response = bytes.Clone(t.capture.Response[:t.capture.HeaderLen])
-}
-
-func noteFailure(v *journal.Visit, err error) {
-	v.Cause = string(fetcher.Network)
-	v.Detail = err.Error()
-	if failure, ok := errors.AsType[*fetcher.Error](err); ok {
-		v.Cause = string(failure.Cause)
-	}
 }

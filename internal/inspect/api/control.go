@@ -28,7 +28,7 @@ type Command struct {
 // Outcome is what a command did.
 type Outcome struct {
 	Action  string `json:"action"`
-	URLs    int64  `json:"urls"` // dropped, slowed, added or boosted
+	URLs    int64  `json:"urls"` // dropped, slowed, added, boosted or reopened
 	Running bool   `json:"running"`
 	Message string `json:"message"`
 }
@@ -63,6 +63,8 @@ func ParseTarget(action, typed string) (string, error) {
 		return typed, err
 	case ledger.Allow:
 		return trap.ParseAllowed(typed)
+	case ledger.Retry:
+		return ledger.ParseRetry(typed)
 	case ledger.Requeue:
 		return typed, nil
 	}
@@ -120,6 +122,8 @@ func (o Outcome) describe(c journal.Control) string {
 		message = "Added " + Count(o.URLs, "new seed") + "."
 	case ledger.Requeue:
 		message = "Queued again: every page that was in that worker's folder."
+	case ledger.Retry:
+		message = "Trying " + Count(o.URLs, "URL") + " again, under a fresh robots.txt."
 	case ledger.Boost:
 		message = "Boosted " + queued + "."
 		if o.URLs == 0 {

@@ -29,6 +29,7 @@ type Live struct {
 	Stopping    bool
 	DiskIsLow   bool
 	FreeSpace   int64
+	Outage      *Outage
 	Samples     []Sample // a second apart, oldest first
 }
 

@@ -31,6 +31,7 @@ type Host struct {
 	WaitSeconds float64   `json:"wait_seconds"`
 	WaitRule    string    `json:"wait_rule"`
 	NotBefore   time.Time `json:"not_before,omitzero"` // if that is still to come
+	Cause       string    `json:"cause,omitempty"`     // of the failures that hold it up
 
 	// How long its queue will take, and the rule that makes it so long.
 	SecondsLeft float64 `json:"seconds_left"`
@@ -127,10 +128,11 @@ func examine(l *ledger.View, now time.Time, matches func(name string, waiting in
 }
 
 func hostOf(l *ledger.View, name string, now time.Time) Host {
-	row, wait := l.Host(name), l.Wait(name)
+	row := l.Host(name)
+	wait, cause := l.Wait(name)
 	h := Host{
 		Name: name, Addr: row.Addr, Pages: row.Pages, Queued: l.Waiting(name), Requests: row.Requests, Bytes: row.Bytes, Failures: row.Failures,
-		CopyOf: row.CopyOf, WaitSeconds: wait.Length.Seconds(), WaitRule: wait.Reason,
+		CopyOf: row.CopyOf, WaitSeconds: wait.Length.Seconds(), WaitRule: wait.Reason, Cause: cause,
 	}
 	if wait.Until.After(now) {
 		h.NotBefore = wait.Until

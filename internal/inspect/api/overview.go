@@ -18,6 +18,7 @@ import (
 // What can limit a crawl, besides the reasons of a [polite.Wait].
 const (
 	byOperator    = "operator"
+	byOutage      = "outage"
 	byDiskSpace   = "disk-space"
 	byDisk        = "disk"
 	byCPU         = "cpu"
@@ -79,6 +80,9 @@ func (o Overview) Parking() string {
 		return ""
 	}
 	text := fmt.Sprintf("%s until %s, by %s", h.Name, Stamp(h.NotBefore), h.WaitRule)
+	if h.Cause != "" {
+		text += " after " + h.Cause
+	}
 	if o.ParkedHosts > 1 {
 		text += "; " + Count(int64(o.ParkedHosts-1), "other host") + " for longer"
 	}
@@ -94,6 +98,8 @@ func (o Overview) Remedy() string {
 		return "start the crawl again and resume it, as it is paused"
 	case o.State == Stopped, o.State == Killed:
 		return "start the crawl again"
+	case o.State == Parked && len(o.OwedBy) > 0:
+		return "start the crawl again, which tries what is owed once more"
 	case o.State == Parked:
 		return "start the crawl again when the wait is over, or raise politeness.max_wait"
 	case o.State == Finished:
@@ -130,7 +136,10 @@ func OverviewOf(l *ledger.View, live *Live, now time.Time) Overview {
 	var hosts []Host
 	hosts, o.ActiveHosts = examine(l, now, func(_ string, waiting int64) bool { return waiting > 0 })
 	hosts = slices.DeleteFunc(hosts, func(h Host) bool { return h.turns == 0 })
-	if live != nil {
+	o.countOwed(hosts)
+	if live == nil {
+		o.findPageless(l)
+	} else {
 		o.InFlight = live.InFlight
 		o.Limit = cmp.Or(machineLimit(l, live), hostLimit(hosts, live))
 	}
@@ -199,6 +208,8 @@ func machineLimit(l *ledger.View, live *Live) *Limit {
 		return &Limit{byOperator, "it is stopping"}
 	case l.Totals().Steering.Paused:
 		return &Limit{byOperator, "it is paused until you resume it"}
+	case live.Outage != nil:
+		return &Limit{byOutage, live.Outage.String() + "; it goes on by itself"}
 	case live.DiskIsLow:
 		return &Limit{byDiskSpace, "only " + humanize.Bytes(uint64(live.FreeSpace)) + " is free; it goes on when there is room"}
 	case stalled > 0.25:

@@ -4,7 +4,9 @@ import (
 	"iter"
 
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -13,10 +15,25 @@ const maxRedirects = 11
 
 // SeedFate is what became of a seed.
 type SeedFate struct {
-	journal.Seed
-	Fate   string     // Fetched only if it led to a page that was answered with success
-	End    parser.URL // where it led, if elsewhere
-	Detail string
+	URL    parser.URL `json:"url"`
+	Rank   int64      `json:"rank,omitempty"`
+	Fate   string     `json:"fate"`          // Fetched only if it led to a page that was answered with success
+	End    parser.URL `json:"end,omitempty"` // where it led, if elsewhere
+	Detail string     `json:"detail,omitempty"`
+}
+
+// IsPageless reports whether the seed gave no page, and not merely because its turn has yet to come.
+func (f SeedFate) IsPageless() bool { return f.Fate != Fetched && f.Detail != "" }
+
+func (f SeedFate) String() string {
+	text := string(f.URL)
+	if f.End != "" {
+		text += " leads to " + string(f.End)
+	}
+	if f.Fate == Queued {
+		return text + ": " + f.Detail + " (owed)"
+	}
+	return text + ": " + f.Detail
 }
 
 // SeedFates yields the fate of each seed, following its other forms and its redirects.
@@ -31,35 +48,23 @@ func SeedFates(l *ledger.View) iter.Seq[SeedFate] {
 }
 
 func fateOf(l *ledger.View, seed journal.Seed) SeedFate {
-	f, at := SeedFate{Seed: seed}, seed.URL
-	for _, form := range ledger.SeedForms(seed) {
-		if page, _ := l.Page(form); page.Answered != 0 {
-			at = page.URL
-			break
-		}
-	}
+	f, at := SeedFate{URL: seed.URL, Rank: seed.Rank}, l.SeedForm(seed)
 	for range maxRedirects {
 		f.End = at
 		if at == seed.URL {
 			f.End = ""
 		}
 		page, _ := l.Page(at)
-		if len(page.Visits) == 0 {
-			if refusal := l.SeedRefusal(at); refusal.Rule != "" {
-				f.Fate, f.Detail = KeptOut, DescribeRefusal(refusal)
-			} else {
-				f.Fate = Queued
-			}
+		if page.Answered == 0 {
+			f.Fate, f.Detail = fateOfUnanswered(l, at, &page)
 			return f
 		}
-		switch v := visitOf(l.Entry(page.Visits[len(page.Visits)-1])); {
+		switch v := visitOf(l.Entry(page.Answered)); {
 		case v.Redirect.IsWeb():
 			at = v.Redirect
 			continue
-		case v.Status/100 == 2, v.Status == 304:
+		case v.Status/100 == 2:
 			f.Fate, f.Detail = Fetched, v.Title
-		case v.Rule != "" && v.Rule != unreachable:
-			f.Fate, f.Detail = KeptOut, v.Outcome()
 		default:
 			f.Fate, f.Detail = Failed, v.Outcome()
 		}
@@ -69,5 +74,26 @@ func fateOf(l *ledger.View, seed journal.Seed) SeedFate {
 	return f
 }
 
-// unreachable is the rule for a host whose robots.txt could not be read, mostly because it is dead.
-const unreachable = "robots-unreachable"
+func fateOfUnanswered(l *ledger.View, u parser.URL, page *pages.Page) (fate, detail string) {
+	if refusal := l.SeedRefusal(u); refusal.Rule != "" {
+		return KeptOut, DescribeRefusal(refusal)
+	}
+	if spell := l.Spell(u); spell != nil && !spell.IsHopeless() && page.Outcome == "" {
+		return Queued, describeDelay(l, u, spell)
+	}
+	if len(page.Visits) == 0 {
+		return Queued, ""
+	}
+	last := l.Visit(page.LastVisit())
+	switch class := failure.Classify(last); {
+	case class.Owner == failure.Ours, page.Outcome == "" && last.Status != 0:
+		return Queued, ""
+	case last.Rule == failure.Unreachable:
+		return Failed, last.Detail
+	case class.Owner == failure.Nobody, last.Rule == failure.Disallowed:
+		fate = KeptOut
+	default:
+		fate = Failed
+	}
+	return fate, visitOf(l.Entry(page.LastVisit())).Outcome()
+}

@@ -16,10 +16,10 @@ import (
 const (
 	Running  = "running"
 	Paused   = "paused"
-	Stopped  = "stopped"  // by Ctrl-C or a command
-	Killed   = "killed"   // it ended without saying so
-	Finished = "finished" // nothing is left to fetch
-	Parked   = "parked"   // all that is left is on hosts that ask for a long wait
+	Stopped  = "stopped"       // by Ctrl-C or a command
+	Killed   = "killed"        // it ended without saying so
+	Finished = ledger.Finished // nothing is owed
+	Parked   = "parked"        // all that is owed rests after failures, or is on hosts that ask for a long wait
 )
 
 // Status is a summary of a crawl.
@@ -44,7 +44,9 @@ type Status struct {
 	Skipped        map[string]int64 `json:"skipped,omitempty"`
 	LastError      string           `json:"last_error,omitempty"`
 	Workers        []Worker         `json:"workers,omitempty"` // of a cluster, this folder's first
+	Outage         *Outage          `json:"outage,omitempty"`
 	ledger.Quality
+	Gaps
 }
 
 // IsLive reports whether a process is running the crawl, paused or not.
@@ -67,6 +69,7 @@ func StatusOf(l *ledger.View, live *Live, now time.Time) Status {
 		return s
 	}
 	s.State = Running
+	s.Outage = live.Outage
 	s.ElapsedSeconds = t.ElapsedAt(now).Seconds()
 	if t.Steering.Paused || live.DiskIsLow {
 		s.State = Paused
@@ -92,6 +95,9 @@ func (s Status) Line(withBar bool) string {
 	line := fmt.Sprintf("%s, %s queued, %.1f/s, %s", Count(s.Pages, "page"), humanize.Comma(s.Queued), s.PagesPerSecond, humanize.Bytes(uint64(s.Bytes)))
 	if s.State != Running {
 		line += ", " + s.State
+	}
+	if s.Outage != nil {
+		line += ", outage: " + s.Outage.Cause
 	}
 	if !withBar {
 		return line

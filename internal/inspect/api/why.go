@@ -11,6 +11,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/internal/state/locator"
@@ -31,6 +32,7 @@ type Why struct {
 	URL             parser.URL     `json:"url"`
 	Fate            string         `json:"fate"`
 	Summary         string         `json:"summary"`
+	Cause           string         `json:"cause,omitempty"`   // that it failed of, or is still owed for
 	Refusal         *scope.Refusal `json:"refusal,omitempty"` // that kept it out, or would
 	Seed            *Seed          `json:"seed,omitempty"`
 	Chain           []Step         `json:"chain,omitempty"` // from the seed to the URL
@@ -185,6 +187,12 @@ func whyOf(l *ledger.View, u parser.URL, referrers []parser.URL, now time.Time) 
 		w.Next = &Next{l.NextVisit(&page), "by sidecrawl refresh"}
 	}
 	w.conclude(e.Label, page.Answered != 0)
+	if spell := l.Spell(u); spell != nil && (e.Label.State == frontier.Queued || e.Label.State == frontier.Due) {
+		w.Cause = spell.Cause
+		w.Summary += " It is owed: " + describeDelay(l, u, spell) + "."
+	} else {
+		w.Cause = page.Outcome
+	}
 	return w
 }
 
@@ -205,6 +213,8 @@ func (w *Why) conclude(label frontier.Label, wasAnswered bool) {
 		if w.Refusal != nil {
 			w.Summary += " A link would be kept out by " + DescribeRefusal(*w.Refusal) + "."
 		}
+	case w.Refusal != nil && (w.Refusal.Rule == failure.Unreachable || w.Refusal.Rule == failure.HostDown):
+		w.Fate, w.Summary = Failed, "Given up: "+DescribeRefusal(*w.Refusal)+"."
 	case w.Refusal != nil:
 		w.Fate, w.Summary = KeptOut, "Kept out by "+DescribeRefusal(*w.Refusal)+"."
 	case label.State == frontier.Failed && len(w.Visits) > 0:
@@ -215,6 +225,17 @@ func (w *Why) conclude(label frontier.Label, wasAnswered bool) {
 		w.Fate = KeptOut
 		w.Summary = "Kept out by a rule that has since been lifted. It is queued when the crawl next goes through its links."
 	}
+}
+
+// describeDelay says what keeps a waiting URL from being fetched.
+func describeDelay(l *ledger.View, u parser.URL, spell *failure.Spell) string {
+	if problem := l.RobotsProblem(u); problem != "" {
+		return "robots.txt could not be read: " + problem
+	}
+	if page, _ := l.Page(u); page.Spell != nil {
+		return "its last try ended in " + visitOf(l.Entry(page.LastVisit())).Outcome()
+	}
+	return "its host fails with " + spell.Cause
 }
 
 // DescribeRefusal names a rule, with what it saw or what it means.

@@ -44,6 +44,7 @@ func (r *Router) applyDelivery(d *journal.Delivery, offset int64) {
 func (r *Router) adopt(v *journal.Visit, offset int64) {
 	r.Adopted++
 	r.ledger.Adopt(v, offset)
+	r.ledger.RetryIfAsked(v)
 	if _, isLost := r.Lost[v.Worker]; isLost && v.Purpose != journal.Robots {
 		page, _ := r.ledger.View.Page(v.URL)
 		r.requeueIfLost(&page)

@@ -3,7 +3,7 @@ package sharded
 import (
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -78,7 +78,7 @@ func (r *Router) SendAnswer(v *journal.Visit) {
 
 // Stored keeps a visit for the cluster's log, and broadcasts its words if the topic wants them.
 func (r *Router) Stored(v *journal.Visit, now time.Time) error {
-	if s := r.row(v.URL.Host()); s.isHeld && !polite.IsInterrupted(v) {
+	if s := r.row(v.URL.Host()); s.isHeld && failure.Classify(v).Owner != failure.Ours {
 		s.unlogged = append(s.unlogged, v)
 		r.unsent += 20 + len(v.Links)
 	}

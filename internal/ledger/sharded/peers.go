@@ -2,12 +2,14 @@ package sharded
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/budget"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -20,6 +22,9 @@ type Report struct {
 	Totals  ledger.Totals `cbor:"4,keyasint"`
 	Shards  []ShardReport `cbor:"5,keyasint"`
 	IsAlive bool          `cbor:"6,keyasint,omitempty"`
+
+	Tallies map[journal.ShardID]failure.Tally `cbor:"40,keyasint,omitempty"`
+	Outage  string                            `cbor:"41,keyasint,omitempty"` // on its own side, for which it has handed its shards on
 }
 
 // ShardReport is a shard's counts as of a place in the cluster's log.
@@ -34,12 +39,13 @@ type ShardReport struct {
 // Report returns this worker's report, which shares nothing with the ledger.
 func (r *Router) Report(now time.Time) Report {
 	own := r.ledger.Totals()
-	report := Report{Worker: r.Worker, Region: r.ledger.Config().Cluster.Region, Time: now, IsAlive: own.Running}
+	report := Report{Worker: r.Worker, Region: r.ledger.Config().Cluster.Region, Time: now, IsAlive: own.Running, Tallies: map[journal.ShardID]failure.Tally{}}
 	report.Totals.Elapsed = own.ElapsedAt(now) + r.Lead
 	report.Totals.Pass.Number = own.Pass.Number
 	report.Totals.Add(own)
 	for id := range r.Shards {
 		if s := &r.Shards[id]; s.Seq > 0 {
+			report.Tallies[journal.ShardID(id)] = maps.Clone(s.Tally)
 			report.Shards = append(report.Shards, ShardReport{
 				ID: journal.ShardID(id), Seq: s.Seq, IsHeld: s.isHeld,
 				Known: s.Counts.Known, Queued: s.Counts.AllQueued(), Due: s.Counts.Due,
@@ -50,7 +56,7 @@ func (r *Router) Report(now time.Time) Report {
 }
 
 func (r *Report) worker() ledger.Worker {
-	w := ledger.Worker{Name: r.Worker, Region: r.Region, Reported: r.Time, IsAlive: r.IsAlive, Pages: r.Totals.Pages, Archived: r.Totals.Archived}
+	w := ledger.Worker{Name: r.Worker, Region: r.Region, Reported: r.Time, IsAlive: r.IsAlive, Outage: r.Outage, Pages: r.Totals.Pages, Archived: r.Totals.Archived}
 	for _, s := range r.Shards {
 		if s.IsHeld {
 			w.Shards++
@@ -85,16 +91,19 @@ func (r *Router) AddPeers(w *ledger.Whole, now time.Time) {
 		w.Add(&r.Peers[i].Totals)
 	}
 	latest := map[journal.ShardID]ShardReport{}
+	tallies := map[journal.ShardID]failure.Tally{}
 	for _, report := range slices.Concat([]Report{r.Report(now)}, r.Peers) {
 		w.Workers = append(w.Workers, report.worker())
 		for _, s := range report.Shards {
 			if s.Seq > latest[s.ID].Seq {
 				latest[s.ID] = s
+				tallies[s.ID] = report.Tallies[s.ID]
 			}
 		}
 	}
 	w.Known, w.Queued, w.Due = 0, 0, 0
 	for _, s := range latest {
+		w.Outcomes.Add(tallies[s.ID])
 		w.Known += s.Known
 		w.Queued += s.Queued
 		w.Due += s.Due

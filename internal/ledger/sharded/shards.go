@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/frontier"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -13,6 +14,7 @@ type Shard struct {
 	Seq       uint64          `cbor:"1,keyasint,omitempty"` // it reflects the cluster's log up to here
 	Counts    frontier.Counts `cbor:"2,keyasint"`
 	IsVisited bool            `cbor:"3,keyasint,omitempty"` // by this worker
+	Tally     failure.Tally   `cbor:"40,keyasint,omitempty"`
 
 	// Ownership ends with the process, so none of it is stored.
 	isHeld, isOpen bool
@@ -47,6 +49,9 @@ func (r *Router) Counts() (counts frontier.Counts) {
 	}
 	return counts
 }
+
+// Tally is part of [ledger.Router].
+func (r *Router) Tally(host string) *failure.Tally { return &r.row(host).Tally }
 
 // OpenShards starts serving shards that have been read up to date. Each comes with the
 // time until which another worker may have served it.

@@ -34,8 +34,12 @@ const (
 	HostDown    = "host-down"
 )
 
-// slowDownRetries is for a server that says only to slow down. A label counts no further.
-const slowDownRetries = 14
+const (
+	// MostAttempts is as far as a URL's label counts.
+	MostAttempts = 15
+	// slowDownRetries is for a server that says only to slow down.
+	slowDownRetries = MostAttempts - 1
+)
 
 // Class is what a visit came to.
 type Class struct {
@@ -93,12 +97,30 @@ func brokeOff(v *journal.Visit) bool {
 	return v.Truncated == wire.CutByTime || v.Truncated == wire.CutByDisconnect
 }
 
-// Retries returns how many more tries follow soon after the first, given network.retries.
-func (c Class) Retries(configured int) int {
-	if c.Owner != TheirsForNow {
-		return 0
+// IsGuess reports whether a visit found nothing at one form of a bare seed. The seed has others, so that is no failure yet.
+func IsGuess(v *journal.Visit) bool {
+	isUnanswered := v.Purpose == journal.Robots && v.Cause != "" && v.Bytes == 0
+	return v.Fallback > 0 && (isUnanswered || v.Rule == Unreachable)
+}
+
+// DeservesRetry reports whether a visit, after so many earlier tries, is soon followed by another.
+// configured is network.retries.
+func DeservesRetry(v *journal.Visit, attempts uint8, configured int) bool {
+	class := Classify(v)
+	allowed := retries(class.Cause, configured)
+	switch {
+	case class.Owner != TheirsForNow, IsGuess(v) && v.Cause == string(fetcher.Refused):
+		return false
+	case v.Purpose == journal.Robots:
+		allowed = min(allowed, configured)
+	case v.Truncated == wire.CutByTime && class.Cause == Truncated: // it may have no end
+		allowed = min(allowed, 1)
 	}
-	switch c.Cause {
+	return int(attempts) < allowed
+}
+
+func retries(cause string, configured int) int {
+	switch cause {
 	case strconv.Itoa(http.StatusTooManyRequests):
 		return slowDownRetries
 	case string(fetcher.TLS), string(fetcher.Protocol), string(fetcher.NoSuchHost): // which seconds do not mend
@@ -137,3 +159,6 @@ func FindChallenge(header http.Header) (line string, found bool) {
 	}
 	return "", false
 }
+
+// IsAnswer reports whether a request was made and did not fail.
+func IsAnswer(v *journal.Visit) bool { return v.Rule == "" && Classify(v).Owner == Nobody }

@@ -2,7 +2,6 @@ package failure
 
 import (
 	"net/netip"
-	"slices"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
@@ -106,6 +105,7 @@ func (o *Outage) Failed(a Attempt) journal.Blame {
 	if s.down.IsZero() && s.acquits(a) {
 		return journal.OnThem
 	}
+	s.detail = a.Detail
 	s.suspect(a)
 	isOurs, isSure := s.weigh(a)
 	if s.isWaived || s.down.IsZero() && !isOurs {
@@ -115,7 +115,6 @@ func (o *Outage) Failed(a Attempt) journal.Blame {
 		s.down = a.End
 		o.nextProbe = a.End.Add(shortestProbeGap)
 	}
-	s.detail = a.Detail
 	s.isSure = s.isSure || isSure
 	return journal.OnUs
 }
@@ -135,7 +134,6 @@ func (s *stage) suspect(a Attempt) {
 	_, isSuspect := s.suspects[a.Host]
 	switch {
 	case isSuspect:
-
 	case a.Spell != nil && !a.Spell.IsInDoubt(): // it was down while we were up, so it tells nothing
 		return
 	case s.suspects == nil:
@@ -189,11 +187,15 @@ func (o *Outage) Down() (which Stage, since time.Time, detail string) {
 	return 0, time.Time{}, ""
 }
 
-// NeverWorked returns a stage that keeps failing and has not had one success. A crawl cannot tell
-// whose fault that is, but a cluster can, by giving the hosts to another worker.
-func (o *Outage) NeverWorked() (Stage, bool) {
-	i := slices.IndexFunc(o.stages[:], func(s stage) bool { return s.worked.IsZero() && len(s.suspects) > 0 })
-	return Stage(max(i, 0)), i >= 0
+// IsSuspected reports whether a stage is out, or fails and has not had one success. A crawl cannot
+// tell whose fault the latter is, but a cluster can, by giving the hosts to another worker.
+func (o *Outage) IsSuspected() (which Stage, detail string, ok bool) {
+	for i := range o.stages {
+		if s := &o.stages[i]; !s.down.IsZero() || s.isWaived || s.worked.IsZero() && len(s.suspects) > 0 {
+			return Stage(i), s.detail, true
+		}
+	}
+	return 0, "", false
 }
 
 // Forget drops the evidence of failures, and returns the hosts that were held.
@@ -208,7 +210,7 @@ func (o *Outage) Forget() (released []string) {
 func (o *Outage) Allows(host string, isResolved bool) bool {
 	isDown := func(which Stage) bool { return !o.stages[which].down.IsZero() }
 	switch {
-	case host == o.probe:
+	case o.probing[host]:
 		return true
 	case isResolved:
 		return !isDown(Machine) && !isDown(Route) && !isDown(Clock)

@@ -14,20 +14,18 @@ type queue struct {
 	held      [2][]string
 	isHeld    map[string]bool
 	probes    int
-	probe     string // the host that is let through
+	probing   map[string]bool // the hosts that are let through, until they fail
 	nextProbe time.Time
 }
 
 // Hold keeps a host until [Outage.Tick] or [Outage.Worked] returns it.
 func (q *queue) Hold(host string, hasAnswered bool) {
-	if host == q.probe {
-		q.probe = ""
-	}
+	delete(q.probing, host)
 	if q.isHeld[host] {
 		return
 	}
 	if q.isHeld == nil {
-		q.isHeld = map[string]bool{}
+		q.isHeld, q.probing = map[string]bool{}, map[string]bool{}
 	}
 	q.isHeld[host] = true
 	line := &q.held[0]
@@ -55,9 +53,10 @@ func (q *queue) nextToProbe(now time.Time, lasted time.Duration) []string {
 		line = &q.held[(q.probes+1)%2]
 	}
 	q.probes++
-	q.probe = (*line)[0]
+	host := (*line)[0]
 	*line = (*line)[1:]
-	delete(q.isHeld, q.probe)
+	delete(q.isHeld, host)
+	q.probing[host] = true
 	q.nextProbe = now.Add(min(max(lasted/10, shortestProbeGap), longestProbeGap))
-	return []string{q.probe}
+	return []string{host}
 }

@@ -37,7 +37,7 @@ func (s *Spell) With(v *journal.Visit, m Moment) *Spell {
 	if s != nil {
 		next = *s
 	}
-	isNewRun := next.Last.Before(m.RunBegan) && !v.End().Before(m.RunBegan)
+	isNewRun := !next.Last.After(m.RunBegan) && v.End().After(m.RunBegan)
 	switch {
 	case next.Since.IsZero() && v.Blame != journal.InDoubt:
 		next.Since = v.End()
@@ -74,5 +74,21 @@ func (s *Spell) IsExcused(m Moment) bool {
 
 // IsResting reports whether the next try is not due yet.
 func (s *Spell) IsResting(m Moment, now time.Time) bool {
-	return !s.IsExcused(m) && now.Before(s.Last.Add(s.Rest()))
+	return !s.IsExcused(m) && now.Before(s.Until())
+}
+
+// Until returns when its rest ends, unless it is excused.
+func (s *Spell) Until() time.Time { return s.Last.Add(s.Rest()) }
+
+// EndsBefore reports whether its rest may be over before another's.
+func (s *Spell) EndsBefore(other *Spell) bool {
+	if s.IsInDoubt() != other.IsInDoubt() {
+		return s.IsInDoubt()
+	}
+	return s.Until().Before(other.Until())
+}
+
+// HasTriesLeft reports whether a URL that has failed so many times is tried again without a rest.
+func (s *Spell) HasTriesLeft(attempts uint8, configured int) bool {
+	return int(attempts) <= retries(s.Cause, configured)
 }

@@ -3,12 +3,12 @@
 package polite
 
 import (
-	"net/http"
 	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -17,24 +17,18 @@ import (
 // Active is how many hosts' rows are kept decoded in memory.
 const Active = 20_000
 
-const (
-	leastBackOff = 250 * time.Millisecond
-	// A host that fails parkAfter times in a row is left alone for parkFor.
-	parkAfter = 8
-	parkFor   = time.Hour
-)
-
 // Host is the row of a host that has been tried.
 type Host struct {
 	LastEnd         time.Time                `cbor:"1,keyasint,omitzero"`
 	LastTook        time.Duration            `cbor:"2,keyasint,omitempty"`
 	Hold            time.Duration            `cbor:"3,keyasint,omitempty"` // after LastEnd, by back-off or Retry-After
 	HoldReason      string                   `cbor:"4,keyasint,omitempty"`
-	Streak          uint8                    `cbor:"5,keyasint,omitempty"` // of failures
 	CrawlDelays     map[string]time.Duration `cbor:"6,keyasint,omitempty"` // by origin
 	RobotsRedirects []string                 `cbor:"7,keyasint,omitempty"` // origins whose robots.txt redirects here
 	Addr            netip.Addr               `cbor:"8,keyasint,omitzero"`
-	AddrIndex       uint8                    `cbor:"9,keyasint,omitempty"` // moves on when an address does not answer
+	IsAddrSilent    bool                     `cbor:"46,keyasint,omitempty"` // at the last try, so another comes next
+
+	Health // 5, and 40 to 45
 
 	Pages    int64 `cbor:"10,keyasint,omitempty"`
 	Requests int64 `cbor:"11,keyasint,omitempty"`
@@ -50,71 +44,18 @@ type Host struct {
 
 // Hosts is the rows of a crawl's hosts.
 type Hosts struct {
-	config *config.Politeness
-	rows   *store.Cache[Host]
+	config  *config.Politeness
+	traffic *Traffic
+	rows    *store.Cache[Host]
 }
 
 // NewHosts returns the hosts in db.
-func NewHosts(db *store.DB, c *config.Politeness) *Hosts {
-	return &Hosts{c, store.NewCache[Host](db, "hosts", Active)}
+func NewHosts(db *store.DB, c *config.Politeness, traffic *Traffic) *Hosts {
+	return &Hosts{c, traffic, store.NewCache[Host](db, "hosts", Active)}
 }
 
 // Get returns a host's row, for reading. It is zero if the host has not been tried.
 func (hs *Hosts) Get(name string) *Host { return hs.rows.Get(name) }
-
-// NoteContact updates a host by a visit to one of its URLs, which had failed attempts times before.
-func (hs *Hosts) NoteContact(v *journal.Visit, attempts uint8) {
-	if v.Rule != "" {
-		return
-	}
-	h := hs.rows.Edit(v.URL.Host())
-	h.LastEnd = v.End()
-	h.LastTook = v.Took
-	h.Hold, h.HoldReason = 0, ""
-	h.Bytes += v.Bytes
-	if v.Addr.IsValid() {
-		h.Addr = v.Addr
-	}
-	if v.Stored.File != "" {
-		h.Requests++
-	} else {
-		h.LastTook = 0 // time spent not reaching a server is no sign of its load
-		h.AddrIndex++
-	}
-
-	switch {
-	case IsInterrupted(v):
-	case IsFailure(v):
-		hs.backOff(h, v, attempts)
-	default:
-		h.Streak = 0
-	}
-	if v.RetryAfter > h.Hold {
-		h.Hold, h.HoldReason = v.RetryAfter, "retry-after"
-	}
-}
-
-func (hs *Hosts) backOff(h *Host, v *journal.Visit, attempts uint8) {
-	h.Failures++
-	// A few broken pages, tried again and again, do not make a broken host.
-	isNews := attempts == 0 || v.Status == http.StatusTooManyRequests
-	if isNews && v.Status != http.StatusInternalServerError {
-		h.Streak = min(h.Streak+1, parkAfter)
-	}
-	doublings := min(max(h.Streak, attempts+1), parkAfter-1)
-	h.Hold = max(hs.config.HostDelay.Duration, leastBackOff) << doublings
-	h.HoldReason = "back-off"
-	if h.Streak == parkAfter {
-		h.Hold = max(h.Hold, parkFor)
-	}
-}
-
-// HoldFor makes a host's present back-off at least so long.
-func (hs *Hosts) HoldFor(name string, least time.Duration) {
-	if h := hs.rows.Edit(name); h.Hold < least {
-		h.Hold, h.HoldReason = least, "back-off"
-	}
-}
 
 // NotePage counts a page's first answer, in the entry at offset, and reports whether it is its host's first.
 func (hs *Hosts) NotePage(v *journal.Visit, offset int64) (isFirst bool) {
@@ -128,6 +69,16 @@ func (hs *Hosts) NotePage(v *journal.Visit, offset int64) (isFirst bool) {
 	}
 	return h.Pages == 1
 }
+
+// ForgetPage undoes [Hosts.NotePage], and reports whether the page was its host's only one.
+func (hs *Hosts) ForgetPage(name string) (wasOnly bool) {
+	h := hs.rows.Edit(name)
+	h.Pages--
+	return h.Pages == 0
+}
+
+// Moment returns what the crawl's spells of failure are judged by.
+func (hs *Hosts) Moment() failure.Moment { return hs.traffic.Moment }
 
 // NoteTurn keeps the account by which revisits get their share of a host's turns.
 func (hs *Hosts) NoteTurn(name string, share float64, wasRevisit bool) {

@@ -102,3 +102,11 @@ func contentOf(v *journal.Visit) uint64 {
 func isGone(v *journal.Visit) bool {
 	return v.Status == http.StatusNotFound || v.Status == http.StatusGone
 }
+
+// Forget drops the history of a page whose answers turn out to have been none. The caller stores the row.
+func (t *Tracker) Forget(page *pages.Page) {
+	if checked := page.History.Checked; !checked.IsZero() && page.Purpose == journal.Page {
+		t.counters.Freshness.Count(page.RateGroup, checked, checked, -1)
+	}
+	page.History, page.Content = change.History{}, 0
+}

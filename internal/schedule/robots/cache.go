@@ -12,6 +12,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
@@ -21,13 +22,13 @@ import (
 // RFC 9309 §2.4.
 const (
 	lifetime   = 24 * time.Hour
-	retryAfter = time.Hour // when it could not be read
+	retryAfter = time.Hour // when it could not be read, for good
 )
 
 // The rules under which robots.txt keeps a URL out.
 const (
-	Forbidden   = "robots"
-	Unreachable = "robots-unreachable"
+	Forbidden   = failure.Disallowed
+	Unreachable = failure.Unreachable
 )
 
 // Origin is the row of a scheme, host and port: its robots.txt and the search for it.
@@ -42,9 +43,12 @@ type Origin struct {
 	Redirects uint8      `cbor:"6,keyasint,omitempty"`
 	Attempts  uint8      `cbor:"7,keyasint,omitempty"`
 
-	Cookie string `cbor:"8,keyasint,omitempty"` // without which the origin redirects in a loop
+	// 8 and 9 were used by earlier releases.
 
-	WaitedOut bool `cbor:"9,keyasint,omitempty"` // it has had its one wait for an outage to pass
+	Spell *failure.Spell `cbor:"40,keyasint,omitempty"`
+	// A search that was given a cookie, and then led to some other page, is made a second time.
+	MetCookie      bool `cbor:"41,keyasint,omitempty"`
+	IsSecondSearch bool `cbor:"42,keyasint,omitempty"`
 }
 
 // Expiry is the times before which searches no longer count. It is stored among a crawl's totals.
@@ -86,9 +90,6 @@ func (c *Cache) Origin(name string) *Origin { return c.origins.Get(name) }
 // From yields the origins' rows from a name on.
 func (c *Cache) From(name string) iter.Seq2[string, Origin] { return c.origins.From(name) }
 
-// SetCookie keeps the cookie that an origin must be sent.
-func (c *Cache) SetCookie(name, cookie string) { c.origins.Edit(name).Cookie = cookie }
-
 // IsCurrent reports whether the last search for an origin's robots.txt still stands.
 func (c *Cache) IsCurrent(o *Origin, now time.Time) bool {
 	expiry, age := c.options.Expiry, now.Sub(o.Checked)
@@ -96,7 +97,9 @@ func (c *Cache) IsCurrent(o *Origin, now time.Time) bool {
 		return false
 	}
 	if o.Problem != "" {
-		return age < retryAfter && o.Checked.After(expiry.FailuresBefore)
+		moment := c.options.Hosts.Moment()
+		isResting := o.Spell.IsResting(moment, now) || o.Spell == nil && age < retryAfter && o.Checked.After(moment.RunBegan)
+		return isResting && o.Checked.After(expiry.FailuresBefore)
 	}
 	return o.Entry != 0 && age < lifetime
 }

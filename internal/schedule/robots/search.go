@@ -2,25 +2,20 @@ package robots
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-const (
-	maxRedirects = 5                // RFC 9309 §2.3.1.2
-	outage       = 15 * time.Minute // waited out once before an origin's URLs are dropped
-)
+const maxRedirects = 5 // RFC 9309 §2.3.1.2
 
 // Outcome is what follows from a step of a search.
 type Outcome struct {
 	Wake []string // hosts that have something new to do
 	// IsRemote says that the search was handed over, and its origin's keeper waits for this answer.
 	IsRemote bool
-	Problem  string // that the operator should hear of
 }
 
 // Pending returns the search that a host is to take a step on, if there is one.
@@ -45,12 +40,14 @@ func (c *Cache) searchRow(origin, host string) string {
 func (c *Cache) Apply(v *journal.Visit, offset int64, now time.Time) (out Outcome) {
 	row := c.searchRow(v.For, v.URL.Host())
 	o := c.origins.Edit(row)
-	c.options.Hosts.NoteContact(v, o.Attempts)
-	if polite.IsInterrupted(v) {
+	c.options.Hosts.NoteContact(v, offset, o.Attempts)
+	if failure.Classify(v).Owner == failure.Ours {
 		return out
 	}
-	if polite.DeservesRetry(v, o.Attempts, c.options.Network.Retries) {
+	hasFailedBefore := o.Problem != "" && o.Spell != nil // and so gets one try after each rest
+	if !hasFailedBefore && failure.DeservesRetry(v, o.Attempts, c.options.Network.Retries) {
 		o.Attempts++
+		o.Spell = o.Spell.With(v, c.options.Hosts.Moment())
 		return out
 	}
 	if o.Next != "" && !c.options.IsRemote(v.URL.Host(), o.Next.Host()) {
@@ -74,7 +71,7 @@ func (c *Cache) Apply(v *journal.Visit, offset int64, now time.Time) (out Outcom
 }
 
 func givesOwnRules(v *journal.Visit) bool {
-	return v.URL.Target() == "/robots.txt" && v.SetsLinks() && !polite.IsFailure(v) && v.Status/100 != 3
+	return v.URL.Target() == "/robots.txt" && v.SetsLinks() && failure.IsAnswer(v) && v.Status/100 != 3
 }
 
 // Advance takes the search for an origin's robots.txt one step on, by its latest answer.
@@ -82,7 +79,13 @@ func (c *Cache) Advance(v *journal.Visit, offset int64, now time.Time) Outcome {
 	o := c.origins.Edit(v.For)
 	o.Next, o.Attempts = "", 0
 	next, ok := v.Redirect()
+	o.MetCookie = o.MetCookie || ok && len(v.SetCookies) > 0
 	if !ok || !next.IsWeb() || o.Redirects >= maxRedirects {
+		// A cookie wall may let us pass, but on to some other page. With its cookie, the file may be had.
+		if o.MetCookie && !o.IsSecondSearch && failure.IsAnswer(v) && !givesOwnRules(v) {
+			o.Redirects, o.IsSecondSearch = 0, true
+			return Outcome{Wake: []string{parser.URL(v.For).Host()}}
+		}
 		return c.settle(v.For, v, offset, now)
 	}
 	o.Next = next
@@ -104,23 +107,43 @@ func (c *Cache) Redirect(origin string, next parser.URL) Outcome {
 // its body, or none (§2.3.1.3). After a failure the old rules stand, and without old
 // rules nothing is allowed (§2.3.1.4).
 func (c *Cache) settle(origin string, v *journal.Visit, offset int64, now time.Time) Outcome {
-	o, host := c.origins.Edit(origin), parser.URL(origin).Host()
+	o := c.origins.Edit(origin)
+	spell := o.Spell
 	o.Checked = now
 	o.Redirects, o.Attempts = 0, 0
-	o.Problem, o.Cause = "", v.Cause
-	out := Outcome{Wake: []string{host}}
-	if v.Rule == "" && !polite.IsFailure(v) {
+	o.MetCookie, o.IsSecondSearch = false, false
+	o.Problem, o.Cause, o.Spell = "", "", nil
+	out := Outcome{Wake: []string{parser.URL(origin).Host()}}
+	if failure.IsAnswer(v) {
 		o.Entry = offset
 		c.options.Hosts.SetCrawlDelay(origin, c.parse(v, offset).CrawlDelay)
 		return out
 	}
-	o.Problem = cmp.Or(v.Detail, fmt.Sprint("status ", v.Status))
-	// Retries span half a minute, and a server that says "not now" is often down for longer.
-	if o.Entry == 0 && v.IsTransient() && !o.WaitedOut {
-		o.WaitedOut = true
-		o.Checked = time.Time{}
-		c.options.Hosts.HoldFor(host, outage)
-		out.Problem = origin + "/robots.txt could not be read: " + o.Problem
+	o.Problem = failure.Describe(v)
+	if v.Bytes == 0 {
+		o.Cause = v.Cause
+	}
+	if failure.Classify(v).Owner == failure.TheirsForNow {
+		o.Spell = spell.With(v, c.options.Hosts.Moment())
 	}
 	return out
+}
+
+// Expire has an origin's robots.txt read again before its next URL, whatever came of the last search.
+func (c *Cache) Expire(origin string) {
+	if o := c.origins.Get(origin); !o.Checked.IsZero() || o.Spell != nil {
+		o = c.origins.Edit(origin)
+		o.Checked, o.Problem, o.Spell = time.Time{}, "", nil
+	}
+}
+
+// IsAwaited reports whether an origin's URLs wait for a robots.txt that could not be read, but may yet be.
+func (o *Origin) IsAwaited() bool { return o.Entry == 0 && o.Spell != nil && !o.Spell.IsHopeless() }
+
+// FailedOf returns the cause for which an origin's robots.txt could not be read.
+func (o *Origin) FailedOf() string {
+	if o.Spell != nil {
+		return o.Spell.Cause
+	}
+	return cmp.Or(o.Cause, Unreachable)
 }

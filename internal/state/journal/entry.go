@@ -134,8 +134,8 @@ type Visit struct {
 	ETag         string        `cbor:"18,keyasint,omitempty"`
 	LastModified string        `cbor:"19,keyasint,omitempty"`
 	RetryAfter   time.Duration `cbor:"20,keyasint,omitempty"`
-	Cookie       string        `cbor:"21,keyasint,omitempty"` // what a redirect asked to be sent back
-	IsChunked    bool          `cbor:"70,keyasint,omitempty"` // the payload came with chunk framing
+	// 21 was used by earlier releases.
+	IsChunked bool `cbor:"70,keyasint,omitempty"` // the payload came with chunk framing
 
 	Title   string `cbor:"22,keyasint,omitempty"`
 	Noindex bool   `cbor:"23,keyasint,omitempty"`

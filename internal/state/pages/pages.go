@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/state/change"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
@@ -37,6 +38,9 @@ type Page struct {
 	IsDisallowed bool           `cbor:"12,keyasint,omitempty"` // at its last turn
 
 	Worker string `cbor:"20,keyasint,omitempty"` // whose folder has its answer, if not this one
+
+	Spell   *failure.Spell `cbor:"40,keyasint,omitempty"`
+	Outcome string         `cbor:"41,keyasint,omitempty"` // that it is tallied under, unless that is fetched
 }
 
 // Note adds the visit in the entry at offset, and reports whether it is the URL's first answer.
