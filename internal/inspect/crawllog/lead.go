@@ -10,7 +10,7 @@ import (
 )
 
 // sortMemory is what each of the sorts holds before it spills.
-const sortMemory = 16 << 20
+const sortMemory = 8 << 20
 
 // lead is what has been joined so far for one URL. Each entry is 0 if there is none.
 type lead struct {

@@ -132,7 +132,7 @@ func TestDuckDBReadsTheSameRowsFromBothFormats(t *testing.T) {
 	duckdb := testkit.Program(t, "duckdb", "DuckDB")
 	dir := crawlSites(t)
 	query := exec.CommandContext(t.Context(), duckdb, "-csv", "-noheader", "-c",
-		"select count(*), typeof(any_value(p.date)) from 'pages.parquet' p join 'pages.jsonl' j using (id, url, title, language, text) where epoch_us(p.date) = epoch_us(j.date::timestamp)")
+		"select count(*), typeof(any_value(p.date)) from 'pages.parquet' p join 'pages.jsonl' j using (id, url, title, language, text) where epoch_us(p.date) = epoch_us(j.date)")
 	query.Dir = t.TempDir()
 	for _, format := range []Format{JSONL, Parquet} {
 		testkit.Must(ToFile(t.Context(), dir, filepath.Join(query.Dir, "pages."+string(format)), Options{Format: format}))

@@ -93,7 +93,7 @@ func (r *reader) Do(p *crawllog.Page) (*reading, error) {
 		result.verdict = otherLanguage
 	}
 	result.document = &Document{
-		ID: p.Visit.Stored.ResponseID, URL: p.URL, Date: p.Time, Title: text.Title, Language: text.Language, Text: text.Text,
+		ID: p.Visit.Stored.ResponseID, URL: p.URL, Date: p.Time.Truncate(time.Second), Title: text.Title, Language: text.Language, Text: text.Text,
 		Status: *p.Status, MediaType: p.MediaType, Hop: p.Hop, Score: p.Score, DuplicateOf: p.DuplicateOf,
 		Truncated: p.Truncated, Noindex: p.Noindex, OptOuts: result.optOuts.String(), Digest: p.Digest,
 	}

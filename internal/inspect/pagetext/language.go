@@ -13,6 +13,8 @@ const (
 	languageSample = 4000
 	// shortText is the length below which a doubtful verdict gives way to the page's own word.
 	shortText = 300
+	// fewWords is the length below which a doubtful verdict is no better than none.
+	fewWords = 50
 )
 
 // detectLanguage trusts the text over the declared tag, which is often a template's default.
@@ -23,6 +25,9 @@ func detectLanguage(text, declared string) string {
 	verdict := whatlanggo.Detect(sample(text))
 	if code, ok := LanguageCode(declared); ok && len(text) < shortText && !verdict.IsReliable() {
 		return code
+	}
+	if len(text) < fewWords && !verdict.IsReliable() {
+		return ""
 	}
 	return verdict.Lang.Iso6391()
 }

@@ -103,13 +103,18 @@ func textOf(root *html.Node, extent Extent) string {
 }
 
 // mainContent returns a copy of the part of the tree that matters or, if none stands out, the tree.
+// Readability shuns links, so of a table of contents it would keep only a heading or a notice.
 func mainContent(root *html.Node) *html.Node {
+	const leastArticle, leastShare = 250, 10 // bytes, or else a tenth of the text
 	finder := readability.NewParser()
 	finder.MaxElemsToParse = maxElements
 	finder.DisableJSONLD = true
 	finder.Logger = slog.New(slog.DiscardHandler)
 	article, err := finder.ParseDocument(root, nil)
 	if err != nil || article.Node == nil {
+		return root
+	}
+	if length := len(render.InnerText(article.Node)); length < leastArticle && length*leastShare < len(render.InnerText(root)) {
 		return root
 	}
 	return article.Node

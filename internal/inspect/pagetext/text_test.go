@@ -28,6 +28,14 @@ func TestMainContentAndAllText(t *testing.T) {
 	}
 }
 
+func TestAPageOfLinksGivesThemAndNotItsFooter(t *testing.T) {
+	r := response("text/html", `<h1>Contents</h1><ul>`+strings.Repeat("<li><a href=/c>A chapter of the book</a>", 30)+
+		`</ul><div class="footer">`+strings.Repeat("Copyright belongs to the authors, who reserve every right. ", 10)+`</div>`)
+	if got := Extract(r, Main).Text; strings.Count(got, "A chapter") != 30 || strings.Contains(got, "Copyright") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAwkwardPages(t *testing.T) {
 	for _, c := range []struct{ contentType, body, want string }{
 		{"text/html", "<h1>Tides</h1>High at noon", "Tides\nHigh at noon"},
@@ -55,8 +63,9 @@ func TestLanguages(t *testing.T) {
 		`<html lang=en><p>Die Fähre verließ den Hafen im Morgengrauen, und die Möwen folgten ihr noch lange auf das offene Meer hinaus.`: "de",
 		`<p>Le bateau a quitté le port à l'aube, et les mouettes l'ont suivi longtemps vers le large.`:                                   "fr",
 		`<meta charset=utf-8><p>请先运行 apt-get install sidecrawl 命令，然后打开配置文件并填写联系方式。`:                                                      "zh",
-		`<html lang=pt-BR><p>Menu`: "pt",
-		`<p>12 345`:                "",
+		`<html lang=pt-BR><p>Menu`:      "pt",
+		`<p>Part IV. Client Interfaces`: "",
+		`<p>12 345`:                     "",
 	} {
 		if got := Extract(response("text/html; charset=utf-8", body), Main).Language; got != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)

@@ -44,7 +44,13 @@ func isFurniture(n *html.Node) bool {
 		return true
 	}
 	isMasthead := n.DataAtom == atom.Header && n.Parent.DataAtom == atom.Body
-	return n.DataAtom == atom.Nav || n.DataAtom == atom.Footer || isMasthead
+	return n.DataAtom == atom.Nav || n.DataAtom == atom.Footer || isMasthead || isNamedFooter(n)
+}
+
+func isNamedFooter(n *html.Node) bool {
+	id, _ := attribute(n, "id")
+	class, _ := attribute(n, "class")
+	return id == "footer" || class == "footer"
 }
 
 // endBlocks puts an empty block after each block. The renderer breaks a line only where
