@@ -51,9 +51,12 @@ func IsText(mediaType string) bool {
 	return mediaType == "text/html" || mediaType == "application/xhtml+xml" || mediaType == "text/plain"
 }
 
-// maxElements bounds the pages in which the main content is sought, since the search
-// copies the tree several times. A larger page gives all its text.
-const maxElements = 100_000
+// These bound the pages in which the main content is sought. The search copies the tree
+// several times, and reads each text once for every element around it.
+const (
+	maxElements = 100_000
+	maxWeight   = 50_000_000 // about a second's work
+)
 
 // Extract returns the text of a response whose media type [IsText]. It is safe for concurrent use.
 func Extract(r parser.Response, extent Extent) (t Text) {
@@ -106,6 +109,9 @@ func textOf(root *html.Node, extent Extent) string {
 // Readability shuns links, so of a table of contents it would keep only a heading or a notice.
 func mainContent(root *html.Node) *html.Node {
 	const leastArticle, leastShare = 250, 10 // bytes, or else a tenth of the text
+	if weight(root, 0) > maxWeight {
+		return root
+	}
 	finder := readability.NewParser()
 	finder.MaxElemsToParse = maxElements
 	finder.DisableJSONLD = true

@@ -75,6 +75,15 @@ func isBlock(name atom.Atom) bool {
 	return false
 }
 
+// weight adds up the bytes of a tree, each as often as it lies deep.
+func weight(n *html.Node, depth int) int {
+	sum := len(n.Data) * depth
+	for child := range n.ChildNodes() {
+		sum += weight(child, depth+1)
+	}
+	return sum
+}
+
 func titleOf(root *html.Node) string {
 	for n := range root.Descendants() {
 		if n.DataAtom == atom.Title && n.Namespace == "" && n.FirstChild != nil {
