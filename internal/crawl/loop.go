@@ -67,6 +67,7 @@ func newLoop(l *ledger.Ledger, p *Prepared, options Options) (*loop, error) {
 	}
 	network := p.network
 	lp.connections, network.MaxIdle = shareSockets(p.Config.Network.Connections, openFileLimit())
+	network.TempDir = folder.Dir(p.Config.Output).State() // the system's may be in memory
 	network.Dial = options.Dial
 	network.Lookup = options.Lookup
 	lp.client = fetcher.New(network)

@@ -28,6 +28,8 @@ type Task struct {
 	capture archive.Capture // less the body
 	records *bytes.Buffer
 	buffers *sync.Pool
+	results *results // if it has been admitted
+	weight  int64
 }
 
 // WasSent reports whether a request left this machine.
@@ -43,6 +45,7 @@ func (t *Task) Records() []byte {
 
 // Release gives the task's memory back. Its records must not be used again.
 func (t *Task) Release() {
+	t.results.release(t)
 	if t.records != nil && t.records.Cap() <= 256<<10 {
 		t.buffers.Put(t.records)
 	}

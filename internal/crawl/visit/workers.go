@@ -32,6 +32,7 @@ type Workers struct {
 	ended      chan struct{}
 	idle       chan *Task
 	processors *pool
+	results    *results
 	composer   *archive.Composer
 	buffers    sync.Pool
 	running    sync.WaitGroup
@@ -42,7 +43,7 @@ func NewWorkers(options Options) *Workers {
 	return &Workers{
 		Done: make(chan *Task, 64), Sent: make(chan string),
 		options: options, ended: make(chan struct{}), idle: make(chan *Task),
-		processors: newPool(options.Config, options.Phrases), composer: archive.NewComposer(),
+		processors: newPool(options.Config, options.Phrases), results: newResults(), composer: archive.NewComposer(),
 	}
 }
 
@@ -141,4 +142,5 @@ func (w *Workers) fetch(t *Task) {
 	t.buffers = &w.buffers
 	p.composer.Compose(t.records, v, t.capture)
 	t.capture.Response = bytes.Clone(t.capture.Response[:t.capture.HeaderLen])
+	w.results.admit(t)
 }

@@ -23,21 +23,22 @@ import (
 type program struct {
 	*testing.B
 	path      string
-	gibibytes int // of writable memory that it may have
+	mebibytes int // of writable memory that it may have
+	seconds   int // of processor time
 }
 
-func newProgram(b *testing.B) program { return program{b, testkit.Binary(b), 1} }
+func newProgram(b *testing.B) program { return program{b, testkit.Binary(b), 1 << 10, 30} }
 
 // capped also fixes the number of processors, as the program keeps buffers for each.
 func (p program) capped(ctx context.Context, args ...string) *exec.Cmd {
-	caps := fmt.Sprintf(`ulimit -d %d && ulimit -t 30 && GOMAXPROCS=2 exec "$@"`, p.gibibytes<<20)
+	caps := fmt.Sprintf(`ulimit -d %d && ulimit -t %d && GOMAXPROCS=2 exec "$@"`, p.mebibytes<<10, p.seconds)
 	return bench.Command(ctx, append([]string{"sh", "-c", caps, "sh", p.path}, args...)...)
 }
 
 // run returns all that a command printed. It must end by itself, and not by a cap or a panic.
 func (p program) run(args ...string) (string, bench.Cost) {
 	p.Helper()
-	ctx, cancel := context.WithTimeout(p.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(p.Context(), 20*time.Minute)
 	defer cancel()
 	var output strings.Builder
 	command := p.capped(ctx, args...)

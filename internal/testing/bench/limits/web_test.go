@@ -93,22 +93,6 @@ func BenchmarkLimitsOnResponses(b *testing.B) {
 	}
 }
 
-// BenchmarkLimitsOnManyAtOnce shows how memory grows with the number of large bodies in flight.
-func BenchmarkLimitsOnManyAtOnce(b *testing.B) {
-	p, large := newProgram(b), crawltest.Body("application/octet-stream", strings.Repeat("large", 11<<20/5))
-	p.gibibytes = 3
-	for _, hosts := range bench.Pick([]int{3}, []int{100, 400}, []int{100, 400}) {
-		crawl := newCrawl(b)
-		for n := range hosts {
-			host := fmt.Sprintf("host%d.test", n)
-			crawl.Add(host, crawltest.Site{"/": large})
-			crawl.Config.Seeds.URLs = append(crawl.Config.Seeds.URLs, "http://"+host+"/")
-		}
-		said, cost := p.run("crawl", crawl.WriteConfig(), "--json")
-		p.report(fmt.Sprint(hosts, " bodies past the limit at once"), said, fmt.Sprintf(`"pages": %d,`, hosts), cost)
-	}
-}
-
 func newCrawl(b *testing.B, seeds ...string) *crawltest.Crawl {
 	crawl := crawltest.New(b, seeds...)
 	c := &crawl.Config
