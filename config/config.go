@@ -86,6 +86,7 @@ type Focus struct {
 // Traps tunes the guards against endless and worthless URL spaces.
 type Traps struct {
 	Enabled    bool     `toml:"enabled"`
+	Learn      bool     `toml:"learn"`
 	Allow      []string `toml:"allow"`
 	SiteBudget int64    `toml:"site_budget"`
 }
@@ -128,7 +129,7 @@ func Default() Config {
 		Scope:      Scope{MaxHops: 2, Within: "anywhere"},
 		Politeness: Politeness{HostDelay: Duration{2 * time.Second}, IPDelay: Duration{250 * time.Millisecond}, LatencyFactor: 3, MaxWait: Duration{5 * time.Minute}},
 		Discovery:  Discovery{Sitemaps: true, Feeds: true},
-		Traps:      Traps{Enabled: true, SiteBudget: 10_000},
+		Traps:      Traps{Enabled: true, Learn: true, SiteBudget: 10_000},
 		Refresh:    Refresh{Order: "longevity", Share: 0.5, MinInterval: Duration{time.Hour}, MaxInterval: Duration{30 * 24 * time.Hour}},
 		Network:    Network{Connections: 2048, Timeout: Duration{30 * time.Second}, Retries: 3, MaxBody: 10 << 20},
 		Archive:    Archive{FileSize: 1e9},

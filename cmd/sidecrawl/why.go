@@ -41,6 +41,9 @@ func describeWhy(out lines, w api.Why) {
 	if w.Score != nil {
 		out.add("Score", "%s", w.Score)
 	}
+	if p := w.Pattern; p != nil {
+		out.add("Pattern", "%s (%s): %s", p.Name, p.Rule, p.Evidence)
+	}
 	if w.Robots != nil {
 		out.add("robots.txt", "%s", w.Robots)
 	}

@@ -8,7 +8,7 @@ import (
 
 const (
 	checkpointEvery = 10 * time.Second
-	// savePhrasesEvery bounds what a kill makes the yield guard forget. Its verdicts are
+	// savePhrasesEvery bounds what a kill makes the guard against traps forget. Its verdicts are
 	// in the journal; all it can lose is that some text is no longer new.
 	savePhrasesEvery = 5 * time.Minute
 )

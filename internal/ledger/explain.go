@@ -42,14 +42,14 @@ func (w *View) Explain(u parser.URL, referrers []parser.URL, now time.Time) Expl
 	case frontier.Unknown:
 		return w.explainAbsence(u, referrers)
 	case frontier.Queued, frontier.Due:
-		e.Refusal = w.rules.refuse(u, e.Label, e.purpose(), w.hosts.Get(u.Host()).Addr)
+		e.Refusal = w.rules.refuse(u, e.Label, provenance{Purpose: e.purpose()}, w.hosts.Get(u.Host()).Addr)
 		if origin := w.robots.Origin(u.Origin()); e.Refusal.Rule == "" && origin.Entry != 0 && w.robots.IsCurrent(origin, now) {
 			e.Refusal = w.robots.Refusal(u)
 		}
 	case frontier.Done:
 		e.Refusal = w.rules.checkScope(u, e.Label.Hop, page.Purpose, w.hosts.Get(u.Host()).Addr)
 	case frontier.Excluded:
-		e.Refusal = w.rules.refuse(u, e.Label, e.purpose(), w.hosts.Get(u.Host()).Addr)
+		e.Refusal = w.rules.refuse(u, e.Label, provenance{Purpose: e.purpose()}, w.hosts.Get(u.Host()).Addr)
 	}
 	if isOut := e.Label.State == frontier.Excluded || e.Label.State == frontier.Failed; isOut && e.Refusal.Rule == "" && len(page.Visits) > 0 {
 		last := w.Visit(page.LastVisit())
@@ -184,7 +184,7 @@ func (w *View) explainAbsence(u parser.URL, referrers []parser.URL) (e Explanati
 		}
 	}
 	if best.from == nil {
-		e.Refusal = w.rules.refuse(u, frontier.Label{Hop: uint8(min(1, w.rules.Scope.MaxHops))}, journal.Page, netip.Addr{})
+		e.Refusal = w.rules.refuse(u, frontier.Label{Hop: uint8(min(1, w.rules.Scope.MaxHops))}, provenance{}, netip.Addr{})
 		return e
 	}
 	e = w.trace(best.from.URL) // whose hop may have fallen since its visit
@@ -193,7 +193,7 @@ func (w *View) explainAbsence(u parser.URL, referrers []parser.URL) (e Explanati
 	e.Chain = append(e.Chain, Step{URL: u, Hop: best.offer.Hop, Via: best.link.Kind.String(), Text: best.link.Text})
 	e.Refusal = best.refusal
 	if e.Refusal.Rule == "" {
-		e.Refusal = w.rules.refuse(u, e.Label, best.offer.Purpose, netip.Addr{})
+		e.Refusal = w.rules.refuse(u, e.Label, best.offer.provenance, netip.Addr{})
 	}
 	return e
 }

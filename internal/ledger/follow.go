@@ -6,7 +6,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
@@ -57,8 +56,7 @@ func (d *Discovery) offerLinks(closer []parser.URL, v *journal.Visit, source int
 	host := v.URL.Host()
 	site := d.sites.Of(host)
 	own := order.ScoreOf(label)
-	_, isRedirect := v.Redirect()
-	isBarren := trap.IsBarren(v) || isRedirect && own.IsSuspect
+	doubt := suspicionOf(v, label)
 	rank := d.queue.order.Share(v, own)
 
 	for i := range links {
@@ -76,8 +74,10 @@ func (d *Discovery) offerLinks(closer []parser.URL, v *journal.Visit, source int
 		o.Rank = rank
 		o.Features = focus.FeaturesOf(v, i-announced)
 		if to := o.URL.Host(); to == host || d.sites.Of(to) == site {
-			o.IsSuspect = isBarren
+			o.IsSuspect = doubt.covers(i - announced)
+			o.IsOnBarren = doubt.isBarren && o.IsSuspect
 		} else {
+			o.IsOnBarren = false
 			if o.IsNew {
 				o.Referrer = xxh3.HashString(site)
 			}
@@ -116,17 +116,6 @@ func (d *Discovery) followedFrom(v *journal.Visit, hop uint8) iter.Seq2[frontier
 			}
 			item := d.rules.item(o.URL, o.provenance)
 			if !yield(item, d.queue.Label(item.Key)) {
-				return
-			}
-		}
-	}
-}
-
-// newLinks yields those of them that the crawl does not know.
-func (d *Discovery) newLinks(v *journal.Visit, hop uint8) iter.Seq[parser.URL] {
-	return func(yield func(parser.URL) bool) {
-		for item, label := range d.followedFrom(v, hop) {
-			if label.State == frontier.Unknown && !yield(item.URL) {
 				return
 			}
 		}

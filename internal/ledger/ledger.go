@@ -102,7 +102,6 @@ func assemble(log *Log) *Ledger {
 		Identity: &c.Identity, Network: &c.Network, Expiry: &p.totals.Expiry, Hosts: p.hosts, VisitAt: log.Visit,
 		IsRemote: func(from, to string) bool { return p.router.IsRemote(from, to) },
 	})
-	p.guard = trap.NewGuard(db, &c.Traps, p.isNewHost)
 	p.duplicates = duplicate.NewIndex(db, log.Visit)
 	p.learner = focus.NewLearner(db, &c.Focus)
 	p.tracker = refresh.NewTracker(&c.Refresh, &p.totals.Counters, p.pages)
@@ -110,15 +109,11 @@ func assemble(log *Log) *Ledger {
 
 	l.Budget = budget.NewAccount(&c.Scope, p.spending)
 	l.discovery = &Discovery{parts: p, visitAt: log.Visit}
+	p.guard = trap.NewGuard(db, &c.Traps, l.discovery)
 	l.Planner = &Planner{parts: p, rounds: map[line]*round{}, visitAt: log.Visit, budget: l.Budget}
 	l.View = &View{parts: p, log: log, planner: l.Planner, budget: l.Budget}
 	p.rules = rules{steering: &p.totals.Steering, guard: p.guard, seeds: l.View.Seeds, moves: scope.NewMoves(db), fail: log.Fail}
 	return l
-}
-
-// isNewHost reports whether nothing has been asked of a host, or queued for it.
-func (p *parts) isNewHost(host string) bool {
-	return p.queue.Waiting(host) == 0 && p.hosts.Get(host).LastEnd.IsZero()
 }
 
 func (p *parts) spending(now time.Time) budget.Spending {

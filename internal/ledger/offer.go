@@ -26,7 +26,7 @@ type offer struct {
 	Hop       uint8
 	IsRetry   bool // even if the URL has failed
 	IsNew     bool // the link is being counted for the first time
-	IsSuspect bool // it is on a barren page of the same site
+	IsSuspect bool // as [pattern.Link] means it
 	Rank      float64
 	Referrer  uint64 // the hash of the linking site, if that is another
 
@@ -77,10 +77,15 @@ func (d *Discovery) admit(item frontier.Item, old frontier.Label, o *offer) bool
 	}
 	score := d.rescore(old, item.Key, o)
 	label.Score = score.Pack()
-	if match := d.rules.judge(o.URL, label); match.Verdict == trap.Stop {
+	isKept := old.State == frontier.Excluded && d.guard.Keeps(item.Key)
+	hasBetterClaim := o.IsRetry || label.Hop < old.Hop || score.IsSuspect != order.ScoreOf(old).IsSuspect
+	if isKept && !hasBetterClaim {
+		return false
+	}
+	if match := d.rules.judge(o.URL, label, o.provenance, false); match.Verdict == trap.Stop {
 		label.State = frontier.Excluded
 		if old.State != frontier.Excluded {
-			d.recordTrap(o.URL, match)
+			d.recordTrap(item, match)
 			increment(&d.totals.Skipped, trapRule)
 		}
 		if label != old {
@@ -89,9 +94,12 @@ func (d *Discovery) admit(item frontier.Item, old frontier.Label, o *offer) bool
 		return false
 	}
 
+	if isKept {
+		d.release(item.Key)
+	}
 	if label.Hop == 0 && o.Purpose == journal.Page {
 		d.queue.wake(d.guard.NoteSeed(o.URL)...)
-	} else if score.IsSuspect && d.isNewHost(o.URL.Host()) {
+	} else if score.IsSuspect && o.IsOnBarren && d.IsNewHost(o.URL.Host()) {
 		d.guard.NoteNewHost(o.URL.Host())
 	}
 	d.totals.InLinksWaiting += inLinksOf(label)
@@ -165,11 +173,5 @@ func (d *Discovery) makeDue(page *pages.Page, band uint8) {
 	label.State = frontier.Due
 	if d.queue.Push(item, label, 0) {
 		d.queue.wake(page.URL.Host())
-	}
-}
-
-func (d *Discovery) recordTrap(u parser.URL, match trap.Match) {
-	if d.guard.Record(u, match, d.totals.Last) {
-		d.totals.Traps++
 	}
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/base/wire"
+	"github.com/sidecrawl/sidecrawl/internal/filter/pattern"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
-	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/budget"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/cookie"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
@@ -69,7 +69,7 @@ func (p *Planner) next(host string, addr netip.Addr, now time.Time) (*Job, scope
 	found := unpackProvenance(item.Provenance)
 	job := &Job{Visit: found.visit(item.URL, label.Hop)}
 	job.Visit.IsProbe = isProbe
-	if refusal := p.rules.refuse(item.URL, label, found.Purpose, addr); refusal.Rule != "" {
+	if refusal := p.rules.refuse(item.URL, label, found, addr); refusal.Rule != "" {
 		return job, refusal
 	}
 	if isGivenUp {
@@ -216,8 +216,8 @@ func (p *Planner) hasPagesQueued(host string) bool {
 // presentBand is the band of a URL in the light of what has been learnt since it was queued.
 func (p *Planner) presentBand(item frontier.Item, label frontier.Label) uint8 {
 	const slack = 6 // bands; an order that learns moves a little with every page
-	if p.rules.judge(item.URL, label).Verdict == trap.Demote {
-		return DemotedBand
+	if match := p.rules.judge(item.URL, label, unpackProvenance(item.Provenance), true); match.Standing != pattern.Open {
+		return doubtedBand + uint8(match.Standing)
 	}
 	if isListing(unpackProvenance(item.Provenance).Purpose) {
 		return p.queue.place(item, label)

@@ -8,16 +8,18 @@ import (
 
 // provenance is what a queued URL remembers of how it was found.
 type provenance struct {
-	Purpose   journal.Purpose // never Asset, which the hop tells
-	Chain     uint8
-	Fallback  uint8
-	Features  focus.Features
-	IsExample bool
-	IsListed  bool // by a sitemap or feed, which is no link
+	Purpose    journal.Purpose // never Asset, which the hop tells
+	Chain      uint8
+	Fallback   uint8
+	Features   focus.Features
+	IsExample  bool
+	IsOnBarren bool // it was found on a page of its site that had nothing new
+	IsListed   bool // by a sitemap or feed, which is no link
 }
 
 func provenanceOf(v *journal.Visit) provenance {
 	p := provenance{Purpose: v.Purpose, Chain: v.Chain, Fallback: v.Fallback, Features: focus.Features(v.Features), IsExample: v.IsExample}
+	p.IsOnBarren = v.IsOnBarren
 	if p.Purpose == journal.Asset {
 		p.Purpose = journal.Page
 	}
@@ -27,6 +29,7 @@ func provenanceOf(v *journal.Visit) provenance {
 // visit returns what is known beforehand of a visit to u at a hop.
 func (p provenance) visit(u parser.URL, hop uint8) journal.Visit {
 	v := journal.Visit{URL: u, Purpose: p.Purpose, Hop: hop, Chain: p.Chain, Fallback: p.Fallback, Features: uint8(p.Features), IsExample: p.IsExample}
+	v.IsOnBarren = p.IsOnBarren
 	if hop == AssetHop {
 		v.Purpose = journal.Asset
 	}
@@ -41,16 +44,20 @@ func (p provenance) pack() uint32 {
 	if p.IsListed {
 		packed |= 1 << 26
 	}
+	if p.IsOnBarren {
+		packed |= 1 << 27
+	}
 	return packed
 }
 
 func unpackProvenance(packed uint32) provenance {
 	return provenance{
-		Purpose:   journal.Purpose(packed & 7),
-		Fallback:  uint8(packed >> 3 & 7),
-		Chain:     uint8(packed >> 6 & 15),
-		Features:  focus.Features(packed >> 10 & 127),
-		IsExample: packed>>17&1 != 0,
-		IsListed:  packed>>26&1 != 0,
+		Purpose:    journal.Purpose(packed & 7),
+		Fallback:   uint8(packed >> 3 & 7),
+		Chain:      uint8(packed >> 6 & 15),
+		Features:   focus.Features(packed >> 10 & 127),
+		IsExample:  packed>>17&1 != 0,
+		IsOnBarren: packed>>27&1 != 0,
+		IsListed:   packed>>26&1 != 0,
 	}
 }

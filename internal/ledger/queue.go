@@ -18,7 +18,7 @@ const (
 	// pages, so that one is read only when its host has run short.
 	ListingBand  = 203
 	listingBands = 7
-	// DemotedBand holds suspects of a trap, and stands for the whole of a mirror.
+	// DemotedBand stands for the whole of a mirror.
 	DemotedBand = 250
 	restingBand = 255 // URLs that wait for another try after failures
 )

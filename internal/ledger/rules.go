@@ -12,12 +12,9 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/filter/urlkey"
-	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
-
-const trapRule = "trap"
 
 // rules is the config in force and the operator's commands, compiled. It says which URLs
 // are one, and which are kept out by anything but robots.txt.
@@ -90,13 +87,13 @@ func (r *rules) item(u parser.URL, p provenance) frontier.Item {
 }
 
 // refuse applies every rule to a URL. It changes nothing.
-func (r *rules) refuse(u parser.URL, label frontier.Label, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
-	if refusal := r.checkScope(u, label.Hop, purpose, addr); refusal.Rule != "" {
+func (r *rules) refuse(u parser.URL, label frontier.Label, found provenance, addr netip.Addr) scope.Refusal {
+	if refusal := r.checkScope(u, label.Hop, found.Purpose, addr); refusal.Rule != "" {
 		return refusal
 	}
 	match, isSpent := r.guard.CheckBudget(u)
 	if !isSpent || label.State != frontier.Queued || label.Hop == AssetHop {
-		match = r.judge(u, label)
+		match = r.judge(u, label, found, true)
 	}
 	if match.Verdict != trap.Stop {
 		return scope.Refusal{}
@@ -120,16 +117,4 @@ func (r *rules) checkScope(u parser.URL, hop uint8, purpose journal.Purpose, add
 		role = scope.Seed
 	}
 	return r.scope().Check(u, role, addr)
-}
-
-// judge puts a URL to the guard against traps, unless it is one that is spared.
-func (r *rules) judge(u parser.URL, label frontier.Label) trap.Match {
-	isSuspect := order.ScoreOf(label).IsSuspect
-	isAskedFor := label.Boosted || label.Hop == 0 && !isSuspect
-	isAsset := label.Hop == AssetHop
-	isRevisit := label.State == frontier.Due
-	if isAskedFor || isAsset || isRevisit {
-		return trap.Match{}
-	}
-	return r.guard.Judge(u, isSuspect)
 }

@@ -161,7 +161,7 @@ func (w *View) Turns(host string) (turns int64, budget string) {
 type Score struct {
 	InDegree int `json:"in_degree"` // pages that linked to it before its first visit, up to 63
 	order.Priority
-	Suspect bool `json:"suspect,omitempty"` // only pages with nothing new link to it
+	Suspect bool `json:"suspect,omitempty"` // no page with something new links to it in words of its own
 	Band    int  `json:"band"`              // lower goes first
 }
 

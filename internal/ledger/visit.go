@@ -127,10 +127,7 @@ func (l *Ledger) assess(v *journal.Visit, offset int64, page *pages.Page, label 
 		return nil
 	}
 	score := order.ScoreOf(label)
-	l.guard.Observe(v, score.IsSuspect, l.discovery.newLinks(v, label.Hop))
-	if match, isSpent := l.guard.CheckBudget(v.URL); isSpent {
-		l.discovery.recordTrap(v.URL, match)
-	}
+	l.discovery.observe(v, label)
 	l.findDuplicate(v, offset, page)
 	l.totals.countRelevance(v)
 	unread = l.learner.Learn(v)
@@ -158,7 +155,7 @@ func (l *Ledger) findDuplicate(v *journal.Visit, offset int64, page *pages.Page)
 func (l *Ledger) settle(v *journal.Visit, item frontier.Item, label frontier.Label, isAnswered bool) frontier.State {
 	switch v.Rule {
 	case trapRule:
-		l.discovery.recordTrap(v.URL, l.rules.judge(v.URL, label))
+		l.discovery.recordTrap(item, l.rules.judge(v.URL, label, provenanceOf(v), true))
 	case "":
 		l.hosts.NoteTurn(v.URL.Host(), l.rules.Refresh.Share, label.State == frontier.Due)
 	}

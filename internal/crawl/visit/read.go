@@ -90,6 +90,7 @@ func (p *processor) readPage(job *ledger.Job, response parser.Response) {
 	v.Links = page.Links
 	v.Title = page.Title
 	v.Noindex = page.Noindex
+	v.Canonical = page.Canonical
 	v.OptOuts = page.OptOuts
 	if page.TooManyLinks {
 		v.Detail = cmp.Or(v.Detail, "the links past the first 50,000, or past the limit on size, were left out")
@@ -130,8 +131,8 @@ func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser
 	p.text.ReadPage(page)
 	v.Text = p.text.Hash | 1
 	v.IsShell = parser.IsScriptShell(response, page)
-	if job.IsFirst && failure.IsAnswer(v) { // a part will be tried again, and must not meet itself
-		v.Sketch, v.IsBarren = p.text.Judge(p.phrases, v.URL, page.Links...)
+	if failure.IsAnswer(v) { // a part will be tried again, and must not meet itself
+		p.judgeText(job, page)
 	}
 	if job.Topic != nil {
 		v.Relevance = new(job.Topic.Relevance(page))
@@ -143,6 +144,24 @@ func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser
 	if job.WantsTerms {
 		v.Terms = focus.CountTerms(page.Text)
 	}
+}
+
+// judgeText holds a page against what its site has shown. Its text is judged only once.
+func (p *processor) judgeText(job *ledger.Job, page *parser.Page) {
+	v := &job.Visit
+	if job.IsFirst {
+		v.Sketch, v.IsBarren = p.text.Judge(p.phrases, v.URL, page.Links...)
+		switch {
+		case p.text.IsCopy(p.phrases, v.URL, page.Links):
+			v.IsBarren = true
+			v.Trace.Likeness = journal.Same
+		case v.IsBarren:
+			var hasOwnLine bool
+			v.Trace, hasOwnLine = p.text.Trace(p.phrases, v.URL, page)
+			v.IsBarren = !hasOwnLine
+		}
+	}
+	v.Routine = p.phrases.RoutineLinks(v.URL, page.Links, v.IsBarren)
 }
 
 func (p *processor) readRobots(v *journal.Visit, response parser.Response, decodeErr error) {

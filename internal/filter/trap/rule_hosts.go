@@ -1,21 +1,31 @@
 package trap
 
-// newHostsRule stops a site whose barren pages lead to ever more hosts, as a wildcard in DNS allows.
-type newHostsRule struct{ isNewHost func(host string) bool }
+const (
+	hostsRule = "sprouting-hosts"
+	mostHosts = 16
+)
 
-func (newHostsRule) Observe(page *Observation) {
-	if page.IsSuspect && isFertile(page.Visit) {
-		page.row.NewHosts = 0
+// newHostsRule stops a site whose barren pages lead to ever more hosts, as a wildcard in DNS allows.
+type newHostsRule struct{ crawl Crawl }
+
+func (newHostsRule) Observe(page *Observation) (reopened []string) {
+	hasNews := page.Visit.Text != 0 && !page.Visit.IsBarren
+	if !page.IsOnBarren || !hasNews {
+		return nil
 	}
+	if page.row.NewHosts >= mostHosts {
+		reopened = []string{hostsRule}
+	}
+	page.row.NewHosts = 0
+	return reopened
 }
 
 func (r newHostsRule) Judge(c Candidate) Match {
-	const name, most = "sprouting-hosts", 30
-	if c.IsSuspect && c.row.NewHosts >= most && r.isNewHost(c.URL.Host()) {
-		return Match{Verdict: Stop, Rule: name, Pattern: name, Patterns: []string{name}}
+	if c.IsOnBarren && c.row.NewHosts >= mostHosts && r.crawl.IsNewHost(c.URL.Host()) {
+		return Match{Verdict: Stop, Rule: hostsRule, Pattern: hostsRule, Patterns: []string{hostsRule}}
 	}
 	return Match{}
 }
 
-// NoteNewHost counts a host whose first URL is a suspect.
+// NoteNewHost counts a host whose first URL was found on a barren page.
 func (g *Guard) NoteNewHost(host string) { g.sites.Edit(g.siteNames.Of(host)).NewHosts++ }

@@ -3,7 +3,7 @@ package trap
 // urlRule stops a URL by its look alone.
 type urlRule struct{}
 
-func (urlRule) Observe(*Observation) {}
+func (urlRule) Observe(*Observation) (reopened []string) { return nil }
 
 func (urlRule) Judge(c Candidate) Match {
 	if rule := Check(c.URL); rule != "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sidecrawl/sidecrawl/internal/filter/pattern"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -23,9 +24,9 @@ type site struct {
 	Pages int64 `cbor:"1,keyasint,omitempty"` // and sitemaps and feeds
 	// Referrers has a bit set, chosen by hash, for each other site that links here.
 	Referrers [4]uint64 `cbor:"2,keyasint,omitzero"`
-	Yield     Yield     `cbor:"4,keyasint,omitempty"`
-	// NewHosts counts those that barren pages have led to since a suspect was fertile.
-	NewHosts int `cbor:"5,keyasint,omitempty"`
+	// NewHosts counts those that barren pages have led to since one of them led to something new.
+	NewHosts int          `cbor:"5,keyasint,omitempty"`
+	Learnt   pattern.Site `cbor:"6,keyasint,omitzero"` // 4 is taken
 }
 
 // referringSites estimates their number by linear counting.
@@ -65,8 +66,8 @@ func (g *Guard) release(name string) []string {
 	return slices.Collect(maps.Keys(hosts))
 }
 
-// budget is how many pages a site may have. Text that is always new defeats the yield
-// guard, but a farm of it cannot make the rest of the web link to it. The budget grows
+// budget is how many pages a site may have. Text that is always new defeats what a
+// site teaches, but a farm of it cannot make the rest of the web link to it. The budget grows
 // as the square root of the sites that do, so farms gain little by linking to each other.
 func (g *Guard) budget(name string, s *site) int64 {
 	referrers := s.referringSites()

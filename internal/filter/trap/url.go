@@ -12,8 +12,6 @@ const (
 	maxDepth      = 20
 	maxRepeats    = 3 // of one path segment, or one query parameter with its value
 	maxParameters = 40
-	// leastToken is the shortest segment of a path that is taken for an id, whatever its letters.
-	leastToken = 16
 )
 
 // Check names the rule by which u looks machine-grown, or returns "".
@@ -49,32 +47,5 @@ func repeats(s, separator string) bool {
 	return false
 }
 
-// WholeSite is the pattern that every URL has.
+// WholeSite is the pattern by which a site is held to its budget, or allowed.
 const WholeSite = "*"
-
-// Patterns returns the patterns that u has within its site, narrowest first. Hosts are
-// left out, so wildcard subdomains share them. /cal/2031/03?view=day has
-// /cal/*/*?view, *?view, /cal/*/*?* and *.
-func Patterns(u parser.URL) []string {
-	segments := strings.Split(u.Path(), "/")
-	for i, segment := range segments {
-		isName := i == len(segments)-1 && u.Query() == "" || i == len(segments)-2 && i > 1 && segments[i+1] == ""
-		if segment != "" && (isName || len(segment) >= leastToken || strings.ContainsAny(segment, "0123456789")) {
-			segments[i] = "*"
-		}
-	}
-	path := strings.Join(segments, "/")
-	if u.Query() == "" {
-		return []string{path, WholeSite}
-	}
-	names := strings.Split(u.Query(), "&")
-	for i, pair := range names {
-		names[i], _, _ = strings.Cut(pair, "=")
-		if strings.ContainsAny(names[i], "0123456789") {
-			names[i] = "n"
-		}
-	}
-	slices.Sort(names)
-	query := "?" + strings.Join(slices.Compact(names), "&")
-	return []string{path + query, "*" + query, path + "?*", WholeSite}
-}

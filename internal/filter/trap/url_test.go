@@ -30,17 +30,3 @@ func TestCheck(t *testing.T) {
 		}
 	}
 }
-
-func TestPatterns(t *testing.T) {
-	for target, want := range map[string]string{
-		"/":                     "/ *",
-		"/news/story.html":      "/news/* *",
-		"/news/2031/glaciers/":  "/news/*/*/ *",
-		"/cal/2031/03?view=day": "/cal/*/*?view *?view /cal/*/*?* *",
-		"/s?z=1&f7=2&f8=3&a":    "/s?a&n&z *?a&n&z /s?* *",
-	} {
-		if got := strings.Join(Patterns(parser.URL(origin+target)), " "); got != want {
-			t.Errorf("%s: %s, want %s", target, got, want)
-		}
-	}
-}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
+	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
@@ -38,8 +39,9 @@ type Why struct {
 	Chain           []Step         `json:"chain,omitempty"` // from the seed to the URL
 	Score           *Score         `json:"score,omitempty"` // nil if it was never queued
 	NearDuplicateOf parser.URL     `json:"near_duplicate_of,omitempty"`
-	Robots          *Robots        `json:"robots,omitempty"` // nil unless its robots.txt has been read
-	Visits          []Visit        `json:"visits,omitempty"` // the latest, oldest first
+	Pattern         *trap.Doubt    `json:"pattern,omitempty"` // nil unless its site has cast doubt on one of its patterns
+	Robots          *Robots        `json:"robots,omitempty"`  // nil unless its robots.txt has been read
+	Visits          []Visit        `json:"visits,omitempty"`  // the latest, oldest first
 	Next            *Next          `json:"next_visit,omitempty"`
 	SeeAlso         []parser.URL   `json:"see_also,omitempty"` // visited under the other scheme, or with or without www.
 }
@@ -150,7 +152,7 @@ func (q whyQuestion) answer(l *ledger.View, _ *Live, now time.Time) (first Why) 
 
 func whyOf(l *ledger.View, u parser.URL, referrers []parser.URL, now time.Time) Why {
 	e := l.Explain(u, referrers, now)
-	w := Why{URL: u, SeeAlso: visitedVariants(l, u)}
+	w := Why{URL: u, SeeAlso: visitedVariants(l, u), Pattern: l.Doubt(u)}
 	if e.Refusal.Rule != "" {
 		w.Refusal = &e.Refusal
 	}

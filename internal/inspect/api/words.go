@@ -96,7 +96,7 @@ func (s Score) String() string {
 		text += ", " + Percent(s.Promise) + " likely to be on the topic"
 	}
 	if s.Suspect {
-		text += ", linked only from pages with nothing new"
+		text += ", named by no link on a page with something new"
 	}
 	if s.Boosted {
 		text += ", boosted"

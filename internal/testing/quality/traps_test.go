@@ -162,7 +162,7 @@ func traps() map[string]pageFunc {
 }
 
 func TestTraps(t *testing.T) {
-	const limit = 200
+	const limit = 100
 	add, all := table(t, "trap\trequests\tstopped by"), traps()
 	check := func(t *testing.T, c *crawltest.Crawl, name, rule string) {
 		c.Config.Seeds.URLs = []string{"http://site.example/"}
@@ -329,7 +329,7 @@ func TestTrapsWithinARealSite(t *testing.T) {
 			c.Run()
 			all := c.Requested()
 			wasted := slices.DeleteFunc(slices.Clone(all), func(u string) bool { return strings.Contains(u, "/article/") })
-			if len(all)-len(wasted) != articles || len(wasted) > 200 {
+			if len(all)-len(wasted) != articles || len(wasted) > 100 {
 				t.Errorf("%d articles of %d, and %d requests in the trap", len(all)-len(wasted), articles, len(wasted))
 			}
 		})
@@ -345,7 +345,7 @@ func TestTrapsStayShutThroughRestartsAndRefreshes(t *testing.T) {
 			c.CutPowerAfter(15 * time.Second) // before the phrases were ever saved
 			pages := c.Run().Pages
 			c.Options.Refresh = &crawl.Refresh{All: true}
-			if status := c.Run(); pages > 200 || status.Pages != pages {
+			if status := c.Run(); pages > 100 || status.Pages != pages {
 				t.Errorf("%d pages, and %d after a refresh", pages, status.Pages)
 			}
 		})
