@@ -19,7 +19,9 @@ type processor struct {
 	composer  *archive.Composer
 	text      *shingle.Text
 	phrases   *shingle.Memory
-	isBloated bool
+
+	largeTurns chan struct{}
+	isLarge    bool // it has one of them
 }
 
 // pool lends out processors, the one last used first, since the core's caches still have it.
@@ -27,9 +29,10 @@ type processor struct {
 // There is one for each core, and a few to spare. Without those, a worker that is
 // preempted would leave all the others queueing, each with a response that grows cold.
 type pool struct {
-	config  *config.Config
-	phrases *shingle.Memory
-	lent    chan struct{}
+	config     *config.Config
+	phrases    *shingle.Memory
+	lent       chan struct{}
+	largeTurns chan struct{}
 
 	mu   sync.Mutex
 	idle []*processor
@@ -37,7 +40,7 @@ type pool struct {
 
 func newPool(c *config.Config, phrases *shingle.Memory) *pool {
 	const spare = 3
-	return &pool{config: c, phrases: phrases, lent: make(chan struct{}, runtime.GOMAXPROCS(0)+spare)}
+	return &pool{config: c, phrases: phrases, lent: make(chan struct{}, runtime.GOMAXPROCS(0)+spare), largeTurns: newLargeTurns()}
 }
 
 func (s *pool) take() (p *processor) {
@@ -49,13 +52,15 @@ func (s *pool) take() (p *processor) {
 		return p
 	}
 	return &processor{
-		config: s.config, phrases: s.phrases,
+		config: s.config, phrases: s.phrases, largeTurns: s.largeTurns,
 		extractor: parser.Extractor{Agent: s.config.Identity.Agent}, composer: archive.NewComposer(), text: shingle.NewText(),
 	}
 }
 
 func (s *pool) giveBack(p *processor) {
-	if !p.isBloated {
+	if p.isLarge {
+		<-s.largeTurns
+	} else {
 		s.mu.Lock()
 		s.idle = append(s.idle, p)
 		s.mu.Unlock()

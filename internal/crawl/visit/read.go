@@ -24,8 +24,6 @@ const (
 	maxExpansion = 4
 	// maxSitemap is the Sitemaps protocol's limit, packed or unpacked.
 	maxSitemap = 50 << 20
-	// A processor that has read a body of largeBody bytes holds too much memory to be kept.
-	largeBody = 2 << 20
 	// maxRemembered bounds each header value that is kept in the journal.
 	maxRemembered = 4096
 )
@@ -59,8 +57,7 @@ func (p *processor) read(job *ledger.Job, x *fetcher.Exchange) archive.Capture {
 	v.RetryAfter = retryAfter(x, v.End())
 	v.SetCookies = cookie.Lines(x.Header)
 
-	body, err := p.decoder.Decode(&wire.Response{Header: x.Header, Payload: x.Payload}, decodedLimit(v.Purpose, p.config))
-	p.isBloated = len(body) > largeBody
+	body, err := p.decode(x, decodedLimit(v.Purpose, p.config))
 	if err != nil {
 		v.Detail = err.Error()
 	}
