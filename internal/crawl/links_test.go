@@ -8,6 +8,7 @@ import (
 	"time"
 
 	ct "github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
+	"github.com/sidecrawl/sidecrawl/internal/testing/warctest"
 )
 
 const mill = "https://mill.example"
@@ -67,6 +68,26 @@ func TestInstantRefreshCostsNoHop(t *testing.T) {
 			t.Errorf("requested %v", got)
 		}
 	})
+}
+
+func TestBytesTellWhatASeedIs(t *testing.T) {
+	const page = mill + "/listed"
+	const sitemap = "<urlset><url><loc>" + page + "</loc></url></urlset>"
+	for name, seed := range map[string]http.HandlerFunc{
+		"a sitemap as text": ct.Text(sitemap),
+		"a sitemap as HTML": ct.Body("text/html", "Warning: no cache\n"+sitemap),
+		"a sitemap in gzip": ct.Body("application/gzip", string(warctest.Gzip(sitemap))),
+		"a list":            ct.Text(page + "\n"),
+		"a feed as HTML":    ct.Body("text/html", "<rss><channel><item><link>"+page+"</link></item></channel></rss>"),
+		"XHTML as XML":      ct.Body("text/xml", `<?xml version="1.0"?><html><body><a href="/listed"/></body></html>`),
+	} {
+		ct.Case(t, name, func(t *testing.T) {
+			c := ct.New(t, mill+"/seed.gz")
+			c.Add("mill.example", ct.Site{"/seed.gz": seed, "/listed": ct.Text(mill + "/only-named\n")})
+			c.Run()
+			c.WantRequested(mill+"/seed.gz", page)
+		})
+	}
 }
 
 func TestSeedThatHasMoved(t *testing.T) {

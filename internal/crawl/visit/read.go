@@ -77,12 +77,13 @@ func (p *processor) read(job *ledger.Job, x *fetcher.Exchange) archive.Capture {
 func (p *processor) readPage(job *ledger.Job, response parser.Response) {
 	var page parser.Page
 	v := &job.Visit
-	if p.isListing(v) {
+	format := response.Format()
+	if p.isListing(v, format) {
 		page = p.extractor.ExtractListing(response)
 		v.Modified = modifiedTimes(page.Links)
 	} else {
 		page = p.extractor.Extract(response)
-		p.readText(job, &page, response)
+		p.readText(job, &page, response, format)
 	}
 	v.Links = page.Links
 	v.Title = page.Title
@@ -95,14 +96,17 @@ func (p *processor) readPage(job *ledger.Job, response parser.Response) {
 }
 
 // isListing also takes in a sitemap or feed that was given as a seed or reached by an anchor.
-func (p *processor) isListing(v *journal.Visit) bool {
-	switch d := &p.config.Discovery; v.MediaType {
-	case "application/rss+xml", "application/atom+xml":
-		return d.Feeds && v.Purpose != journal.Asset
-	case "application/xml", "text/xml":
-		return d.Feeds && d.Sitemaps && v.Purpose != journal.Asset || v.Purpose == journal.Sitemap || v.Purpose == journal.Feed
+// Plain lines of URLs are a sitemap only as a seed: elsewhere they are as often a log or a blocklist.
+func (p *processor) isListing(v *journal.Visit, format parser.Format) bool {
+	switch discovery := &p.config.Discovery; {
+	case v.Purpose != journal.Page:
+		return v.Purpose == journal.Sitemap || v.Purpose == journal.Feed
+	case format == parser.FeedFormat:
+		return discovery.Feeds
+	case format == parser.SitemapFormat, format == parser.URLListFormat && v.Hop == 0:
+		return discovery.Sitemaps
 	}
-	return v.Purpose == journal.Sitemap || v.Purpose == journal.Feed
+	return false
 }
 
 func modifiedTimes(links []parser.Link) (seconds []int64) {
@@ -115,11 +119,11 @@ func modifiedTimes(links []parser.Link) (seconds []int64) {
 }
 
 // readText fingerprints a page's text, and scores it against the topic.
-func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser.Response) {
+func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser.Response, format parser.Format) {
 	v := &job.Visit
 	if v.MediaType == "text/plain" {
 		page.Text = response.Body
-	} else if v.MediaType != "text/html" && v.MediaType != "application/xhtml+xml" {
+	} else if format != parser.HTMLFormat && v.MediaType != "text/html" {
 		return
 	}
 	if v.Status != http.StatusOK || v.Purpose != journal.Page {
