@@ -1,12 +1,11 @@
 package main
 
 import (
-	"time"
-
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 )
 
 func checkCommand() *cobra.Command {
@@ -30,7 +29,7 @@ func checkCommand() *cobra.Command {
 			out.add("User-Agent", "%s", e.UserAgent)
 			out.add("Seeds", "%s", humanize.Comma(e.Seeds))
 			out.add("Pages", "roughly %s, in %s of WARC", humanize.Comma(e.Pages), humanize.Bytes(uint64(e.Bytes)))
-			out.add("Duration", "roughly %s, set by %s", time.Duration(e.Seconds)*time.Second, e.LimitedBy)
+			out.add("Duration", "%s to %s, set by %s", api.Span(float64(e.Shortest)), api.Span(float64(e.Longest)), e.LimitedBy)
 			out.add("Assuming", "%s", e.Assumptions)
 		})
 	}

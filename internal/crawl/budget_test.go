@@ -270,3 +270,22 @@ func TestTheGiantsSitemapsStayOffTheDisk(t *testing.T) {
 		}
 	})
 }
+
+func TestARunThatWillTakeOverADaySaysSoOnce(t *testing.T) {
+	for limit, want := range map[int64]int{0: 1, 1000: 0} {
+		ct.Case(t, fmt.Sprint(limit), func(t *testing.T) {
+			c := withSitemaps(t, "a.test") // of whose 4,000 pages only a hundred are queued at a time
+			c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, "http://small.test/")
+			c.Add("small.test", ct.Site{"/": ct.Page("/1", "/2")})
+			c.Config.Politeness.HostDelay.Duration = 30 * time.Second
+			c.Config.Scope.MaxPagesPerHost = limit
+			var log strings.Builder
+			c.Options.Log = &log
+			c.CutPowerAfter(6 * time.Minute)
+			said := log.String()
+			if strings.Count(said, "over a day") != want || strings.Count(said, "a.test needs 1d 9h") != want || strings.Contains(said, "small.test") {
+				t.Errorf("the run said:\n%s", said)
+			}
+		})
+	}
+}

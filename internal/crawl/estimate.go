@@ -2,70 +2,69 @@ package crawl
 
 import (
 	"fmt"
-	"math"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/estimate"
 )
 
-// Estimate is a guess at a crawl's size, made from its config alone.
+// Estimate is what can be said of a crawl from its config alone.
 type Estimate struct {
-	UserAgent   string `json:"user_agent"`
-	Seeds       int64  `json:"seeds"`
-	Pages       int64  `json:"pages"`
-	Bytes       int64  `json:"archived_bytes"`
-	Seconds     int64  `json:"seconds"`
-	LimitedBy   string `json:"limited_by"`
-	Assumptions string `json:"assumptions"`
+	UserAgent string `json:"user_agent"`
+	estimate.Estimate
 }
 
-// What an estimate assumes of the web. Real sites differ tenfold either way.
-const (
-	newOnHost    = 20  // links to new pages of its own host, on each page
-	newElsewhere = 2   // and of other hosts
-	hostSize     = 1e4 // pages
-	webSize      = 1e9
-	responseTime = 0.3 // seconds
-	pageBytes    = 25e3
-)
-
-// Estimate works out how long the busiest host takes, and how long all the
-// connections take, and reports the longer.
+// Estimate forecasts the crawl, as if it had not begun.
 func (p *Prepared) Estimate() Estimate {
-	c := &p.Config
-	seeds := float64(len(p.Listed))
-	if c.Seeds.CommonCrawl != nil {
-		seeds += float64(c.Seeds.CommonCrawl.Top)
+	seeds := len(p.Listed)
+	if cc := p.Config.Seeds.CommonCrawl; cc != nil {
+		seeds += cc.Top
 	}
-	limit := func(value float64, budget int64) float64 {
-		if budget > 0 {
-			return min(value, float64(budget))
-		}
-		return value
-	}
-	within := func(branching float64) float64 { // the pages within max_hops of one seed
-		return (math.Pow(branching, float64(c.Scope.MaxHops)+1) - 1) / (branching - 1)
-	}
-	perHost := limit(min(within(newOnHost), hostSize), c.Scope.MaxPagesPerHost)
-	reachable := seeds * perHost
-	if c.Scope.Within == "anywhere" {
-		reachable = min(reachable+seeds*(min(within(newOnHost+newElsewhere), webSize)-min(within(newOnHost), webSize)), webSize)
-		reachable = max(reachable, seeds*perHost)
-	}
-	pages := limit(limit(reachable, c.Scope.MaxPages), int64(math.Ceil(float64(c.Scope.MaxBytes)/pageBytes)))
-	perHost = min(perHost, math.Ceil(pages/max(seeds, 1)))
+	return Estimate{p.opening.UserAgent, estimate.Of(&p.Config, int64(seeds))}
+}
 
-	turn := responseTime + max(c.Politeness.HostDelay.Seconds(), c.Politeness.LatencyFactor*responseTime)
-	seconds := (perHost + 1) * turn
-	limitedBy := "the delay on each host"
-	if shared := pages * responseTime / float64(c.Network.Connections); shared > seconds {
-		seconds, limitedBy = shared, "network.connections"
+// lengthWatch tells the operator, once, that a run is going to be long.
+type lengthWatch struct {
+	next    time.Time
+	hasTold bool
+}
+
+// watchLength looks at the forecast now and then. That reads every host's row, so it is
+// kept to a small share of the time.
+func (lp *loop) watchLength(now time.Time) {
+	const long, lookEvery = 24 * time.Hour, 10 * time.Second
+	w := &lp.monitor.length
+	if w.hasTold || now.Before(w.next) || lp.options.Log == io.Discard {
+		return
 	}
-	if most := c.Scope.MaxDuration.Seconds(); most > 0 && most < seconds {
-		pages = pages * most / seconds
-		seconds = most
-		limitedBy = "scope.max_duration"
+	isFirst := w.next.IsZero()
+	w.next = now.Add(lookEvery)
+	if isFirst { // there is no pace to go by yet
+		return
 	}
-	return Estimate{
-		UserAgent: p.opening.UserAgent, Seeds: int64(seeds), Pages: int64(pages), Bytes: int64(pages * pageBytes),
-		Seconds: int64(math.Ceil(seconds)), LimitedBy: limitedBy,
-		Assumptions: fmt.Sprintf("each page links to %d new pages on its host and %d elsewhere, takes %g s and stores as %g kB", newOnHost, newElsewhere, responseTime, pageBytes/1e3),
+	o := api.OverviewOf(lp.ledger.View, lp.live(), now)
+	w.next = w.next.Add(200 * time.Since(now))
+	if o.SecondsLeft > long.Seconds() {
+		w.hasTold = true
+		lp.notify("%s", describeLength(o, long))
 	}
+}
+
+func describeLength(o api.Overview, long time.Duration) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "This crawl will take over a day: %s.\n", o.Forecast())
+	named := 0
+	for _, h := range o.LastHosts {
+		if h.SecondsLeft > long.Seconds() {
+			named++
+			fmt.Fprintf(&text, "  %s needs %s, at a pause of %s (%s)\n", h.Name, api.Span(h.SecondsLeft), api.Span(h.WaitSeconds), h.LimitedBy)
+		}
+	}
+	if named == 0 {
+		fmt.Fprintf(&text, "  No one host causes it: %s have work.\n", api.Count(int64(o.ActiveHosts), "host"))
+	}
+	text.WriteString("To end it sooner, set scope.max_pages_per_host or another budget and start it again, or block a host with sidecrawl control.")
+	return text.String()
 }

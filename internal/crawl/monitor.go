@@ -23,6 +23,7 @@ type monitor struct {
 	samples   []api.Sample
 	freeSpace int64
 	diskIsLow bool
+	length    lengthWatch
 	printed   time.Time
 	line      string // the last that was logged
 
@@ -44,6 +45,7 @@ func (lp *loop) observe(now time.Time) {
 	sample := api.Sample{Time: now, Pages: t.Pages, Requests: t.Requests, Bytes: t.Bytes, CPU: cpuTime(), Stalled: lp.checkpoints.stalled}
 	m.samples = append(m.samples[max(0, len(m.samples)+1-keptSamples):], sample)
 	lp.watchDisk()
+	lp.watchLength(now)
 
 	isTerminal := progress.IsTerminal(lp.options.Log)
 	if m.printed.IsZero() {
