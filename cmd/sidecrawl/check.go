@@ -6,15 +6,17 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/estimate"
 )
 
 func checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [CONFIG] [URL...]",
 		Short: "Validate a config and estimate the crawl's size and duration",
-		Long:  "Validate a config and the files it names, and estimate the crawl. Nothing is downloaded or requested.\n" + configHelp,
+		Long:  "Validate a config and the files it names, and estimate the crawl. Without --probe, nothing is downloaded or requested.\n" + configHelp,
 	}
 	load, asJSON := configFlags(command), jsonFlag(command)
+	probe := command.Flags().Bool("probe", false, "measure up to 20 seeds' sites first, with a few polite requests to each")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		c, err := load(args)
 		if err != nil {
@@ -24,7 +26,13 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printSummary(command, *asJSON, prepared.Estimate(), func(out lines, e crawl.Estimate) {
+		var sites []estimate.Site
+		if *probe {
+			if sites, err = prepared.Probe(command.Context(), crawl.Options{}); err != nil {
+				return err
+			}
+		}
+		return printSummary(command, *asJSON, prepared.Estimate(sites...), func(out lines, e crawl.Estimate) {
 			out.add("Config", "valid")
 			out.add("User-Agent", "%s", e.UserAgent)
 			out.add("Seeds", "%s", humanize.Comma(e.Seeds))

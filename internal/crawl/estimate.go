@@ -16,13 +16,13 @@ type Estimate struct {
 	estimate.Estimate
 }
 
-// Estimate forecasts the crawl, as if it had not begun.
-func (p *Prepared) Estimate() Estimate {
+// Estimate forecasts the crawl, as if it had not begun. sites are those of a [Prepared.Probe], if there was one.
+func (p *Prepared) Estimate(sites ...estimate.Site) Estimate {
 	seeds := len(p.Listed)
 	if cc := p.Config.Seeds.CommonCrawl; cc != nil {
 		seeds += cc.Top
 	}
-	return Estimate{p.opening.UserAgent, estimate.Of(&p.Config, int64(seeds))}
+	return Estimate{p.opening.UserAgent, estimate.Of(&p.Config, int64(seeds), sites...)}
 }
 
 // lengthWatch tells the operator, once, that a run is going to be long.

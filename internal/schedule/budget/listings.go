@@ -112,4 +112,10 @@ func (l *Listings) Unread(host string) int64 {
 	return max(row.InRobots+row.Indexed-row.Indexes-row.Sitemaps, 0) * (row.Listed / row.Sitemaps)
 }
 
+// Listed returns about how many pages all of a host's sitemaps list, and whether any of its own has been read.
+func (l *Listings) Listed(host string) (pages int64, isKnown bool) {
+	row := l.rows.Get(host)
+	return row.Listed + l.Unread(host), row.Sitemaps > 0 && row.Lists == ""
+}
+
 func allowsListing(requested, pages int64) bool { return pages == 0 || requested-spareListings < pages }

@@ -1,4 +1,5 @@
-// Package estimate forecasts a crawl from its config alone, by a model of the web.
+// Package estimate forecasts a crawl from its config, by a model of the web and, if they
+// have been measured, its seeds' sites.
 //
 // Hosts are served side by side, each at the pace of its delay. So a crawl lasts until a
 // budget is spent or else until its slowest large host is done, however small the rest are.
@@ -26,9 +27,11 @@ type Estimate struct {
 // spread is the ratio of the ends of an estimate's range.
 const spread = 10
 
-// Of returns the forecast for a valid config with so many seeds.
-func Of(c *config.Config, seeds int64) Estimate {
+// Of returns the forecast for a valid config with so many seeds. If sites are given,
+// they are those of all the seeds.
+func Of(c *config.Config, seeds int64, sites ...Site) Estimate {
 	m := newModel(c, float64(max(seeds, 1)))
+	m.useSites(sites)
 	pages, seconds, limitedBy := m.whole()
 	if budget, key := m.pageBudget(); budget < pages {
 		pages = budget
@@ -67,8 +70,11 @@ func (m *model) pageBudget() (pages float64, key string) {
 func (m *model) assumptions() string {
 	text := fmt.Sprintf("pages of %g kB with %d links on their host and links to %d others; a few hosts that are dead, slow or ask for %d s between requests",
 		pageBytes/1e3, ownLinks, otherHosts, crawlDelay)
-	if m.readsSitemaps {
-		text += fmt.Sprintf("; a sitemap of %d URLs among the seeds. Small sites end sooner", fullSitemap)
+	switch {
+	case m.measured > 0:
+		return "the seeds' sitemaps, links and delays as measured; elsewhere, " + text
+	case m.readsSitemaps:
+		return text + fmt.Sprintf("; a sitemap of %d URLs among the seeds. Small sites end sooner: --probe measures up to 20", fullSitemap)
 	}
 	return text
 }

@@ -43,6 +43,7 @@ type ring struct {
 	hosts float64
 	pages float64 // within reach, on each
 	start float64 // when the first of those arrives, in seconds
+	turn  float64 // the seconds from each to the next
 }
 
 type model struct {
@@ -51,6 +52,9 @@ type model struct {
 	rings         []ring
 	largest       float64 // the pages within reach on the largest host
 	busyHosts     float64 // hosts with more than a page or two within reach
+
+	measured       float64 // the seconds that the slowest seed's host takes; 0 if none was measured
+	hasMeasuredAll bool    // no other host can be the largest
 }
 
 func newModel(c *config.Config, seeds float64) *model {
@@ -59,7 +63,7 @@ func newModel(c *config.Config, seeds float64) *model {
 	hosts := seeds
 	for hop := 0; hop <= min(hops, farthest) && hosts > 0; hop++ {
 		start := float64(hop+1) * (m.turn(0) + responseTime) // robots.txt, a delay and a page
-		m.rings = append(m.rings, ring{hosts: hosts, pages: m.capped(m.usualReach(hops - hop)), start: start})
+		m.rings = append(m.rings, ring{hosts: hosts, pages: m.capped(m.usualReach(hops - hop)), start: start, turn: m.turn(0)})
 		if hop < hops {
 			m.busyHosts += hosts
 		}
@@ -143,7 +147,10 @@ func (m *model) whole() (pages, seconds float64, limitedBy string) {
 	pages = min(max(pages, m.largest), webPages)
 
 	slowest := m.turn(0) + chanceOfAny(slowShare, m.busyHosts)*(m.turn(crawlDelay)-m.turn(0))
-	seconds = (m.largest + 1) * slowest
+	seconds = max(m.measured, (m.largest+1)*slowest)
+	if m.hasMeasuredAll {
+		seconds = m.measured
+	}
 	limitedBy = fmt.Sprintf("the delays on the largest host, of some %.0f pages", m.largest)
 	if rate, cause := m.rate(); pages/rate > seconds {
 		seconds, limitedBy = pages/rate, cause
@@ -162,13 +169,13 @@ func (m *model) timeouts(hosts float64) float64 {
 
 // pagesBy returns the pages fetched in the first so many seconds.
 func (m *model) pagesBy(seconds float64) float64 {
-	turns := func(start float64) float64 { return max(0, math.Floor((seconds-start)/m.turn(0))+1) }
+	turns := func(r ring) float64 { return max(0, math.Floor((seconds-r.start)/r.turn)+1) }
 	pages := 0.0
 	for _, r := range m.rings {
-		pages += r.hosts * min(r.pages, turns(r.start))
+		pages += r.hosts * min(r.pages, turns(r))
 	}
 	seeds := m.rings[0]
-	pages += max(0, min(m.largest, turns(seeds.start))-seeds.pages)
+	pages += max(0, min(m.largest, turns(seeds))-seeds.pages)
 	rate, _ := m.rate()
 	return min(pages, rate*seconds)
 }

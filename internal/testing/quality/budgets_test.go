@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/estimate"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
 	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
@@ -35,8 +37,8 @@ func fromTheTop(t *testing.T, c *crawltest.Crawl, spec simweb.RealSpec) {
 }
 
 // runAgainstEstimate requires that a crawl lasts as long as check says, and returns its row of a table.
-func runAgainstEstimate(t *testing.T, c *crawltest.Crawl) (api.Status, string) {
-	e := testkit.Must(crawl.Prepare(c.Config)).Estimate()
+func runAgainstEstimate(t *testing.T, c *crawltest.Crawl, sites ...estimate.Site) (api.Status, string) {
+	e := testkit.Must(crawl.Prepare(c.Config)).Estimate(sites...)
 	s := c.Run()
 	low, high := float64(e.Shortest), float64(e.Longest)
 	row := fmt.Sprintf("%s\t%d\t%d\t%.2f\t%s\t%s to %s", s.State, s.Pages, s.Hosts, float64(s.Requests)/float64(s.Pages), api.Span(s.ElapsedSeconds), api.Span(low), api.Span(high))
@@ -97,5 +99,26 @@ func TestCheckHoldsTheTrueDuration(t *testing.T) {
 				add("%s\t%s", test.name, row)
 			})
 		}
+	}
+}
+
+// Single sites differ a thousandfold, which no config tells.
+func TestAProbeHoldsTheDurationOfOneSite(t *testing.T) {
+	add := table(t, "site\t"+estimateHeader)
+	spec := simweb.RealSpec{Seed: 3, Hosts: 4000, Light: true}
+	hosts := simweb.New().GenerateReal(spec).Hosts[3000:]
+	hosts = slices.DeleteFunc(hosts, func(h *simweb.RealHost) bool { return !h.HasPages() || h.Pages > size(150, 3000) })
+	for _, h := range hosts[:size(2, 12)] {
+		simulate(t, h.Name, func(t *testing.T, c *crawltest.Crawl) {
+			c.Web.GenerateReal(spec)
+			c.Config.Seeds.URLs = []string{h.Name}
+			c.Config.Scope = config.Scope{MaxHops: 1, Within: "seed-hosts"}
+			sites := testkit.Must(testkit.Must(crawl.Prepare(c.Config)).Probe(t.Context(), c.Options))
+			if probed := len(c.Web.Requests()); probed > 10 {
+				t.Errorf("the probe made %d requests", probed)
+			}
+			_, row := runAgainstEstimate(t, c, sites...)
+			add("%d sitemaps\t%s", h.Sitemaps(), row)
+		})
 	}
 }
