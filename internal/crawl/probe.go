@@ -63,7 +63,8 @@ func probeConfig(c config.Config, dir string) config.Config {
 
 func measure(l *ledger.View, seed parser.URL) estimate.Site {
 	host := seed.Host()
-	site := estimate.Site{Turn: l.Wait(host).Usual + l.Host(host).LastTook}
+	wait, _ := l.Wait(host)
+	site := estimate.Site{Turn: wait.Usual + l.Host(host).LastTook}
 	site.Listed, site.IsListedKnown = l.Listed(seed)
 	page, _ := l.Page(seed)
 	linked := map[parser.URL]bool{}

@@ -155,16 +155,17 @@ func (m *model) whole() (pages, seconds float64, limitedBy string) {
 	if rate, cause := m.rate(); pages/rate > seconds {
 		seconds, limitedBy = pages/rate, cause
 	}
-	tries := float64(m.config.Network.Retries + 1)
-	if waited := tries * m.timeouts(hosts); waited > seconds {
+	if waited := m.givingUp(); waited > seconds && chanceOfAny(silentShare, hosts) > 0.5 {
 		seconds, limitedBy = waited, "hosts that do not answer"
 	}
 	return pages, seconds, limitedBy
 }
 
-// timeouts returns the expected wait for one try at the silent among so many hosts.
-func (m *model) timeouts(hosts float64) float64 {
-	return chanceOfAny(silentShare, hosts) * m.config.Network.Timeout.Seconds()
+// givingUp returns the seconds spent on a host that never answers: it is tried over https
+// and http, and left alone between tries for about as long again.
+func (m *model) givingUp() float64 {
+	network := &m.config.Network
+	return 2 * 2 * float64(network.Retries+1) * network.Timeout.Seconds()
 }
 
 // pagesBy returns the pages fetched in the first so many seconds.
@@ -194,7 +195,7 @@ func (m *model) timeFor(pages float64) float64 {
 			hosts += r.hosts
 		}
 	}
-	return seconds + m.timeouts(min(hosts, pages))
+	return seconds + chanceOfAny(silentShare, min(hosts, pages))*m.config.Network.Timeout.Seconds()
 }
 
 func chanceOfAny(share, hosts float64) float64 { return 1 - math.Pow(1-share, hosts) }
