@@ -11,6 +11,7 @@ type Config struct {
 	Politeness Politeness `toml:"politeness"`
 	Discovery  Discovery  `toml:"discovery"`
 	Focus      Focus      `toml:"focus"`
+	Known      Known      `toml:"known,omitempty"`
 	Traps      Traps      `toml:"traps"`
 	Refresh    Refresh    `toml:"refresh"`
 	Network    Network    `toml:"network"`
@@ -81,6 +82,11 @@ type Discovery struct {
 type Focus struct {
 	Keywords []string `toml:"keywords"`
 	Examples []string `toml:"examples"`
+}
+
+// Known names what already holds pages, which are then not fetched at the last hop.
+type Known struct {
+	Sources []string `toml:"sources,omitempty"`
 }
 
 // Traps tunes the guards against endless and worthless URL spaces.

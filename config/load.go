@@ -89,6 +89,12 @@ func (c *Config) anchorPaths(dir string) {
 			paths = append(paths, &cc.Mirror)
 		}
 	}
+	for i, source := range c.Known.Sources {
+		c.Known.Sources[i] = strings.TrimSpace(source)
+		if isLocalSource(dir, c.Known.Sources[i]) {
+			paths = append(paths, &c.Known.Sources[i])
+		}
+	}
 	if cluster := c.Cluster; cluster != nil {
 		paths = append(paths, &cluster.Credentials, &cluster.CAFile, &cluster.CertFile, &cluster.KeyFile)
 	}
@@ -103,6 +109,19 @@ func (c *Config) anchorPaths(dir string) {
 			*path = filepath.Join(dir, *path)
 		}
 	}
+}
+
+// isLocalSource reports whether one of known.sources is a path, and not an id or a URL.
+func isLocalSource(dir, source string) bool {
+	if strings.EqualFold(source, "latest") || strings.Contains(source, "://") {
+		return false
+	}
+	isID := strings.HasPrefix(strings.ToLower(source), "cc-main-") && !strings.ContainsAny(source, `/\.`)
+	holds := func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, source, name))
+		return err == nil
+	}
+	return !isID || holds("cluster.idx") || holds("indexes")
 }
 
 // namesFiles reports whether a release is a path or file prefix, and not a name or URL.

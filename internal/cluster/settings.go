@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +17,12 @@ const (
 	seedsSetting   = "the seeds"
 	commandSetting = "the command"
 	suffixSetting  = "the public suffix list" // by which a host gets its shard
+)
+
+// Two keys are stored only if they are set, but must be compared either way.
+const (
+	knownSetting    = "known.sources"
+	alsoObeySetting = "identity.also_obey"
 )
 
 // settings are what a cluster's workers must agree on, by name. A long value is a digest.
@@ -47,6 +54,12 @@ func newSettings(o *Options) settings {
 	}
 	add("cluster.regions", fmt.Sprint(o.Config.Cluster.Regions))
 	add(seedsSetting, fmt.Sprintf("a set (digest %08x)", uint32(xxh3.HashString(strings.Join(o.Sources, " ")))))
+	var sources []string
+	for _, source := range o.Config.Known.Sources {
+		sources = append(sources, filepath.Base(source)) // each machine has its own paths
+	}
+	add(knownSetting, fmt.Sprint(sources))
+	add(alsoObeySetting, fmt.Sprint(o.Config.Identity.AlsoObey))
 	add(commandSetting, o.Command)
 	add(suffixSetting, parser.SuffixList)
 	return s
@@ -63,6 +76,7 @@ func (s settings) only(keys ...string) settings {
 func (s settings) digest() uint64 {
 	rules := maps.Clone(s)
 	delete(rules, commandSetting)
+	maps.DeleteFunc(rules, func(key, value string) bool { return (key == knownSetting || key == alsoObeySetting) && value == "[]" })
 	return xxh3.HashString(fmt.Sprint(rules)) // which prints a map in order
 }
 

@@ -32,6 +32,7 @@ type loop struct {
 	window      *window
 	coordinator Coordinator
 	refresher   *refresher // nil unless the run refreshes
+	lookups     *lookups   // nil without known.sources
 	client      *fetcher.Client
 	phrases     *shingle.Memory
 	workers     *visit.Workers
@@ -97,6 +98,7 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 	work, abort := context.WithCancel(context.WithoutCancel(ctx))
 	lp.window = newWindow(&lp.Config, lp.ledger)
 	lp.workers = visit.NewWorkers(visit.Options{Config: &lp.Config, Client: lp.client, Phrases: lp.phrases, Original: lp.ledger.Original})
+	lp.lookups = startLookups(work, lp)
 	var serving sync.WaitGroup
 	serving.Go(func() { lp.coordinator.Run(work) })
 	if lp.options.Serve != nil {
@@ -111,6 +113,7 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 		abort()
 		lp.coordinator.Abort()
 		lp.workers.Close()
+		lp.lookups.close()
 		serving.Wait()
 		lp.show("", false)
 		if err = errors.Join(err, lp.checkpoints.await()); err == nil {
@@ -130,6 +133,7 @@ func (lp *loop) run(ctx context.Context) (reason string, err error) {
 	lp.tick(time.Now())
 	for lp.err == nil {
 		wake := lp.dispatch()
+		lp.lookups.start()
 		if lp.inFlight == 0 && lp.err == nil {
 			reason = lp.coordinator.StopReason(time.Now())
 			if reason != "" {
@@ -196,7 +200,7 @@ func (lp *loop) exhaustion(now time.Time) string {
 		return lp.ledger.Budget.Spent(now)
 	case !addr.IsZero() || lp.ledger.Planner.HasWoken() || lp.ledger.Totals().Steering.Paused:
 		return ""
-	case lp.uplink.Held() > 0:
+	case lp.uplink.Held() > 0, lp.lookups.isBusy():
 		return ""
 	case host.IsZero() && len(lp.parking.until) == 0:
 		return cmp.Or(lp.ledger.Budget.Withheld(), api.Finished)

@@ -1,12 +1,9 @@
 package crawl
 
 import (
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/netip"
-	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -44,7 +41,7 @@ func Prepare(c config.Config) (p *Prepared, err error) {
 	if p.Listed, err = seeds.Listed(c.Seeds); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(p.readTargets(), p.readNetwork(), p.readHeaders(), p.readExamples(), p.readFeedback()); err != nil {
+	if err := errors.Join(p.readTargets(), p.readNetwork(), p.readHeaders(), p.readExamples(), p.readFeedback(), p.checkKnown()); err != nil {
 		return nil, &config.Error{Err: err}
 	}
 	p.digests = digestSources(p.Listed, c.Seeds.CommonCrawl)
@@ -122,21 +119,7 @@ func (p *Prepared) readNetwork() (err error) {
 		_, ok := blocked.MatchHost(host, addr)
 		return ok
 	}
-	if n.Proxy != "" {
-		p.network.Proxy, _ = url.Parse(n.Proxy) // validated
-	}
-	if n.CAFile == "" {
-		return nil
-	}
-	certificates, err := os.ReadFile(n.CAFile)
-	if err != nil {
-		return fmt.Errorf("network.ca_file: %w", err)
-	}
-	if p.network.RootCAs, err = x509.SystemCertPool(); err != nil {
-		p.network.RootCAs = x509.NewCertPool()
-	}
-	if !p.network.RootCAs.AppendCertsFromPEM(certificates) {
-		return fmt.Errorf("network.ca_file: %s holds no certificate in PEM form", n.CAFile)
-	}
-	return nil
+	p.network.Proxy, _ = n.ProxyURL() // validated
+	p.network.RootCAs, err = n.RootCAs()
+	return err
 }

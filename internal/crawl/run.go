@@ -74,6 +74,7 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 	switch {
 	case isDiskFull(err):
 		return status, fmt.Errorf("%w\nNothing is lost: free some space and run the same command again", err)
+	case status.Known != nil && status.Known.Saved > 0: // finding nothing new is no failure
 	case err == nil && status.Pages == 0 && status.State != api.Stopped:
 		return status, explainNoPage(status)
 	}

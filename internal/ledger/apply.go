@@ -18,6 +18,7 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) (urls int64) {
 	l.router.Apply(e, offset)
 	switch {
 	case e.Visit != nil:
+		l.uncountKnown(e.Visit)
 		t.count(e.Visit)
 		l.countListings(e.Visit)
 		l.applyVisit(e.Visit, offset, e.Time)

@@ -16,6 +16,7 @@ import (
 // EncodeConfig returns a config as a [journal.Start] holds it: without what has its
 // own entries, what depends on where the folder lies, passwords and other secrets.
 func EncodeConfig(c config.Config) (string, error) {
+	c.Known.Sources = storedSources(c.Known.Sources, c.Output)
 	c.Output = ""
 	c.Seeds = config.Seeds{}
 	c.Scope.Blocklist = ""

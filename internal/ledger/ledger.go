@@ -15,6 +15,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/schedule/budget"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/cookie"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/known"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
@@ -51,6 +52,7 @@ type parts struct {
 	duplicates *duplicate.Index
 	learner    *focus.Learner
 	tracker    *refresh.Tracker
+	known      *known.Pages
 	listings   *budget.Listings
 	router     Router
 }
@@ -103,6 +105,7 @@ func assemble(log *Log) *Ledger {
 		IsRemote: func(from, to string) bool { return p.router.IsRemote(from, to) },
 	})
 	p.duplicates = duplicate.NewIndex(db, log.Visit)
+	p.known = known.NewPages(db)
 	p.learner = focus.NewLearner(db, &c.Focus)
 	p.tracker = refresh.NewTracker(&c.Refresh, &p.totals.Counters, p.pages)
 	p.listings = budget.NewListings(db, &c.Scope)

@@ -42,6 +42,7 @@ func (d *Discovery) offer(closer []parser.URL, o *offer) []parser.URL {
 	item := d.rules.item(o.URL, o.provenance)
 	label := d.queue.Label(item.Key)
 	switch {
+	case d.staysKnown(item.Key, label, o):
 	case label.State == frontier.Unknown, label.State == frontier.Excluded, label.State == frontier.Failed && o.IsRetry:
 		if !d.admit(item, label, o) {
 			return closer

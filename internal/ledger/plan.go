@@ -75,6 +75,13 @@ func (p *Planner) next(host string, addr netip.Addr, now time.Time) (*Job, scope
 	if isGivenUp {
 		return job, scope.Refusal{Rule: failure.HostDown, Detail: "its host has failed in every run since " + row.Spell.Since.UTC().Format(time.DateOnly) + ": " + row.Spell.Cause}
 	}
+	asKnown, isLookedUp := p.checkKnown(job, item, label)
+	if !isLookedUp {
+		return nil, scope.Refusal{}
+	}
+	if asKnown.Rule != "" {
+		return job, asKnown
+	}
 	origin := p.robots.Origin(item.URL.Origin())
 	hasRules := p.robots.IsCurrent(origin, now)
 	job.IsBudgeted = label.State == frontier.Queued && label.Hop != AssetHop

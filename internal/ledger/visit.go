@@ -28,6 +28,7 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 	if v.IsProbe && !failure.IsAnswer(v) { // it was about the host, and its page stands
 		return
 	}
+	l.known.Apply(item.Key, v)
 	page := l.notePage(v, offset, now)
 	if l.staysOwed(v, &page, item, label) {
 		l.pages.Put(&page)

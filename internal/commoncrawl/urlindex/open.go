@@ -66,7 +66,7 @@ func WithoutPassword(spec string) string {
 // Check finds, without the network, a spec that can name no source.
 func Check(spec string) error {
 	spec = strings.TrimSpace(spec)
-	if isPublished(spec) {
+	if !IsPath(spec) {
 		return nil
 	}
 	_, err := os.Stat(spec)
@@ -76,14 +76,14 @@ func Check(spec string) error {
 	return err
 }
 
-// isPublished reports whether a spec names something on a server, and not a path. An id is
-// also what a local copy's folder is called, so it stands for such a folder if there is one.
-func isPublished(spec string) bool {
+// IsPath reports whether a spec names a file or folder, and not something on a server. An id
+// is also what a local copy's folder is called, so it stands for such a folder if there is one.
+func IsPath(spec string) bool {
 	if download.IsURL(spec) || strings.EqualFold(spec, "latest") {
-		return true
+		return false
 	}
 	isID := strings.HasPrefix(strings.ToLower(spec), "cc-main-") && !strings.ContainsAny(spec, `/\.`)
-	return isID && summaryIn(spec) == ""
+	return !isID || summaryIn(spec) != ""
 }
 
 type kind uint8
@@ -123,7 +123,7 @@ func locate(ctx context.Context, servers release.Servers, spec string) ([]place,
 		return locateURL(ctx, servers, strings.TrimSuffix(spec, "/"))
 	case strings.EqualFold(spec, "latest"):
 		return locateLatest(ctx, servers)
-	case isPublished(spec):
+	case !IsPath(spec):
 		return locateID(ctx, servers, spec)
 	case folder.Dir(spec).Exists():
 		return []place{{folderKind, spec, spec}}, nil

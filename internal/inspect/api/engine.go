@@ -30,6 +30,7 @@ type Live struct {
 	DiskIsLow   bool
 	FreeSpace   int64
 	Outage      *Outage
+	Lookups     Lookups
 	Samples     []Sample // a second apart, oldest first
 }
 

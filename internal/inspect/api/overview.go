@@ -19,6 +19,7 @@ import (
 const (
 	byOperator    = "operator"
 	byOutage      = "outage"
+	byKnown       = "known"
 	byDiskSpace   = "disk-space"
 	byDisk        = "disk"
 	byCPU         = "cpu"
@@ -212,6 +213,8 @@ func machineLimit(l *ledger.View, live *Live) *Limit {
 		return &Limit{byOutage, live.Outage.String() + "; it goes on by itself"}
 	case live.DiskIsLow:
 		return &Limit{byDiskSpace, "only " + humanize.Bytes(uint64(live.FreeSpace)) + " is free; it goes on when there is room"}
+	case live.Lookups.Problem != "" && live.Lookups.WaitingHosts > 0, live.Lookups.WaitingHosts > max(live.InFlight, 1):
+		return &Limit{byKnown, live.Lookups.String()}
 	case stalled > 0.25:
 		return &Limit{byDisk, fmt.Sprintf("%.0f%% of the time goes to waiting for checkpoints", 100*min(stalled, 1))}
 	case cores > 0.8*float64(procs):

@@ -43,6 +43,7 @@ type Status struct {
 	Failures       map[string]int64 `json:"failures,omitempty"`
 	Skipped        map[string]int64 `json:"skipped,omitempty"`
 	LastError      string           `json:"last_error,omitempty"`
+	Known          *Known           `json:"known,omitempty"`   // if the config has known.sources
 	Workers        []Worker         `json:"workers,omitempty"` // of a cluster, this folder's first
 	Outage         *Outage          `json:"outage,omitempty"`
 	ledger.Quality
@@ -62,6 +63,7 @@ func StatusOf(l *ledger.View, live *Live, now time.Time) Status {
 		Statuses: maps.Clone(t.Statuses), Failures: maps.Clone(t.Failures), Skipped: maps.Clone(t.Skipped), LastError: t.LastError,
 		Quality: l.Quality(now), Workers: workersOf(t.Workers, live != nil),
 	}
+	s.Known = knownOf(l, t.Skipped, live)
 	if s.ElapsedSeconds > 0 {
 		s.PagesPerSecond = float64(s.Pages) / s.ElapsedSeconds
 	}
