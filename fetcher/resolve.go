@@ -66,6 +66,12 @@ func newLookup(servers []string) func(context.Context, string) ([]netip.Addr, er
 		if len(servers) > 0 && strings.Contains(host, ".") {
 			host += "." // this machine's search domains mean nothing to those servers
 		}
-		return resolver.LookupNetIP(ctx, "ip", host)
+		addrs, err := resolver.LookupNetIP(ctx, "ip", host)
+		if failure, ok := errors.AsType[*net.DNSError](err); ok && len(servers) > 0 {
+			named := *failure // which names the system's server, though that was never asked
+			named.Server = strings.Join(servers, ", ")
+			err = &named
+		}
+		return addrs, err
 	}
 }

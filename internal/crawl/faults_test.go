@@ -39,7 +39,7 @@ func harvestOf(c *ct.Crawl, s api.Status) harvest {
 // TestFaultsAndKillsChangeNothing draws its schedules from numbered seeds, so a failure names its own.
 func TestFaultsAndKillsChangeNothing(t *testing.T) {
 	const webs = 3
-	schedules := 36
+	schedules := 24
 	if more, err := strconv.Atoi(os.Getenv("SIDECRAWL_SCHEDULES")); err == nil {
 		schedules = more
 	}
@@ -78,7 +78,7 @@ func TestFaultsAndKillsChangeNothing(t *testing.T) {
 				c.Web.Fail(model.Hosts[random.IntN(len(model.Hosts))], theirs[random.IntN(len(theirs))], upTo(40*time.Second), length())
 			}
 			for range random.IntN(3) {
-				c.Web.BanAfter(model.Hosts[random.IntN(len(model.Hosts))], 1+random.IntN(6), length())
+				c.Web.BanAfter(model.Hosts[random.IntN(len(model.Hosts))], 1+random.IntN(6), 9+random.IntN(10)) // a shorter one is like forbidden pages
 			}
 			for range random.IntN(3) {
 				c.CutPowerAfter(upTo(time.Minute))

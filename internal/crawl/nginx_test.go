@@ -59,7 +59,7 @@ http {
 			if (-f DIR/faults/$host-503) { return 503; }
 			if (-f DIR/faults/$host-ban) { return 403; }
 			if (-f DIR/faults/$host-hang-up) { return 444; }
-			if (-f DIR/faults/$host-challenge) { add_header x-amzn-waf-action challenge; return 202; }
+			if (-f DIR/faults/$host-challenge) { add_header x-amzn-waf-action challenge always; return 202; }
 		}
 	}
 	server {
@@ -205,6 +205,7 @@ func TestTheMainJobOutlastsFaultsOnNginx(t *testing.T) {
 	c.Seeds.CommonCrawl.Release, c.Seeds.CommonCrawl.Top = release, 2
 	c.Scope.MaxHops = 2
 	c.Scope.Include = []string{`^https?://[a-z0-9.-]+\.(example|org|com|net)/`} // and so no address or port that the manuals give as an example
+	c.Scope.Exclude = []string{`python\.example/(contents|genindex|py-modindex|whatsnew/|c-api/|library/[a-o])`, `postgres\.example/(bookindex|[c-r]|spi|sql-[a-z]+[^s]\.|[t-z])`}
 	c.Network.DNSServers, c.Network.CAFile = []string{testkit.Must(calm.Web.ListenDNS(t.Context()))}, filepath.Join(dir, "root.pem")
 	c.Politeness.HostDelay.Duration, c.Politeness.IPDelay.Duration, c.Politeness.LatencyFactor = 5*time.Millisecond, 0, 0
 	stormy := *calm
@@ -232,7 +233,7 @@ func TestTheMainJobOutlastsFaultsOnNginx(t *testing.T) {
 		return status
 	}
 	want := statusOf(start("crawl", "--json", calm.WriteConfig())())
-	if want.State != api.Finished || want.Pages < 500 || want.Hosts != 3 || want.FailedBy["no-such-host"] < 20 {
+	if want.State != api.Finished || want.Pages < 250 || want.Hosts != 3 || want.FailedBy["no-such-host"] < 10 {
 		t.Fatalf("the undisturbed run: %+v\n%s", want, &log)
 	}
 
@@ -250,11 +251,13 @@ func TestTheMainJobOutlastsFaultsOnNginx(t *testing.T) {
 			return err == nil && overview.Outage != nil && overview.Outage.Cause == cause
 		})
 	}
-	fail := func(flag, status string, requests int) {
+	fail := func(flag, status string, requests int) (mendWhenFelt func()) {
 		path, before := filepath.Join(dir, "faults", flag), served(status)
 		testkit.Must(0, os.WriteFile(path, nil, 0o600))
-		await(t, flag, func() bool { return served(status)-before >= requests })
-		testkit.Must(0, os.Remove(path))
+		return func() {
+			await(t, flag, func() bool { return served(status)-before >= requests })
+			testkit.Must(0, os.Remove(path))
+		}
 	}
 	stormy.Config.Politeness.HostDelay.Duration = 40 * time.Millisecond
 	wait := start("crawl", "--json", stormy.WriteConfig())
@@ -264,11 +267,14 @@ func TestTheMainJobOutlastsFaultsOnNginx(t *testing.T) {
 	calm.Web.Mend()
 	network.down()
 	waitsFor("network")
+	overloaded, challenged := fail("postgres.example-503", "503", 2), fail("python.example-challenge", "202", 2)
 	network.up()
-	fail("postgres.example-503", "503", 2)
-	fail("python.example-challenge", "202", 2)
-	fail("postgres.example-hang-up", "444", 2)
-	fail("python.example-ban", "403", 6)
+	overloaded()
+	hungUp := fail("postgres.example-hang-up", "444", 2)
+	challenged()
+	banned := fail("python.example-ban", "403", 6)
+	hungUp()
+	banned()
 	got := statusOf(wait())
 
 	if got.State != api.Finished || got.Failures["challenge"] == 0 || got.Failures["forbidden"] == 0 {

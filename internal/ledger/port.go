@@ -57,6 +57,11 @@ func (p Port) Adopt(v *journal.Visit, offset int64) {
 		return
 	}
 
+	if v.IsProbe { // whose page is in no queue
+		p.applyVisit(v, offset, v.End())
+		return
+	}
+
 	// The offer that led to the visit may never have come here, or a visit from here never have gone there.
 	item := p.rules.item(v.URL, provenance{})
 	old := p.queue.Label(item.Key)
@@ -73,7 +78,7 @@ func (p Port) Adopt(v *journal.Visit, offset int64) {
 	if label != old {
 		p.queue.Relabel(item, label, 0)
 	}
-	p.applyVisit(v, offset, cmp.Or(v.End(), p.totals.Last)) // a skip has no time of its own
+	p.applyVisit(v, offset, cmp.Or(v.End(), p.totals.Last)) // an earlier release's skip has no time of its own
 }
 
 // restoreCredit undoes what has been counted, since own, of the things that [Totals.Add] adds up.

@@ -39,9 +39,8 @@ type outage struct {
 }
 
 type ban struct {
-	site      *Site
-	pagesLeft int
-	lasting   time.Duration
+	site                    *Site
+	pagesLeft, refusalsLeft int
 }
 
 // Fail gives a host a fault that begins after a while, and lasts for so long.
@@ -53,12 +52,12 @@ func (w *Web) Fail(host string, fault Fault, after, lasting time.Duration) {
 	w.outages = append(w.outages, o)
 }
 
-// BanAfter has a host answer 403 to everything, for so long, once it has served so many pages.
-func (w *Web) BanAfter(host string, pages int, lasting time.Duration) {
+// BanAfter has a host answer 403 to so many requests, whatever they are for, once it has served so many pages.
+func (w *Web) BanAfter(host string, pages, refusals int) {
 	site := w.site(host)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.bans = append(w.bans, &ban{site, pages, lasting})
+	w.bans = append(w.bans, &ban{site, pages, refusals})
 }
 
 // countPage brings a site's bans one page nearer.
@@ -66,14 +65,21 @@ func (w *Web) countPage(site *Site) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, b := range w.bans {
-		if b.site != site {
-			continue
-		}
-		b.pagesLeft--
-		if now := time.Now(); b.pagesLeft == 0 {
-			w.outages = append(w.outages, outage{site, Ban, now, now.Add(b.lasting)})
+		if b.site == site {
+			b.pagesLeft--
 		}
 	}
+}
+
+// countRefusal reports whether one of a site's bans is in force, and brings its end nearer if so.
+func (w *Web) countRefusal(site *Site) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	i := slices.IndexFunc(w.bans, func(b *ban) bool { return b.site == site && b.pagesLeft <= 0 && b.refusalsLeft > 0 })
+	if i >= 0 {
+		w.bans[i].refusalsLeft--
+	}
+	return i >= 0
 }
 
 // Mend ends every fault.
@@ -139,6 +145,9 @@ func (w *Web) handlerOf(site *Site) http.Handler {
 		return errorPage(http.StatusServiceUnavailable)
 	case Broken:
 		return errorPage(http.StatusInternalServerError)
+	}
+	if w.countRefusal(site) {
+		return errorPage(http.StatusForbidden)
 	}
 	return site.Handler
 }

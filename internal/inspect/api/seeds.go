@@ -63,7 +63,7 @@ func fateOf(l *ledger.View, seed journal.Seed) SeedFate {
 		case v.Redirect.IsWeb():
 			at = v.Redirect
 			continue
-		case v.Status/100 == 2:
+		case v.Status/100 == 2 && (page.Outcome == "" || page.Outcome == failure.Truncated):
 			f.Fate, f.Detail = Fetched, v.Title
 		default:
 			f.Fate, f.Detail = Failed, v.Outcome()
