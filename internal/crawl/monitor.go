@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/disk"
 	"github.com/sidecrawl/sidecrawl/internal/base/progress"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 )
@@ -35,7 +36,7 @@ func (lp *loop) live() *api.Live {
 	return &api.Live{
 		InFlight: lp.inFlight, Resolving: lp.resolving, Connections: lp.connections,
 		Stopping: lp.isStopping(), DiskIsLow: lp.monitor.diskIsLow, FreeSpace: lp.monitor.freeSpace,
-		Samples: lp.monitor.samples, Outage: cmp.Or(lp.coordinator.Outage(), lp.outage()),
+		Samples: lp.monitor.samples, Lookups: lp.lookups.status(), Outage: cmp.Or(lp.coordinator.Outage(), lp.outage()),
 	}
 }
 
@@ -79,7 +80,7 @@ func (lp *loop) show(text string, isProgress bool) {
 
 // watchDisk pauses the crawl while the disk is nearly full.
 func (lp *loop) watchDisk() {
-	free, size, ok := diskSpace(lp.Config.Output)
+	free, size, ok := disk.Space(lp.Config.Output)
 	least := int64(lp.Config.Archive.MinFreeSpace)
 	if least == 0 {
 		least = min(1e9, size/100)

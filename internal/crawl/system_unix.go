@@ -18,15 +18,6 @@ func openFileLimit() int {
 	return int(min(limit.Cur, math.MaxInt32))
 }
 
-func diskSpace(dir string) (free, size int64, ok bool) {
-	var fs syscall.Statfs_t
-	if syscall.Statfs(dir, &fs) != nil {
-		return 0, 0, false
-	}
-	block := int64(fs.Bsize) //nolint:unconvert // its type differs between systems
-	return int64(fs.Bavail) * block, int64(fs.Blocks) * block, true
-}
-
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // zero if unknown

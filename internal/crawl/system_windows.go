@@ -10,15 +10,6 @@ import (
 
 func openFileLimit() int { return math.MaxInt32 }
 
-func diskSpace(dir string) (free, size int64, ok bool) {
-	var available, total uint64
-	path, err := windows.UTF16PtrFromString(dir)
-	if err == nil {
-		err = windows.GetDiskFreeSpaceEx(path, &available, &total, nil)
-	}
-	return int64(available), int64(total), err == nil
-}
-
 func cpuTime() time.Duration {
 	var created, exited, kernel, user windows.Filetime
 	_ = windows.GetProcessTimes(windows.CurrentProcess(), &created, &exited, &kernel, &user) // zero if unknown
