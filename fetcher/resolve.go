@@ -30,9 +30,10 @@ func (c *Client) Resolve(ctx context.Context, host string) ([]netip.Addr, error)
 	var v4, v6 []netip.Addr
 	refusal := error(&Error{Cause: NoSuchHost, Err: errors.New("the name has no address")})
 	for _, addr := range slices.SortedFunc(slices.Values(found), netip.Addr.Compare) {
+		addr = addr.Unmap()
 		if err := c.guard(host, addr); err != nil {
 			refusal = err
-		} else if addr = addr.Unmap(); addr.Is4() {
+		} else if addr.Is4() {
 			v4 = append(v4, addr)
 		} else {
 			v6 = append(v6, addr)

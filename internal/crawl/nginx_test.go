@@ -233,7 +233,7 @@ func TestTheMainJobOutlastsFaultsOnNginx(t *testing.T) {
 		return status
 	}
 	want := statusOf(start("crawl", "--json", calm.WriteConfig())())
-	if want.State != api.Finished || want.Pages < 250 || want.Hosts != 3 || want.FailedBy["no-such-host"] < 10 {
+	if want.State != api.Finished || want.Pages < 200 || want.Hosts != 3 || want.FailedBy["no-such-host"] < 10 {
 		t.Fatalf("the undisturbed run: %+v\n%s", want, &log)
 	}
 

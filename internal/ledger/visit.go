@@ -21,10 +21,7 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 	}
 	item := l.rules.item(v.URL, provenanceOf(v))
 	label := l.queue.Label(item.Key)
-	for _, entry := range l.hosts.NoteContact(v, offset, label.Attempts) {
-		banned, _ := l.pages.Get(l.Log.Visit(entry).URL)
-		l.reopen(&banned)
-	}
+	mayBeBan := l.noteContact(v, offset, label.Attempts)
 	if v.IsProbe && !failure.IsAnswer(v) { // it was about the host, and its page stands
 		return
 	}
@@ -54,6 +51,10 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 		return
 	}
 
+	if mayBeBan { // whose links would not be the site's
+		return
+	}
+
 	l.breakLoop(v, offset, label.Attempts, gainedCookie)
 	l.takeHints(v)
 	hasEarlierPart := page.Answered != 0 && page.Answered != offset && label.State != frontier.Due
@@ -63,6 +64,26 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 		l.discovery.follow(v, offset, why)
 	}
 	l.discovery.reread(unread)
+}
+
+// noteContact tells a host of a visit, and acts on what that shows of the 403s before it. It reports
+// whether the visit is itself a 403 that may turn out to be a ban.
+func (l *Ledger) noteContact(v *journal.Visit, offset int64, attempts uint8) (mayBeBan bool) {
+	before := l.hosts.Get(v.URL.Host()).Refusals
+	isBan := l.hosts.NoteContact(v, offset, attempts)
+	if after := l.hosts.Get(v.URL.Host()).Refusals; len(after) > 0 {
+		return after[len(after)-1] == offset
+	}
+	for _, entry := range before {
+		refusal := l.Log.Visit(entry)
+		if isBan {
+			page, _ := l.pages.Get(refusal.URL)
+			l.reopen(&page)
+		} else {
+			l.discovery.follow(refusal, entry, repeat)
+		}
+	}
+	return false
 }
 
 // staysOwed reports whether a visit failed and leaves its URL waiting. One that is out of tries

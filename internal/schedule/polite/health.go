@@ -94,10 +94,10 @@ func (hs *Hosts) SetLastPage(name string, entry int64) {
 }
 
 // NoteContact updates a host by the visit in the entry at offset, whose URL had failed attempts
-// times before. If that shows a ban, it returns the entries of the 403s that were no answers after all.
-func (hs *Hosts) NoteContact(v *journal.Visit, offset int64, attempts uint8) (banned []int64) {
+// times before. It reports whether that shows the host's Refusals to have been no answers after all.
+func (hs *Hosts) NoteContact(v *journal.Visit, offset int64, attempts uint8) (isBan bool) {
 	if v.Rule != "" && !v.IsProbe {
-		return nil
+		return false
 	}
 	name := v.URL.Host()
 	h := hs.rows.Edit(name)
@@ -105,7 +105,7 @@ func (hs *Hosts) NoteContact(v *journal.Visit, offset int64, attempts uint8) (ba
 		h.LastPage, h.Refusals, h.WantsProbe = 0, nil, false
 	} else {
 		h.noteTraffic(v)
-		banned = hs.noteOutcome(h, v, offset, attempts)
+		isBan = hs.noteOutcome(h, v, offset, attempts)
 	}
 	if v.RetryAfter > h.Hold {
 		h.Hold, h.HoldReason = v.RetryAfter, "retry-after"
@@ -117,7 +117,7 @@ func (hs *Hosts) NoteContact(v *journal.Visit, offset int64, attempts uint8) (ba
 	} else {
 		hs.traffic.Unprobed[name] = true
 	}
-	return banned
+	return isBan
 }
 
 func (h *Host) noteTraffic(v *journal.Visit) {
@@ -136,7 +136,7 @@ func (h *Host) noteTraffic(v *journal.Visit) {
 	}
 }
 
-func (hs *Hosts) noteOutcome(h *Host, v *journal.Visit, offset int64, attempts uint8) (banned []int64) {
+func (hs *Hosts) noteOutcome(h *Host, v *journal.Visit, offset int64, attempts uint8) (isBan bool) {
 	if moment := &hs.traffic.Moment; v.Bytes > 0 && v.Start.After(moment.LastAnswer) {
 		moment.LastAnswer = v.Start
 	}
@@ -162,10 +162,10 @@ func (hs *Hosts) noteOutcome(h *Host, v *journal.Visit, offset int64, attempts u
 	default:
 		h.Health = Health{LastPage: h.LastPage}
 	}
-	return nil
+	return false
 }
 
-func (hs *Hosts) noteFailure(h *Host, v *journal.Visit, cause string) (banned []int64) {
+func (hs *Hosts) noteFailure(h *Host, v *journal.Visit, cause string) (isBan bool) {
 	if h.isParked() {
 		h.Streak, h.WasParked = 0, true
 	}
@@ -175,15 +175,15 @@ func (hs *Hosts) noteFailure(h *Host, v *journal.Visit, cause string) (banned []
 	h.Streak = min(h.Streak+1, parkAfter)
 	if v.Purpose == journal.Robots { // its origin rests, and the host's others go on
 		hs.backOff(h, h.Streak)
-		return nil
+		return false
 	}
 	h.Spell = h.Spell.With(v, hs.traffic.Moment)
 
 	isRefused := cause == failure.Forbidden
 	if v.IsProbe { // whatever it failed of, nothing speaks for the 403s before it
-		banned, h.Refusals = h.Refusals, nil
+		h.Streak = min(h.Streak+uint8(len(h.Refusals)), parkAfter)
+		h.Refusals = nil
 		h.IsWalled = isRefused
-		h.Streak = min(h.Streak+uint8(len(banned)), parkAfter)
 	}
 	mayBePages := v.Stored.File != "" && !isSlowDown(cause)
 	isLastChance := mayBePages && h.Streak == h.patience()-1
@@ -191,7 +191,7 @@ func (hs *Hosts) noteFailure(h *Host, v *journal.Visit, cause string) (banned []
 	if !h.isParked() {
 		hs.backOff(h, h.Streak)
 	}
-	return banned
+	return v.IsProbe
 }
 
 // backOff doubles a host's delay so many times. Only for a 429 does it go far, since no run waits long for a host that is down.
