@@ -17,7 +17,7 @@ import (
 func TestKnownPagesAreSparedOnceInACluster(t *testing.T) {
 	const sites, pages = 8, 6
 	t.Setenv("SIDECRAWL_CACHE", t.TempDir())
-	f := newFleet(t, natstest.Start(t, 1))
+	f := newFleet(t, natstest.Start(t, 1, ""))
 	f.Config.Scope.MaxHops = 1
 	f.addLists(sites, pages, "test", netip.Addr{})
 	f.hold()
