@@ -12,7 +12,8 @@ import (
 //
 // Invariant: replaying the log, in which the last record of a key wins, gives the
 // table. A record is the key (8 bytes), the packed label (4) and the source (8),
-// little-endian. Sources stay on disk, since only an explanation needs them.
+// little-endian. Sources stay on disk, since only an explanation needs them. A record
+// of zeros stands for [Frontier.Reset].
 type seen struct {
 	log      *store.Log
 	table    *hashtable.Table // nil until first needed: reading a status needs none
@@ -41,7 +42,11 @@ func (s *seen) replay(block []byte) {
 		}
 		s.table.Prefetch(keys[:count])
 		for i, key := range keys[:count] {
-			s.table.Put(key, binary.LittleEndian.Uint32(records[i*seenRecord+8:]))
+			if packed := binary.LittleEndian.Uint32(records[i*seenRecord+8:]); packed != 0 {
+				s.table.Put(key, packed)
+			} else {
+				s.table.Update(resetPacked)
+			}
 		}
 	}
 }
@@ -64,14 +69,19 @@ func (s *seen) set(key uint64, label Label, source uint64) (old Label) {
 // pass is enough because a URL's source was labelled before it.
 func (f *Frontier) Trace(key uint64, step func(label Label, source uint64) (next uint64, more bool)) {
 	var label Label
+	var wasReset bool
 	for block := range f.seen.log.Backward() {
 		for end := len(block); end >= seenRecord; end -= seenRecord {
 			record := block[end-seenRecord : end]
+			packed := binary.LittleEndian.Uint32(record[8:])
+			wasReset = wasReset || packed == 0
 			if binary.LittleEndian.Uint64(record) != key {
 				continue
 			}
-			if label.State == Unknown {
-				label = unpack(binary.LittleEndian.Uint32(record[8:]))
+			if label.State == Unknown && wasReset {
+				label = unpack(packed).afterReset()
+			} else if label.State == Unknown {
+				label = unpack(packed)
 			}
 			if source := binary.LittleEndian.Uint64(record[12:]); source != 0 {
 				var more bool

@@ -22,6 +22,7 @@ func seedsCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			sources := config.Seeds{File: args[0]}
 			var network config.Network
+			var limits config.Scope
 			if strings.EqualFold(filepath.Ext(args[0]), ".toml") {
 				c, err := config.Load(args[0])
 				if err != nil {
@@ -29,6 +30,7 @@ func seedsCommand() *cobra.Command {
 				}
 				sources = c.Seeds
 				network = c.Network
+				limits = c.Scope
 			}
 			if err := sources.Validate(); err != nil {
 				return err
@@ -37,7 +39,7 @@ func seedsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			all, err := seeds.All(command.Context(), client, sources)
+			all, err := seeds.All(command.Context(), client, sources, limits)
 			if err != nil {
 				return err
 			}

@@ -61,6 +61,7 @@ func TestAClusterActsAsOne(t *testing.T) {
 	tests := map[string]func(*fleet){
 		"a late shortcut lowers hops that another worker has used": lateShortcut,
 		"a higher hop limit goes on from the log alone":            higherHopLimit,
+		"a removed seed is left by every worker":                   removedSeed,
 		"delays hold across a hand-over":                           delaysAcrossHandOver,
 		"robots.txt is followed across shards":                     robotsAcrossShards,
 		"hosts at one address share its delay":                     sharedAddress,
@@ -113,6 +114,24 @@ func higherHopLimit(f *fleet) {
 	f.Config.Scope.MaxHops = 5
 	f.wantEnd(api.Finished, f.start(2)...)
 	f.WantRequested(homes[:6]...)
+}
+
+// The new workers have only the log, whose offers and hops are from both seeds.
+func removedSeed(f *fleet) {
+	homes := f.addChain(8)
+	var others []string
+	for i := range 8 {
+		f.Add(fmt.Sprint("site", i, ".example"), ct.Site{"/": ct.Page(home(i+1, "example"), homes[3])})
+		others = append(others, home(i, "example"))
+	}
+	f.Config.Seeds.URLs = []string{homes[0], others[0]}
+	f.Config.Scope.MaxHops = 2
+	f.wantEnd(api.Finished, f.start(1)...)
+	f.WantRequested(slices.Concat(homes[:5], others[:3])...)
+	f.Config.Seeds.URLs = homes[:1]
+	f.Config.Scope.MaxHops = 5
+	f.wantEnd(api.Finished, f.start(2)...)
+	f.WantRequested(slices.Concat(homes[:6], others[:3])...)
 }
 
 func delaysAcrossHandOver(f *fleet) {

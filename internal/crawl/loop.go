@@ -205,7 +205,7 @@ func (lp *loop) exhaustion(now time.Time) string {
 	case host.IsZero() && len(lp.parking.until) == 0:
 		return cmp.Or(lp.ledger.Budget.Withheld(), api.Finished)
 	case host.IsZero(), host.Sub(now) > lp.patience():
-		return api.Parked
+		return cmp.Or(lp.ledger.Budget.Withheld(), api.Parked)
 	}
 	return ""
 }

@@ -44,7 +44,7 @@ func Prepare(c config.Config) (p *Prepared, err error) {
 	if err := errors.Join(p.readTargets(), p.readNetwork(), p.readHeaders(), p.readExamples(), p.readFeedback(), p.checkKnown()); err != nil {
 		return nil, &config.Error{Err: err}
 	}
-	p.digests = digestSources(p.Listed, c.Seeds.CommonCrawl)
+	p.digests = digestSources(p.Listed, &p.Config)
 	p.opening.UserAgent = p.network.UserAgent
 	p.opening.Config, err = ledger.EncodeConfig(p.Config)
 	return p, err
@@ -65,12 +65,7 @@ func (p *Prepared) readTargets() error {
 			return fmt.Errorf("traps.allow: %w", err)
 		}
 	}
-	if s.Blocklist == "" {
-		return nil
-	}
-	listed, err := textfile.ReadList(s.Blocklist, scope.ParseTarget)
-	s.Block = slices.Concat(s.Block, listed)
-	return err
+	return scope.ReadBlocklist(s)
 }
 
 // readExamples counts the words of the examples that are files. Those that are URLs

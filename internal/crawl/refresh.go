@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -110,6 +111,11 @@ func (r *refresher) query(now time.Time) revisit.Query {
 func (r *refresher) record(pass journal.Pass, query revisit.Query) error {
 	l := r.loop.ledger
 	query.Pass = pass.Number
+	for l.IsReoffering() { // which settles what is within reach of the seeds
+		if err := errors.Join(l.ReofferSome(query.Now), r.loop.checkpoints.takeIfFull()); err != nil {
+			return err
+		}
+	}
 	for batch, err := range revisit.Choose(l.View, query) {
 		if err != nil {
 			return err

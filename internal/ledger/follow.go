@@ -33,7 +33,9 @@ func (d *Discovery) follow(v *journal.Visit, source int64, why occasion) {
 // first. This is what makes a hop the shortest distance, in whatever order pages come.
 func (d *Discovery) spread(closer []parser.URL) {
 	for ; len(closer) > 0; closer = closer[1:] {
-		if page, ok := d.pages.Get(closer[0]); ok {
+		page, ok := d.pages.Get(closer[0])
+		isStillToCome := d.totals.ReofferAt <= page.LinksEntry() && page.LinksEntry() < d.totals.ReofferEnd // in a step of its own
+		if ok && !isStillToCome {
 			closer = d.offerLinks(closer, d.visitAt(page.LinksEntry()), page.LinksEntry(), repeat)
 		}
 	}

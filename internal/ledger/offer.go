@@ -50,7 +50,7 @@ func (d *Discovery) offer(closer []parser.URL, o *offer) []parser.URL {
 	case label.State == frontier.Queued:
 		d.promote(item, label, o)
 	default:
-		if o.Hop < label.Hop {
+		if d.rules.isCloser(o.Hop, label.Hop) {
 			label.Hop = o.Hop
 			d.queue.Relabel(item, label, uint64(o.source))
 			closer = append(closer, o.URL)
@@ -68,9 +68,9 @@ func (d *Discovery) offer(closer []parser.URL, o *offer) []parser.URL {
 // admit queues a URL unless a rule keeps it out. One out of scope is forgotten, as most
 // of the web is; one in a trap is remembered, so that it is reported once.
 func (d *Discovery) admit(item frontier.Item, old frontier.Label, o *offer) bool {
-	label := frontier.Label{State: frontier.Queued, Hop: o.Hop, Boosted: o.IsExample}
+	label := frontier.Label{State: frontier.Queued, Hop: o.Hop, Boosted: o.IsExample || old.Boosted}
 	source := o.source
-	if old.State != frontier.Unknown && old.Hop <= o.Hop {
+	if old.State != frontier.Unknown && !d.rules.isCloser(o.Hop, old.Hop) {
 		label.Hop, source = old.Hop, 0
 	}
 	if d.rules.checkScope(o.URL, label.Hop, o.Purpose, netip.Addr{}).Rule != "" {
@@ -114,14 +114,14 @@ func (d *Discovery) promote(item frontier.Item, old frontier.Label, o *offer) {
 	label := old
 	label.Score = score.Pack()
 	var source int64
-	if o.Hop < old.Hop {
+	if d.rules.isCloser(o.Hop, old.Hop) {
 		label.Hop, source = o.Hop, o.source
 	}
 	if label == old {
 		return
 	}
 	d.totals.InLinksWaiting += inLinksOf(label) - inLinksOf(old)
-	isSooner := label.Hop < old.Hop || d.queue.band(item.Key, label) < d.queue.band(item.Key, old)
+	isSooner := label.Hop != old.Hop || d.queue.band(item.Key, label) < d.queue.band(item.Key, old)
 	isCleared := score.IsSuspect != order.ScoreOf(old).IsSuspect
 	if isSooner || isCleared {
 		d.queue.push(item, label, source)
@@ -157,7 +157,7 @@ func (d *Discovery) route(o *offer, via parser.URL) bool {
 	if d.rules.checkScope(o.URL, o.Hop, o.Purpose, netip.Addr{}).Rule == "" {
 		d.router.SendOffer(journal.Offer{
 			URL: o.URL, Via: via, Hop: o.Hop, Provenance: o.pack(),
-			IsRetry: o.IsRetry, IsNew: o.IsNew, Rank: float32(o.Rank), Referrer: uint8(o.Referrer),
+			IsRetry: o.IsRetry, IsNew: o.IsNew, Rank: float32(o.Rank), Referrer: uint8(o.Referrer), SeedSet: d.totals.SeedSet,
 		})
 	}
 	return true

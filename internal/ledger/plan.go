@@ -52,7 +52,11 @@ func (p *Planner) next(host string, addr netip.Addr, now time.Time) (*Job, scope
 		return nil, scope.Refusal{}
 	}
 	if origin, u, ok := p.robots.Pending(host); ok {
-		return p.robotsJob(origin, u, addr, now)
+		job, refusal := p.robotsJob(origin, u, addr, now)
+		if p.isAbandoned(origin, host) {
+			refusal = seedRemoved()
+		}
+		return job, refusal
 	}
 	item, label, ok := p.head(host, now)
 	row := p.hosts.Get(host)

@@ -22,8 +22,12 @@ func (p Port) Wake(host string) { p.queue.wake(host) }
 // CountsLinks is [order.Order.CountsLinks] for the crawl's order.
 func (p Port) CountsLinks() bool { return p.queue.order.CountsLinks() }
 
-// Offer makes an offer that came in the entry at source.
+// Offer makes an offer that came in the entry at source. One from before the seeds were
+// restarted is passed over: if it still holds, it has been made again.
 func (p Port) Offer(sent journal.Offer, source int64) {
+	if sent.SeedSet < p.totals.SeedSet {
+		return
+	}
 	o := offer{
 		provenance: unpackProvenance(sent.Provenance), URL: sent.URL, Hop: sent.Hop,
 		IsRetry: sent.IsRetry, IsNew: sent.IsNew, Rank: float64(sent.Rank), source: source,
@@ -66,10 +70,16 @@ func (p Port) Adopt(v *journal.Visit, offset int64) {
 	item := p.rules.item(v.URL, provenance{})
 	old := p.queue.Label(item.Key)
 	label := old
-	label.Hop = min(old.Hop, v.Hop)
+	hop := v.Hop
+	if v.SeedSet < p.totals.SeedSet {
+		hop = frontier.ResetHop
+	}
+	if !p.rules.isUnreached(hop) && p.rules.isCloser(hop, old.Hop) {
+		label.Hop = hop
+	}
 	switch old.State {
 	case frontier.Unknown:
-		label.State, label.Hop = frontier.Queued, v.Hop
+		label.State, label.Hop = frontier.Queued, hop
 	case frontier.Failed, frontier.Excluded:
 		label.State = frontier.Queued
 	case frontier.Done:

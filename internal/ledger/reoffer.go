@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
@@ -47,10 +48,13 @@ func (l *Ledger) applyReoffer(entries int) {
 		entries--
 		t.ReofferAt = e.End
 		if e.Seeds != nil {
-			l.discovery.offerSeeds(e.Seeds.List, e.Offset, why == newRules)
+			if _, isInForce := slices.BinarySearch(t.SeedEntries, e.Offset); isInForce {
+				l.discovery.offerSeeds(e.Seeds.List, e.Offset, why == newRules)
+			}
 			entries -= len(e.Seeds.List) / urlsPerEntry
 		} else if v := e.AnyVisit(); v != nil && v.Purpose != journal.Robots {
-			if page, _ := l.pages.Get(v.URL); page.LinksEntry() == e.Offset {
+			// A link that a page has since dropped still says which seed led to its target.
+			if page, _ := l.pages.Get(v.URL); page.LinksEntry() == e.Offset || t.SeedSet > 0 && v.SetsLinks() {
 				l.discovery.follow(v, e.Offset, why)
 			}
 		}

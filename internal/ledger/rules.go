@@ -21,6 +21,7 @@ import (
 type rules struct {
 	config.Config
 	steering *Steering
+	seedSet  *int
 	guard    *trap.Guard
 	seeds    func() iter.Seq[journal.Seed]
 	moves    scope.Moves
@@ -105,6 +106,8 @@ func (r *rules) refuse(u parser.URL, label frontier.Label, found provenance, add
 func (r *rules) checkScope(u parser.URL, hop uint8, purpose journal.Purpose, addr netip.Addr) scope.Refusal {
 	role := scope.Linked
 	switch {
+	case r.isUnreached(hop):
+		return seedRemoved()
 	case hop == AssetHop && !r.Scope.Assets:
 		return scope.Refusal{Rule: "assets", Detail: "an embed"}
 	case hop == AssetHop:

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
@@ -10,7 +11,11 @@ import (
 
 func (l *Ledger) applySeeds(seeds *journal.Seeds, offset int64, now time.Time) {
 	t := &l.totals
-	if seeds.Completes != "" {
+	if seeds.Restarts {
+		l.restartSeeds(offset)
+	}
+	t.Sources = slices.DeleteFunc(t.Sources, func(digest string) bool { return slices.Contains(seeds.Drops, digest) })
+	if seeds.Completes != "" && !slices.Contains(t.Sources, seeds.Completes) {
 		t.Sources = append(t.Sources, seeds.Completes)
 	}
 	t.Release = cmp.Or(seeds.Release, t.Release)
@@ -37,5 +42,8 @@ func (d *Discovery) offerSeeds(seeds []journal.Seed, source int64, isRetry bool)
 			o.Fallback = 1
 		}
 		d.offerAll(o)
+		if seed.Bare && d.totals.SeedSet > 0 {
+			d.reachForms(seed)
+		}
 	}
 }

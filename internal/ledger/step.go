@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -12,7 +13,7 @@ const (
 	// falls like any other label if a link to the same URL turns up.
 	AssetHop = 255
 	// lastHop stands for itself and all further hops.
-	lastHop = AssetHop - 1
+	lastHop = frontier.ResetHop - 1
 	// maxChain is the most steps in a row that cost no hop: redirects, imports, nested sitemaps.
 	maxChain = 10
 )
@@ -24,6 +25,8 @@ func (r *rules) step(from *journal.Visit, hop uint8, link *parser.Link) (offer, 
 	// An instant refresh is a redirect for as long as the chain may grow, and then the link that it also is.
 	isRedirect := link.Kind == parser.Redirect || link.IsInstant && !link.Nofollow && from.Chain < maxChain
 	switch kind := link.Kind; {
+	case r.isUnreached(hop):
+		return o, seedRemoved()
 	case !link.URL.IsWeb():
 		return o, scope.Refusal{Rule: "scheme", Detail: "not http or https"}
 	case isRedirect:

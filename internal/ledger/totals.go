@@ -32,8 +32,9 @@ type Totals struct {
 
 	Seeds       int64    `cbor:"12,keyasint"`
 	SeedEntries []int64  `cbor:"13,keyasint"`
-	Sources     []string `cbor:"14,keyasint"` // the digests of the seed sources that have been read
-	Release     string   `cbor:"15,keyasint"` // that ranked seeds came from
+	Sources     []string `cbor:"14,keyasint"`           // the digests of the seed sources that have been read
+	SeedSet     int      `cbor:"50,keyasint,omitempty"` // how many times the seeds have been restarted
+	Release     string   `cbor:"15,keyasint"`           // that ranked seeds came from
 
 	// The entries from ReofferAt up to ReofferEnd have still to offer their links again.
 	ReofferAt  int64 `cbor:"16,keyasint"`

@@ -101,3 +101,16 @@ func (s *shard) resize(size int) {
 	}
 	old.memory.free()
 }
+
+// Update replaces every value by what change makes of it, which must not be zero.
+func (t *Table) Update(change func(value uint32) uint32) {
+	for i := range t.shards {
+		s := &t.shards[i]
+		for j := range s.slots {
+			if s.slots[j].value != 0 {
+				s.slots[j].value = change(s.slots[j].value)
+			}
+		}
+		runtime.KeepAlive(s)
+	}
+}

@@ -202,6 +202,8 @@ func (w *Why) conclude(label frontier.Label, wasAnswered bool) {
 	where := fmt.Sprintf("at hop %d", label.Hop)
 	if label.Hop == ledger.AssetHop {
 		where = "as an asset of a page"
+	} else if w.Refusal != nil && w.Refusal.Rule == ledger.SeedRemoved {
+		where = "earlier"
 	}
 	switch {
 	case wasAnswered:

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 )
 
@@ -63,6 +64,9 @@ func (s Seed) String() string {
 func (s Step) Place() string {
 	if s.Hop == ledger.AssetHop {
 		return "Asset"
+	}
+	if s.Hop == frontier.ResetHop {
+		return "Cut off"
 	}
 	return fmt.Sprint("Hop ", s.Hop)
 }

@@ -101,6 +101,10 @@ func (r *Router) Apply(e *journal.Entry, offset int64) {
 		r.ledger.Reoffer(offset, e.Time)
 	case e.Visit != nil:
 		r.row(e.Visit.URL.Host()).IsVisited = true
+	case e.Seeds != nil && e.Seeds.Restarts:
+		for i := range r.Shards {
+			clear(r.Shards[i].Counts.Queued[:])
+		}
 	case e.Delivery != nil:
 		r.applyDelivery(e.Delivery, offset)
 	case e.Control != nil && e.Control.Action == ledger.Requeue:
@@ -112,5 +116,5 @@ func (r *Router) Apply(e *journal.Entry, offset int64) {
 func (r *Router) RulesDigest() uint64 {
 	t := r.ledger.Totals()
 	allowed := slices.Compact(slices.Sorted(slices.Values(t.Steering.Allowed)))
-	return xxh3.HashString(fmt.Sprint(t.Seeds, t.Steering.Blocked, allowed))
+	return xxh3.HashString(fmt.Sprint(t.Seeds, t.Steering.Blocked, allowed)) + uint64(t.SeedSet)
 }

@@ -3,6 +3,7 @@ package seeds
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/base/textfile"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -59,13 +61,22 @@ func parseListed(typed string) (journal.Seed, error) {
 	return seed, err
 }
 
-// Ranked returns the best hosts of a release, and a spec that names that same release for good.
-func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl) (all []journal.Seed, pinned string, err error) {
+// Ranked returns the best hosts of a release that a scope does not keep out, and a spec that
+// names that same release for good. The scope's blocklist must have been read into Block.
+func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl, limits config.Scope) (all []journal.Seed, pinned string, err error) {
+	rules, err := scope.New(config.Scope{Within: "anywhere", Exclude: limits.Exclude, Block: limits.Block})
+	if err != nil {
+		return nil, "", &config.Error{Err: err}
+	}
 	r, err := release.Servers{Client: client, Mirror: c.Mirror, Needs: release.Needs{Level: release.Level(c.Level)}}.Open(ctx, c.Release)
 	if err != nil {
 		return nil, "", err
 	}
 	query := release.Query{Level: release.Level(c.Level), N: c.Skip + c.Top, ByPageRank: c.By == "pagerank", Suffixes: c.Suffixes, MaxPerDomain: c.MaxPerDomain}
+	query.Accepts = func(reversed string) bool {
+		u, err := homeOf(reversed)
+		return err == nil && rules.Check(u, scope.Seed, netip.Addr{}).Rule == ""
+	}
 	if r.Level == release.Domain { // the files say so, and "host" may be only the default
 		query.Level = r.Level
 	}
@@ -74,16 +85,13 @@ func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl) 
 		return nil, "", err
 	}
 	if len(rows) == 0 && len(c.Suffixes) > 0 {
-		return nil, "", &config.Error{Err: fmt.Errorf("seeds.commoncrawl.suffixes: no name in %s ends in %s", r.Spec, strings.Join(c.Suffixes, " or "))}
+		return nil, "", &config.Error{Err: fmt.Errorf("seeds.commoncrawl.suffixes: no name in %s ends in %s and is within the scope", r.Spec, strings.Join(c.Suffixes, " or "))}
 	}
 	if c.Skip > 0 && len(rows) <= c.Skip {
 		return nil, "", &config.Error{Err: fmt.Errorf("seeds.commoncrawl.skip: it passes over all %d names that %s gives", len(rows), r.Spec)}
 	}
 	for _, row := range rows[c.Skip:] {
-		u, err := parser.ParseURL("https://" + release.Reverse(row.Name) + "/")
-		if err != nil {
-			continue // releases hold a few names, such as broken punycode, that no browser can ask for
-		}
+		u, _ := homeOf(row.Name) // it was accepted
 		seed := journal.Seed{URL: u, Bare: true, Rank: row.HarmonicPos, PageRank: row.PageRank}
 		if query.ByPageRank {
 			seed.Rank = row.PageRankPos
@@ -93,13 +101,21 @@ func Ranked(ctx context.Context, client *download.Client, c config.CommonCrawl) 
 	return all, r.Spec, nil
 }
 
+// homeOf fails for the few names in a release, such as broken punycode, that no browser can ask for.
+func homeOf(reversed string) (parser.URL, error) {
+	return parser.ParseURL("https://" + release.Reverse(reversed) + "/")
+}
+
 // All returns every seed of a config.
-func All(ctx context.Context, client *download.Client, c config.Seeds) ([]journal.Seed, error) {
+func All(ctx context.Context, client *download.Client, c config.Seeds, limits config.Scope) ([]journal.Seed, error) {
 	all, err := Listed(c)
 	if err != nil || c.CommonCrawl == nil {
 		return all, err
 	}
-	ranked, _, err := Ranked(ctx, client, *c.CommonCrawl)
+	if err := scope.ReadBlocklist(&limits); err != nil {
+		return nil, &config.Error{Err: err}
+	}
+	ranked, _, err := Ranked(ctx, client, *c.CommonCrawl, limits)
 	return Distinct(append(all, ranked...)), err
 }
 

@@ -52,12 +52,13 @@ type Offer struct {
 	IsRetry    bool       `cbor:"5,keyasint,omitempty"`
 	IsNew      bool       `cbor:"6,keyasint,omitempty"`
 	Rank       float32    `cbor:"7,keyasint,omitempty"`
-	Referrer   uint8      `cbor:"8,keyasint,omitempty"` // with a new link, which of the sites that refer to its own this is
+	Referrer   uint8      `cbor:"8,keyasint,omitempty"`  // with a new link, which of the sites that refer to its own this is
+	SeedSet    int        `cbor:"20,keyasint,omitempty"` // see [Visit.SeedSet]
 }
 
 // Digest is equal for offers that say the same of one URL.
 func (o *Offer) Digest() uint64 {
-	return xxh3.HashStringSeed(string(o.URL), uint64(o.Provenance)<<16|uint64(o.Hop)<<8|uint64(o.Referrer))
+	return xxh3.HashStringSeed(string(o.URL), uint64(o.SeedSet)<<48|uint64(o.Provenance)<<16|uint64(o.Hop)<<8|uint64(o.Referrer))
 }
 
 // RobotsRedirect asks a shard to fetch what another's robots.txt redirects to.

@@ -56,6 +56,10 @@ type Seeds struct {
 	Release string `cbor:"2,keyasint,omitempty"` // that List was taken from
 	// Completes is the digest of a source of seeds that has now been read to its end.
 	Completes string `cbor:"3,keyasint,omitempty"`
+	// Drops lists the digests of sources that the config has ceased to name.
+	Drops []string `cbor:"4,keyasint,omitempty"`
+	// Restarts withdraws every earlier seed. Those that stay are added again after it.
+	Restarts bool `cbor:"5,keyasint,omitempty"`
 }
 
 // Seed is a URL at hop 0.
@@ -165,6 +169,9 @@ type Visit struct {
 	Relevance    *uint8         `cbor:"34,keyasint,omitempty"` // from 0 to 100
 	LinkFeatures []byte         `cbor:"35,keyasint,omitempty"` // for each link
 	Terms        map[string]int `cbor:"36,keyasint,omitempty"`
+
+	// SeedSet says which seeds Hop is the distance from: how many times they had been restarted.
+	SeedSet int `cbor:"80,keyasint,omitempty"`
 
 	Worker string `cbor:"37,keyasint,omitempty"` // that made it, if it was delivered
 
