@@ -14,6 +14,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/archive/handoff"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/download"
+	"github.com/sidecrawl/sidecrawl/internal/crawl/outputs"
 	"github.com/sidecrawl/sidecrawl/internal/filter/urlkey"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
@@ -68,7 +69,7 @@ func Run(ctx context.Context, c config.Config, options Options) (api.Status, err
 			if status, err = run(ctx, dir, p, options); err != nil {
 				return err
 			}
-			return writeOutputs(dir, options.Log, false)
+			return outputs.Update(dir, options.Log)
 		})
 	}
 	switch {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/crawl/outputs"
 	"github.com/sidecrawl/sidecrawl/internal/crawl/rebuild"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
@@ -85,7 +86,7 @@ func Repair(dir folder.Dir, log io.Writer) error {
 	if err := salvage(dir); err != nil {
 		return err
 	}
-	return writeOutputs(dir, log, true)
+	return outputs.Rebuild(dir, log)
 }
 
 // recoverInPlace fails with [folder.ErrDamaged] if there is more to mend than a crash leaves.

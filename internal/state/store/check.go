@@ -128,7 +128,7 @@ func (c *checker) read(depth int, id uint64) ([]byte, error) {
 		return nil, damage("page %d lies too deep", id)
 	}
 	page := c.buffers[depth][:0]
-	for next, pages := id, uint64(1); next < id+pages || next == id; next++ {
+	for next, pages := id, uint64(1); next-id < pages; next++ {
 		if err := c.meet(next); err != nil {
 			return nil, err
 		}
