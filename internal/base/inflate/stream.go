@@ -101,13 +101,13 @@ func (s *stream) useFixedCodes() bool {
 func (s *stream) readCodes() bool {
 	literals := 257 + s.take(5)
 	distances := 1 + s.take(5)
-	order := [...]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
-	var lengthLengths [len(order)]uint8
+	order := [lengthSymbols]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
+	var lengthLengths [lengthSymbols]uint8
 	for _, symbol := range order[:4+s.take(4)] {
 		lengthLengths[symbol] = uint8(s.take(3))
 	}
 	var table [1 << lengthBits]entry
-	if !build(table[:], lengthBits, lengthLengths[:], plainMeaning) {
+	if !build(table[:], lengthBits, lengthLengths[:], lengthMeanings) {
 		return false
 	}
 
@@ -137,8 +137,8 @@ func (s *stream) readCodes() bool {
 }
 
 func (s *stream) useCodes(literals, distances []uint8) bool {
-	return build(s.literals[:], literalBits, literals, literalMeaning) &&
-		build(s.distances[:], distanceBits, distances, distanceMeaning)
+	return build(s.literals[:], literalBits, literals, literalMeanings) &&
+		build(s.distances[:], distanceBits, distances, distanceMeanings)
 }
 
 // portableSymbols decodes up to the end of a block, and reports whether it got there.

@@ -5,6 +5,7 @@ import "math/bits"
 const (
 	literalSymbols  = 288
 	distanceSymbols = 32
+	lengthSymbols   = 19 // in which the lengths of the other two's codes are written
 	endSymbol       = 256
 	longestCode     = 15
 
@@ -48,6 +49,20 @@ func (e entry) number(bits uint64) int {
 	return e.value() + int(bits&(1<<e.width()-1)>>(e>>8%64))
 }
 
+// The meanings of each alphabet's symbols.
+var (
+	literalMeanings  = tabulate(literalSymbols, literalMeaning)
+	distanceMeanings = tabulate(distanceSymbols, distanceMeaning)
+	lengthMeanings   = tabulate(lengthSymbols, plainMeaning)
+)
+
+func tabulate(symbols int, meaning func(symbol int) entry) (meanings []entry) {
+	for symbol := range symbols {
+		meanings = append(meanings, meaning(symbol))
+	}
+	return meanings
+}
+
 func plainMeaning(symbol int) entry { return newEntry(symbol, 0) }
 
 // literalMeaning and distanceMeaning are the tables of RFC 1951 §3.2.5.
@@ -79,7 +94,7 @@ func distanceMeaning(n int) entry {
 
 // build fills the table of the canonical code (§3.2.2) whose symbols have those lengths, and
 // reports whether there is one. Only a code of one bit, or of none, may be incomplete.
-func build(table []entry, indexBits int, lengths []uint8, meaning func(symbol int) entry) bool {
+func build(table []entry, indexBits int, lengths []uint8, meanings []entry) bool {
 	var starts [longestCode + 2]int // in sorted, of the symbols of each length
 	for _, length := range lengths {
 		starts[length+1]++
@@ -110,7 +125,7 @@ func build(table []entry, indexBits int, lengths []uint8, meaning func(symbol in
 			copy(table[1<<(length-1):], table[:1<<(length-1)])
 		}
 		for _, symbol := range sorted[starts[length]:starts[length+1]] {
-			e := meaning(int(symbol)).coded(length)
+			e := meanings[symbol].coded(length)
 			index := int(bits.Reverse16(code))
 			code += 1 << (16 - length)
 			if length <= indexBits {

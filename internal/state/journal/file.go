@@ -22,7 +22,9 @@ type File struct {
 	file  *os.File
 	codec codec.Codec[Entry]
 	size  int64
-	frame bytes.Buffer
+
+	encoder encoder
+	frame   bytes.Buffer
 }
 
 // Framed is an entry with its place in the file.
@@ -48,7 +50,7 @@ func open(path string, flag int) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &File{file: file, codec: codec.New[Entry](), size: size}, nil
+	return &File{file: file, codec: codec.New[Entry](), size: size, encoder: encoder{codec: codec.New[packedEntry]()}}, nil
 }
 
 // Close closes the file without syncing it.
@@ -70,7 +72,7 @@ func (f *File) Truncate(offset int64) error {
 func (f *File) Append(e *Entry) (offset int64, err error) {
 	f.frame.Reset()
 	f.frame.Write(make([]byte, frameHeader))
-	if err := f.codec.EncodeTo(&f.frame, e); err != nil {
+	if err := f.encoder.encode(&f.frame, e); err != nil {
 		return 0, err
 	}
 	frame := f.frame.Bytes()

@@ -3,6 +3,7 @@ package journal
 import (
 	"encoding/binary"
 	"errors"
+	"math/bits"
 	"strings"
 
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -29,7 +30,10 @@ func (links Links) MarshalBinary() ([]byte, error) {
 	for i := range links {
 		size += len(links[i].URL) + len(links[i].Text) // the shared scheme makes up for the lengths
 	}
-	out := make([]byte, 0, size)
+	return links.pack(make([]byte, 0, size)), nil
+}
+
+func (links Links) pack(out []byte) []byte {
 	var previous parser.URL
 	for i := range links {
 		link := &links[i]
@@ -47,13 +51,16 @@ func (links Links) MarshalBinary() ([]byte, error) {
 		out = append(append(out, link.URL[shared:]...), link.Text...)
 		previous = link.URL
 	}
-	return out, nil
+	return out
 }
 
 func sharedPrefix(a, b parser.URL) (n int) {
 	most := min(len(a), len(b))
-	for n+8 <= most && a[n:n+8] == b[n:n+8] {
-		n += 8
+	for ; n+8 <= most; n += 8 {
+		differences := binary.LittleEndian.Uint64([]byte(a[n:n+8])) ^ binary.LittleEndian.Uint64([]byte(b[n:n+8]))
+		if differences != 0 {
+			return n + bits.TrailingZeros64(differences)/8
+		}
 	}
 	for n < most && a[n] == b[n] {
 		n++
@@ -106,6 +113,10 @@ func unpack(in []byte, use func(*packedLink)) error {
 		p.flags, in = in[0], in[1:]
 		var lengths [3]int
 		for i := range lengths {
+			if len(in) > 0 && in[0] < 0x80 { // as nearly all are
+				lengths[i], in = int(in[0]), in[1:]
+				continue
+			}
 			value, n := binary.Uvarint(in)
 			if n <= 0 || value >= maxUnpacked {
 				return errDamagedLinks

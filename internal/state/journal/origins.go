@@ -3,7 +3,6 @@ package journal
 import (
 	"bytes"
 	"iter"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -39,22 +38,21 @@ type originLinks Links
 
 // UnmarshalBinary looks only at the start of each URL, and not even at that if the one before had the same.
 func (links *originLinks) UnmarshalBinary(in []byte) error {
-	const remembered = 64
 	var (
-		home []byte
+		home = make([]byte, 0, 256)
 		hash uint64
-		seen = make([]uint64, 0, remembered)
+		seen [256]uint64 // the last key of each remainder
 	)
+	*links = make(originLinks, 0, 32)
 	return unpack(in, func(p *packedLink) {
-		if home == nil || p.shared < len(home) {
+		if len(home) == 0 || p.shared < len(home) {
 			home = append(home[:p.shared], p.rest...)
 			home = home[:homeLength(home)]
 			hash = xxh3.Hash(home)
 		}
-		if key := hash + uint64(p.flags); !slices.Contains(seen, key) {
-			if len(seen) < remembered {
-				seen = append(seen, key)
-			}
+		key := hash + uint64(p.flags)
+		if last := &seen[key%uint64(len(seen))]; *last != key {
+			*last = key
 			*links = append(*links, p.link(parser.URL(home), ""))
 		}
 	})
