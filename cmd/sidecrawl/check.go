@@ -4,6 +4,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/estimate"
@@ -32,13 +33,13 @@ func checkCommand() *cobra.Command {
 				return err
 			}
 		}
-		return printSummary(command, *asJSON, prepared.Estimate(sites...), func(out lines, e crawl.Estimate) {
-			out.add("Config", "valid")
-			out.add("User-Agent", "%s", e.UserAgent)
-			out.add("Seeds", "%s", humanize.Comma(e.Seeds))
-			out.add("Pages", "roughly %s, in %s of WARC", humanize.Comma(e.Pages), humanize.Bytes(uint64(e.Bytes)))
-			out.add("Duration", "%s to %s, set by %s", api.Span(float64(e.Shortest)), api.Span(float64(e.Longest)), e.LimitedBy)
-			out.add("Assuming", "%s", e.Assumptions)
+		return printSummary(command, *asJSON, prepared.Estimate(sites...), func(out listing.Facts, e crawl.Estimate) {
+			out.Add("Config", "valid")
+			out.Add("User-Agent", "%s", e.UserAgent)
+			out.Add("Seeds", "%s", humanize.Comma(e.Seeds))
+			out.Add("Pages", "roughly %s, in %s of WARC", humanize.Comma(e.Pages), humanize.Bytes(uint64(e.Bytes)))
+			out.Add("Duration", "%s to %s, set by %s", api.Span(float64(e.Shortest)), api.Span(float64(e.Longest)), e.LimitedBy)
+			out.Add("Assuming", "%s", e.Assumptions)
 		})
 	}
 	return command

@@ -59,24 +59,24 @@ func compareCommand() *cobra.Command {
 	return command
 }
 
-func describeComparison(out lines, r compare.Result) {
+func describeComparison(out listing.Facts, r compare.Result) {
 	comma := humanize.Comma
-	out.add("Compared", "%s with %s, by %s (naming: %s)", r.Ours.Graph, r.Theirs.Graph, r.Level, r.Naming)
+	out.Add("Compared", "%s with %s, by %s (naming: %s)", r.Ours.Graph, r.Theirs.Graph, r.Level, r.Naming)
 	for _, s := range []compare.Side{r.Ours, r.Theirs} {
 		if s.Folded.Count > 0 {
-			out.add("Folded", "www. from %s in %s: %s", comma(s.Folded.Count), s.Graph, examplesOf(s.Folded))
+			out.Add("Folded", "www. from %s in %s: %s", comma(s.Folded.Count), s.Graph, examplesOf(s.Folded))
 		}
 		if s.Dropped.Count > 0 {
-			out.add("Dropped", "%s in %s that no release can hold: %s", comma(s.Dropped.Count), s.Graph, examplesOf(s.Dropped))
+			out.Add("Dropped", "%s in %s that no release can hold: %s", comma(s.Dropped.Count), s.Graph, examplesOf(s.Dropped))
 		}
 	}
-	out.add(strings.ToUpper(string(r.Level[:1]))+string(r.Level[1:])+"s", "%s in both, %s new; theirs has %s; Jaccard %.3g",
+	out.Add(strings.ToUpper(string(r.Level[:1]))+string(r.Level[1:])+"s", "%s in both, %s new; theirs has %s; Jaccard %.3g",
 		comma(r.Hosts.Both), comma(r.Hosts.New), comma(r.Hosts.Theirs), r.Hosts.Jaccard)
 	if n := r.NewHosts; n != nil && r.Hosts.New > 0 {
-		out.add("Of the new", "%s gave a page, %s failed, %s only linked", comma(n.WithPages), comma(n.Failed), comma(n.Linked))
+		out.Add("Of the new", "%s gave a page, %s failed, %s only linked", comma(n.WithPages), comma(n.Failed), comma(n.Linked))
 	}
 	if e := r.Edges; e != nil {
-		out.add("Edges", "%s in both, %s new, %s missing from what we crawled; theirs has %s; Jaccard %.3g", comma(e.Both), comma(e.New), comma(e.Missing), comma(e.Theirs), e.Jaccard)
+		out.Add("Edges", "%s in both, %s new, %s missing from what we crawled; theirs has %s; Jaccard %.3g", comma(e.Both), comma(e.New), comma(e.Missing), comma(e.Theirs), e.Jaccard)
 	}
 	if r.Ranks != nil && r.Ranks.Shared > 0 {
 		describeAgreement(out, "Harmonic", r.Ranks.Harmonic, r.Ranks.Shared)
@@ -85,13 +85,13 @@ func describeComparison(out lines, r compare.Result) {
 		describeMovers(out, "Lower", r.Ranks.Fallers)
 	}
 	for _, note := range r.Notes {
-		out.add("Note", "%s", note)
+		out.Add("Note", "%s", note)
 	}
 	for _, file := range r.Files {
-		out.add("Wrote", "%s", file)
+		out.Add("Wrote", "%s", file)
 	}
 	if len(r.Files) == 0 {
-		out.add("More", "--out DIR writes a report, the lists and a seed file")
+		out.Add("More", "--out DIR writes a report, the lists and a seed file")
 	}
 }
 
@@ -102,18 +102,18 @@ func examplesOf(names compare.Names) string {
 	return strings.Join(names.Examples, ", ")
 }
 
-func describeAgreement(out lines, label string, a compare.Agreement, shared int64) {
+func describeAgreement(out listing.Facts, label string, a compare.Agreement, shared int64) {
 	var tops []string
 	for _, top := range a.Top {
 		if top.Both < shared || len(tops) == 0 { // a list that holds them all says nothing
 			tops = append(tops, fmt.Sprintf("%d of the top %d", top.Both, top.K))
 		}
 	}
-	out.add(label, "Spearman %s; shared: %s", compare.FormatCorrelation(a.Spearman), strings.Join(tops, ", "))
+	out.Add(label, "Spearman %s; shared: %s", compare.FormatCorrelation(a.Spearman), strings.Join(tops, ", "))
 }
 
-func describeMovers(out lines, label string, movers []compare.Mover) {
+func describeMovers(out listing.Facts, label string, movers []compare.Mover) {
 	for _, m := range movers[:min(3, len(movers))] {
-		out.add(label, "%s: place %.0f in ours, %.0f in theirs", m.Host, m.Ours, m.Theirs)
+		out.Add(label, "%s: place %.0f in ours, %.0f in theirs", m.Host, m.Ours, m.Theirs)
 	}
 }

@@ -26,12 +26,14 @@ All but stop work on a stopped crawl too. With no action, it lists what is in fo
   slow TARGET... DELAY  wait at least this long between requests; 0s lifts it
   add URL...            add seeds
   boost TARGET...       move queued URLs to the front
-  allow TARGET...       lift the guards against traps; also takes a trap's name from status
+  allow TARGET...       lift the guards against traps
+  disallow TARGET...    undo an allow
   retry CAUSE...        reopen what has failed: a cause or status (404, 5xx), a TARGET, or all
   requeue WORKER...     in a cluster, fetch again all that a worker's lost folder held
 
 A TARGET is a host with all under it (example.org), the start of a URL (example.org/shop/),
-an address or network (192.0.2.0/24), or a regular expression (/calendar/, \.php$).`
+an address or network (192.0.2.0/24), a regular expression (/calendar/, \.php$),
+or a trap's name from status (example.org /cal/*/*).`
 
 func controlCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -44,7 +46,7 @@ func controlCommand() *cobra.Command {
 			if len(args) != 1 {
 				return nil, cobra.ShellCompDirectiveDefault
 			}
-			return []string{ledger.Pause, ledger.Resume, ledger.Stop, ledger.Block, ledger.Unblock, ledger.Slow, ledger.Add, ledger.Boost, ledger.Allow, ledger.Retry, ledger.Requeue}, cobra.ShellCompDirectiveNoFileComp
+			return []string{ledger.Pause, ledger.Resume, ledger.Stop, ledger.Block, ledger.Unblock, ledger.Slow, ledger.Add, ledger.Boost, ledger.Allow, ledger.Disallow, ledger.Retry, ledger.Requeue}, cobra.ShellCompDirectiveNoFileComp
 		},
 	}
 	asJSON := jsonFlag(command)
@@ -77,28 +79,28 @@ func controlCommand() *cobra.Command {
 		if err != nil {
 			return asUsage(err)
 		}
-		return printSummary(command, *asJSON, outcome, func(out lines, o api.Outcome) { fmt.Fprintln(out.w, listing.Printable(o.Message)) })
+		return printSummary(command, *asJSON, outcome, func(out listing.Facts, o api.Outcome) { fmt.Fprintln(out.W, listing.Printable(o.Message)) })
 	}
 	return command
 }
 
-func describeSteering(out lines, s api.Steering) {
+func describeSteering(out listing.Facts, s api.Steering) {
 	if len(s.Log) == 0 {
-		out.add("Log", "no command has been given")
+		out.Add("Log", "no command has been given")
 	}
 	if s.Paused {
-		out.add("Paused", "until you resume it")
+		out.Add("Paused", "until you resume it")
 	}
 	for _, target := range s.Blocked {
-		out.add("Blocked", "%s", target)
+		out.Add("Blocked", "%s", target)
 	}
 	for _, target := range s.Allowed {
-		out.add("Allowed", "%s", target)
+		out.Add("Allowed", "%s", target)
 	}
 	for _, target := range slices.Sorted(maps.Keys(s.Slowed)) {
-		out.add("Slowed", "%s, to one request in %s", target, s.Slowed[target])
+		out.Add("Slowed", "%s, to one request in %s", target, s.Slowed[target])
 	}
 	for _, logged := range s.Log {
-		out.add("Log", "%s: %s", api.Stamp(logged.Time), logged)
+		out.Add("Log", "%s: %s", api.Stamp(logged.Time), logged)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/archive/handoff"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
@@ -77,12 +78,12 @@ func runFlags(command *cobra.Command) func(config.Config, crawl.Options) error {
 		if err != nil {
 			return err
 		}
-		return printSummary(command, *asJSON, status, func(out lines, s api.Status) {
+		return printSummary(command, *asJSON, status, func(out listing.Facts, s api.Status) {
 			describeStatus(out, s)
 			if strings.HasPrefix(s.State, "max_") {
-				out.add("To go on", "raise %s and run this again", budgetSetting(command, s.State))
+				out.Add("To go on", "raise %s and run this again", budgetSetting(command, s.State))
 			}
-			out.add("Folder", "%s", c.Output)
+			out.Add("Folder", "%s", c.Output)
 		})
 	}
 }

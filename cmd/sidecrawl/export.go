@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/export"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/pagetext"
@@ -100,10 +101,10 @@ func runExport(command *cobra.Command, dir folder.Dir, path string, options expo
 	return summary, out.Flush()
 }
 
-func describeExport(out lines, s export.Summary) {
-	out.add("Wrote", "%s: %s, %s", s.Path, api.Count(s.Pages, "page"), humanize.Bytes(uint64(s.Bytes)))
+func describeExport(out listing.Facts, s export.Summary) {
+	out.Add("Wrote", "%s: %s, %s", s.Path, api.Count(s.Pages, "page"), humanize.Bytes(uint64(s.Bytes)))
 	if len(s.Languages) > 0 {
-		out.add("Languages", "%s", mostFirst(s.Languages))
+		out.Add("Languages", "%s", mostFirst(s.Languages))
 	}
 	for _, omission := range []struct {
 		pages  int64
@@ -116,7 +117,7 @@ func describeExport(out lines, s export.Summary) {
 		{s.OtherLanguage, "in another language"},
 	} {
 		if omission.pages > 0 {
-			out.add("Left out", "%s %s", api.Count(omission.pages, "page"), omission.reason)
+			out.Add("Left out", "%s %s", api.Count(omission.pages, "page"), omission.reason)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/links/ingest"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
@@ -61,11 +62,11 @@ func graphBuildCommand() *cobra.Command {
 	return command
 }
 
-func describeBuild(out lines, r ingest.Result) {
-	out.add("Inputs", "%d, of which %d had been read before", r.Inputs, r.Skipped)
-	out.add("Visits", "%s, with %s", humanize.Comma(r.Visits), api.Count(r.Links, "link"))
-	out.add("Damaged records", "%s", humanize.Comma(r.Damaged))
+func describeBuild(out listing.Facts, r ingest.Result) {
+	out.Add("Inputs", "%d, of which %d had been read before", r.Inputs, r.Skipped)
+	out.Add("Visits", "%s, with %s", humanize.Comma(r.Visits), api.Count(r.Links, "link"))
+	out.Add("Damaged records", "%s", humanize.Comma(r.Damaged))
 	if r.Unresolved > 0 {
-		out.add("Revisits", "%d without links, because no input holds the payload", r.Unresolved)
+		out.Add("Revisits", "%d without links, because no input holds the payload", r.Unresolved)
 	}
 }

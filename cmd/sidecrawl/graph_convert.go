@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
 )
@@ -34,10 +35,10 @@ func graphConvertCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printSummary(command, *asJSON, converted, func(out lines, c graphfile.Converted) {
-			out.add("Graph", "%s, %s", api.Count(c.Nodes, "node"), api.Count(c.Arcs, "arc"))
+		return printSummary(command, *asJSON, converted, func(out listing.Facts, c graphfile.Converted) {
+			out.Add("Graph", "%s, %s", api.Count(c.Nodes, "node"), api.Count(c.Arcs, "arc"))
 			for _, file := range c.Files {
-				out.add("Wrote", "%s", file)
+				out.Add("Wrote", "%s", file)
 			}
 		})
 	})

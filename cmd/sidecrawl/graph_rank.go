@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/graph"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
@@ -89,10 +90,10 @@ func graphRankCommand() *cobra.Command {
 		if err := release.WriteFile(*out, ranks.WriteTable); err != nil {
 			return err
 		}
-		return printSummary(command, *asJSON, summary, func(out lines, s rankSummary) {
-			out.add("Ranked", "%s", api.Count(s.Nodes, "node"))
-			out.add("Harmonic", "%s", s.method())
-			out.add("Wrote", "%s", s.File)
+		return printSummary(command, *asJSON, summary, func(out listing.Facts, s rankSummary) {
+			out.Add("Ranked", "%s", api.Count(s.Nodes, "node"))
+			out.Add("Harmonic", "%s", s.method())
+			out.Add("Wrote", "%s", s.File)
 		})
 	})
 	return command

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/links/graphfile"
 )
 
@@ -26,12 +27,12 @@ func graphStatsCommand() *cobra.Command {
 		if stats.Published != "" {
 			fmt.Fprintf(command.ErrOrStderr(), "These are the published figures, from %s.\n", stats.Published)
 		}
-		return printSummary(command, *asJSON, stats, func(out lines, s graphfile.Stats) {
+		return printSummary(command, *asJSON, stats, func(out listing.Facts, s graphfile.Stats) {
 			for field, value := range reflect.ValueOf(s.Stats).Fields() {
-				fmt.Fprintf(out.w, "%s=%v\n", field.Tag.Get("json"), value)
+				fmt.Fprintf(out.W, "%s=%v\n", field.Tag.Get("json"), value)
 			}
 			for _, state := range slices.Sorted(maps.Keys(s.States)) {
-				fmt.Fprintf(out.w, "%s=%d\n", state, s.States[state])
+				fmt.Fprintf(out.W, "%s=%d\n", state, s.States[state])
 			}
 		})
 	})

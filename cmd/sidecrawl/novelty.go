@@ -66,43 +66,43 @@ func noveltyCommand() *cobra.Command {
 	return command
 }
 
-func describeNovelty(out lines, r novelty.Result) {
+func describeNovelty(out listing.Facts, r novelty.Result) {
 	comma := humanize.Comma
 	var sources []string
 	for _, source := range r.Sources {
 		sources = append(sources, source.Name)
 	}
-	out.add("Against", "%s", strings.Join(sources, ", "))
+	out.Add("Against", "%s", strings.Join(sources, ", "))
 	if s := r.Sample; s != nil {
-		out.add("Estimate", "%s of the %s pages are new, about %s; 95%% interval %s to %s", plot.Percent(s.Share), comma(s.Of),
+		out.Add("Estimate", "%s of the %s pages are new, about %s; 95%% interval %s to %s", plot.Percent(s.Share), comma(s.Of),
 			comma(int64(math.Round(s.Share*float64(s.Of)))), plot.Percent(s.Low), plot.Percent(s.High))
-		out.add("Sample", "%s random pages, counted below", comma(s.Size))
+		out.Add("Sample", "%s random pages, counted below", comma(s.Size))
 	}
-	out.add("New pages", "%s", r.Pages.Split)
+	out.Add("New pages", "%s", r.Pages.Split)
 	if r.Pages.Forbidden > 0 {
-		out.add("Of those", "%s forbidden to CCBot, %s not", comma(r.Pages.Forbidden), comma(r.Pages.Allowed))
+		out.Add("Of those", "%s forbidden to CCBot, %s not", comma(r.Pages.Forbidden), comma(r.Pages.Allowed))
 	}
-	out.add("New hosts", "%s", r.Hosts)
+	out.Add("New hosts", "%s", r.Hosts)
 	if r.Other.Total() > 0 {
-		out.add("New, not HTML", "%s", r.Other)
+		out.Add("New, not HTML", "%s", r.Other)
 	}
 	for _, hop := range r.ByHop {
 		if hop.Total() > 0 {
-			out.add(fmt.Sprint("At hop ", hop.Hop), "%s", hop.Split)
+			out.Add(fmt.Sprint("At hop ", hop.Hop), "%s", hop.Split)
 		}
 	}
 	for _, way := range novelty.Ways() {
 		if split := r.ByFound[way]; split.Total() > 0 {
-			out.add("By "+string(way), "%s", split)
+			out.Add("By "+string(way), "%s", split)
 		}
 	}
 	for _, note := range r.Notes {
-		out.add("Note", "%s", note)
+		out.Add("Note", "%s", note)
 	}
 	for _, file := range r.Files {
-		out.add("Wrote", "%s", file)
+		out.Add("Wrote", "%s", file)
 	}
 	if len(r.Files) == 0 {
-		out.add("More", "--out DIR writes a report, a table by host and a seed file")
+		out.Add("More", "--out DIR writes a report, a table by host and a seed file")
 	}
 }

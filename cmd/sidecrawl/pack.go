@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive/wacz"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
@@ -37,12 +38,12 @@ func packCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printSummary(command, *asJSON, summary, func(out lines, s wacz.Summary) {
-			out.add("Wrote", "%s", s.Path)
-			out.add("WARC", "%s, %s", api.Count(int64(s.Files), "file"), humanize.Bytes(uint64(s.WARCBytes)))
-			out.add("Captures", "%s, with %s listed and %s", humanize.Comma(s.Captures), api.Count(s.Pages, "page"), api.Count(s.Revisits, "revisit"))
+		return printSummary(command, *asJSON, summary, func(out listing.Facts, s wacz.Summary) {
+			out.Add("Wrote", "%s", s.Path)
+			out.Add("WARC", "%s, %s", api.Count(int64(s.Files), "file"), humanize.Bytes(uint64(s.WARCBytes)))
+			out.Add("Captures", "%s, with %s listed and %s", humanize.Comma(s.Captures), api.Count(s.Pages, "page"), api.Count(s.Revisits, "revisit"))
 			if s.Blocked > 0 {
-				out.add("Left out", "%s, %s, that a block covers", api.Count(s.Blocked, "visit"), humanize.Bytes(uint64(s.BlockedBytes)))
+				out.Add("Left out", "%s, %s, that a block covers", api.Count(s.Blocked, "visit"), humanize.Bytes(uint64(s.BlockedBytes)))
 			}
 		})
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/dashboard"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
@@ -57,5 +56,5 @@ func openDashboard(ctx context.Context, out io.Writer, dir folder.Dir, access da
 		return nil, fmt.Errorf("%w\nChoose another address with --listen", err)
 	}
 	fmt.Fprintf(out, "The dashboard is at http://%s/\n", strings.Replace(listener.Addr().String(), "[::]", "localhost", 1))
-	return func(ctx context.Context) error { return api.ServeHTTP(ctx, listener, dashboard.Handler(dir, access)) }, nil
+	return func(ctx context.Context) error { return dashboard.New(dir, access).Serve(ctx, listener) }, nil
 }

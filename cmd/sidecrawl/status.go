@@ -1,9 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive/handoff"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
@@ -34,7 +32,7 @@ func statusCommand() *cobra.Command {
 		if s.OnWARC, err = handoff.ReadStatus(folder.Dir(args[0])); err != nil {
 			return err
 		}
-		return printSummary(command, *asJSON, s, func(out lines, s fullStatus) {
+		return printSummary(command, *asJSON, s, func(out listing.Facts, s fullStatus) {
 			describeStatus(out, s.Status)
 			describeOutlook(out, s.Overview)
 			describeHandoff(out, s.OnWARC)
@@ -50,108 +48,98 @@ type fullStatus struct {
 	OnWARC *handoff.Status `json:"on_warc,omitempty"`
 }
 
-func describeHandoff(out lines, s *handoff.Status) {
+func describeHandoff(out listing.Facts, s *handoff.Status) {
 	if s == nil {
 		return
 	}
-	out.add("On WARC", "%s done, %d waiting", api.Count(int64(s.Done), "file"), s.Waiting)
+	out.Add("On WARC", "%s done, %d waiting", api.Count(int64(s.Done), "file"), s.Waiting)
 	if f := s.Failure; f != nil {
-		out.add("", "failed at %s on %s: %s", api.Stamp(f.Time), f.File, f.Error)
+		out.Add("", "failed at %s on %s: %s", api.Stamp(f.Time), f.File, f.Error)
 	}
 }
 
-func describeFindings(out lines, dir string, f api.Findings) {
+func describeFindings(out listing.Facts, dir string, f api.Findings) {
 	for _, t := range f.Stopped {
 		label := "Trap"
 		if t.Allowed {
 			label = "Allowed"
 		}
-		out.add(label, "%s, by %s: %s kept out, such as %s", shellWord(t.Name), t.Rule, api.Count(t.URLs, "URL"), t.Samples[0])
+		out.Add(label, "%s, by %s: %s kept out, such as %s", shellWord(t.Name), t.Rule, api.Count(t.URLs, "URL"), t.Samples[0])
 	}
 	if i := slices.IndexFunc(f.Stopped, func(t trap.Trap) bool { return !t.Allowed }); i >= 0 {
-		out.add("", "to crawl one all the same: sidecrawl control %s allow %s", shellWord(dir), shellWord(f.Stopped[i].Name))
+		out.Add("", "to crawl one all the same: sidecrawl control %s allow %s", shellWord(dir), shellWord(f.Stopped[i].Name))
 	}
 	for _, m := range f.Copies {
-		out.add("Mirror", "%s copies %s: %s alike in content, %d of them in path, %d in links too", m.Copy, m.Original, api.Count(m.SameContent, "page"), m.SamePath, m.SameLinks)
+		out.Add("Mirror", "%s copies %s: %s alike in content, %d of them in path, %d in links too", m.Copy, m.Original, api.Count(m.SameContent, "page"), m.SamePath, m.SameLinks)
 	}
 }
 
 // shellWord quotes crawled text so that it can be pasted into a command.
 func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-func describeOutlook(out lines, o api.Overview) {
+func describeOutlook(out listing.Facts, o api.Overview) {
 	if o.Limit != nil {
-		out.add("Limited by", "%s: %s", o.Limit.Cause, o.Limit.Detail)
+		out.Add("Limited by", "%s: %s", o.Limit.Cause, o.Limit.Detail)
 	}
 	if forecast := o.Forecast(); forecast != "" {
-		out.add("Time left", "%s", forecast)
+		out.Add("Time left", "%s", forecast)
 	}
 	label := "Last hosts"
 	for _, h := range o.LastHosts {
-		out.add(label, "%s in %s: %s queued, limited by %s", h.Name, api.Span(h.SecondsLeft), humanize.Comma(h.Queued), h.LimitedBy)
+		out.Add(label, "%s in %s: %s queued, limited by %s", h.Name, api.Span(h.SecondsLeft), humanize.Comma(h.Queued), h.LimitedBy)
 		label = ""
 	}
 	if parking := o.Parking(); parking != "" {
-		out.add("Parked", "%s", parking)
+		out.Add("Parked", "%s", parking)
 	}
 	if remedy := o.Remedy(); remedy != "" {
-		out.add("To go on", "%s", remedy)
+		out.Add("To go on", "%s", remedy)
 	}
 }
 
-func describeStatus(out lines, s api.Status) {
+func describeStatus(out listing.Facts, s api.Status) {
 	if s.State == api.Running {
-		out.add("State", "running for %s", api.Span(s.ElapsedSeconds))
+		out.Add("State", "running for %s", api.Span(s.ElapsedSeconds))
 	} else {
-		out.add("State", "%s after %s", s.State, api.Span(s.ElapsedSeconds))
+		out.Add("State", "%s after %s", s.State, api.Span(s.ElapsedSeconds))
 	}
-	out.add("Pages", "%s on %s, %.1f a second", humanize.Comma(s.Pages), api.Count(s.Hosts, "host"), s.PagesPerSecond)
-	out.add("URLs", "%s discovered from %s, %s queued", humanize.Comma(s.Discovered), api.Count(s.Seeds, "seed"), humanize.Comma(s.Queued))
-	out.add("Of those", "%s fetched, %s owed, %s failed for good, %s truncated, %s guarded",
+	out.Add("Pages", "%s on %s, %.1f a second", humanize.Comma(s.Pages), api.Count(s.Hosts, "host"), s.PagesPerSecond)
+	out.Add("URLs", "%s discovered from %s, %s queued", humanize.Comma(s.Discovered), api.Count(s.Seeds, "seed"), humanize.Comma(s.Queued))
+	out.Add("Of those", "%s fetched, %s owed, %s failed for good, %s truncated, %s guarded",
 		humanize.Comma(s.Fetched), humanize.Comma(s.Owed), humanize.Comma(s.Failed), humanize.Comma(s.Truncated), humanize.Comma(s.Guarded))
-	describeCounts(out, "Owed after", s.OwedBy)
-	describeCounts(out, "Failed of", s.FailedBy)
+	listing.AddCounts(out, "Owed after", s.OwedBy)
+	listing.AddCounts(out, "Failed of", s.FailedBy)
 	describePageless(out, s.Gaps)
-	out.add("Requests", "%s, %s received, %s of WARC", humanize.Comma(s.Requests), humanize.Bytes(uint64(s.Bytes)), humanize.Bytes(uint64(s.Archived)))
-	describeCounts(out, "Statuses", s.Statuses)
-	describeCounts(out, "Failures", s.Failures)
-	describeCounts(out, "Skipped", s.Skipped)
-	out.add("Coverage", "%s of URLs, %s of their importance; %s fresh", api.Percent(s.Coverage), api.Percent(s.Importance), api.Percent(s.Freshness))
+	out.Add("Requests", "%s, %s received, %s of WARC", humanize.Comma(s.Requests), humanize.Bytes(uint64(s.Bytes)), humanize.Bytes(uint64(s.Archived)))
+	listing.AddCounts(out, "Statuses", s.Statuses)
+	listing.AddCounts(out, "Failures", s.Failures)
+	listing.AddCounts(out, "Skipped", s.Skipped)
+	out.Add("Coverage", "%s of URLs, %s of their importance; %s fresh", api.Percent(s.Coverage), api.Percent(s.Importance), api.Percent(s.Freshness))
 	if s.Harvest != nil {
-		out.add("Harvest", "%s of pages are on the topic", api.Percent(*s.Harvest))
+		out.Add("Harvest", "%s of pages are on the topic", api.Percent(*s.Harvest))
 	}
 	if len(s.Keywords) > 0 {
-		out.add("Keywords", "%s", strings.Join(s.Keywords, ", "))
+		out.Add("Keywords", "%s", strings.Join(s.Keywords, ", "))
 	}
 	if s.Duplicates+s.NearDuplicates+s.Traps+s.Mirrors > 0 {
-		out.add("Repeats", "%s, %s, %s, %s", api.Count(s.Duplicates, "duplicate"), api.Count(s.NearDuplicates, "near-duplicate"), api.Count(s.Traps, "trap"), api.Count(s.Mirrors, "mirror"))
+		out.Add("Repeats", "%s, %s, %s, %s", api.Count(s.Duplicates, "duplicate"), api.Count(s.NearDuplicates, "near-duplicate"), api.Count(s.Traps, "trap"), api.Count(s.Mirrors, "mirror"))
 	}
 	if p := s.Refresh; p != nil {
-		out.add("Refresh", "pass %d: %d new, %d changed, %d unchanged, %d gone, %d newly disallowed, %d failed", p.Number, p.New, p.Changed, p.Unchanged, p.Gone, p.Disallowed, p.Failed)
+		out.Add("Refresh", "pass %d: %d new, %d changed, %d unchanged, %d gone, %d newly disallowed, %d failed", p.Number, p.New, p.Changed, p.Unchanged, p.Gone, p.Disallowed, p.Failed)
 	}
 	for _, w := range s.Workers {
-		out.add("Worker", "%s", w)
+		out.Add("Worker", "%s", w)
 	}
 }
 
-func describePageless(out lines, g api.Gaps) {
+func describePageless(out listing.Facts, g api.Gaps) {
 	const named = 5
 	label := "No page"
 	for _, seed := range g.FirstPageless[:min(len(g.FirstPageless), named)] {
-		out.add(label, "%s", seed)
+		out.Add(label, "%s", seed)
 		label = ""
 	}
 	if g.PagelessSeeds > named {
-		out.add("", "and %s, which report.html lists", api.Count(g.PagelessSeeds-named, "more seed"))
-	}
-}
-
-func describeCounts[K cmp.Ordered](out lines, label string, counts map[K]int64) {
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%v: %s", key, humanize.Comma(counts[key])))
-	}
-	if len(parts) > 0 {
-		out.add(label, "%s", strings.Join(parts, ", "))
+		out.Add("", "and %s, which report.html lists", api.Count(g.PagelessSeeds-named, "more seed"))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sidecrawl/sidecrawl/internal/archive"
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
@@ -30,15 +31,15 @@ func verifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = printSummary(command, *asJSON, result, func(out lines, v archive.Verification) {
-			out.add("Checked", "%s, with %s, in %s", api.Count(v.Records, "record"), api.Count(v.Captures, "capture"), api.Count(int64(v.Files), "WARC file"))
+		err = printSummary(command, *asJSON, result, func(out listing.Facts, v archive.Verification) {
+			out.Add("Checked", "%s, with %s, in %s", api.Count(v.Records, "record"), api.Count(v.Captures, "capture"), api.Count(int64(v.Files), "WARC file"))
 			for _, problem := range v.Problems {
-				out.add("Problem", "%s", problem)
+				out.Add("Problem", "%s", problem)
 			}
 			if v.Hidden > 0 {
-				out.add("Replay", "the index has %s that pywb serves as empty; verify --repair mends it", api.Count(v.Hidden, "revisit"))
+				out.Add("Replay", "the index has %s that pywb serves as empty; verify --repair mends it", api.Count(v.Hidden, "revisit"))
 			}
-			out.add("Faults", "%d", v.Faults)
+			out.Add("Faults", "%d", v.Faults)
 		})
 		if err == nil && result.Faults > 0 {
 			return fmt.Errorf("%s did not pass", dir)

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/sidecrawl/sidecrawl/internal/base/listing"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 )
@@ -25,38 +26,38 @@ func whyCommand() *cobra.Command {
 	return command
 }
 
-func describeWhy(out lines, w api.Why) {
-	out.add("URL", "%s", w.URL)
-	out.add("Fate", "%s", w.Summary)
+func describeWhy(out listing.Facts, w api.Why) {
+	out.Add("URL", "%s", w.URL)
+	out.Add("Fate", "%s", w.Summary)
 	if w.Seed != nil {
-		out.add("Seed", "%s", w.Seed)
+		out.Add("Seed", "%s", w.Seed)
 	}
 	for _, step := range w.Chain {
 		if step.Text == "" {
-			out.add(step.Place(), "%s (%s)", step.URL, step.Via)
+			out.Add(step.Place(), "%s (%s)", step.URL, step.Via)
 		} else {
-			out.add(step.Place(), "%s (%s %q)", step.URL, step.Via, step.Text)
+			out.Add(step.Place(), "%s (%s %q)", step.URL, step.Via, step.Text)
 		}
 	}
 	if w.Score != nil {
-		out.add("Score", "%s", w.Score)
+		out.Add("Score", "%s", w.Score)
 	}
 	if p := w.Pattern; p != nil {
-		out.add("Pattern", "%s (%s): %s", p.Name, p.Rule, p.Evidence)
+		out.Add("Pattern", "%s (%s): %s", p.Name, p.Rule, p.Evidence)
 	}
 	if w.Robots != nil {
-		out.add("robots.txt", "%s", w.Robots)
+		out.Add("robots.txt", "%s", w.Robots)
 	}
 	for _, visit := range w.Visits {
-		out.add("Visit", "%s: %s", api.Stamp(visit.Time), visit)
+		out.Add("Visit", "%s: %s", api.Stamp(visit.Time), visit)
 	}
 	if w.NearDuplicateOf != "" {
-		out.add("Nearly", "the same text as %s", w.NearDuplicateOf)
+		out.Add("Nearly", "the same text as %s", w.NearDuplicateOf)
 	}
 	if w.Next != nil {
-		out.add("Next visit", "%s", w.Next)
+		out.Add("Next visit", "%s", w.Next)
 	}
 	for _, twin := range w.SeeAlso {
-		out.add("See also", "%s", twin)
+		out.Add("See also", "%s", twin)
 	}
 }

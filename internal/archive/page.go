@@ -20,6 +20,9 @@ import (
 // maxDecoded bounds a page's body once it is decompressed.
 const maxDecoded = 1 << 30
 
+// ErrNotStored reports a URL of which the archive has no capture.
+var ErrNotStored = errors.New("not in the archive")
+
 // Page is a capture with its payload, wherever that is stored.
 type Page struct {
 	URL       parser.URL `json:"url"`
@@ -50,7 +53,7 @@ func Load(dir folder.Dir, u parser.URL, at time.Time) (*Page, error) {
 		return nil, err
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("%s is not in the archive; sidecrawl why tells the reason", u)
+		return nil, fmt.Errorf("%s is %w; sidecrawl why tells the reason", u, ErrNotStored)
 	}
 	var best *Located
 	var dates []time.Time

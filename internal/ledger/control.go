@@ -8,24 +8,24 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
-	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/seeds"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
 // The operator's actions.
 const (
-	Pause   = "pause"
-	Resume  = "resume"
-	Stop    = "stop"
-	Block   = "block"
-	Unblock = "unblock"
-	Slow    = "slow"
-	Add     = "add"
-	Boost   = "boost"
-	Allow   = "allow"
-	Requeue = "requeue"
-	Retry   = "retry"
+	Pause    = "pause"
+	Resume   = "resume"
+	Stop     = "stop"
+	Block    = "block"
+	Unblock  = "unblock"
+	Slow     = "slow"
+	Add      = "add"
+	Boost    = "boost"
+	Allow    = "allow"
+	Disallow = "disallow"
+	Requeue  = "requeue"
+	Retry    = "retry"
 )
 
 // ErrBadControl wraps every complaint about a command itself.
@@ -56,7 +56,7 @@ func (l *Ledger) Control(c journal.Control, now time.Time) (urls int64, err erro
 
 // checkControl gives a command's targets their one spelling, and returns the seeds that it adds.
 func (l *Ledger) checkControl(c *journal.Control) (added []journal.Seed, err error) {
-	takesTargets := slices.Contains([]string{Block, Unblock, Slow, Add, Boost, Allow, Requeue, Retry}, c.Action)
+	takesTargets := slices.Contains([]string{Block, Unblock, Slow, Add, Boost, Allow, Disallow, Requeue, Retry}, c.Action)
 	switch {
 	case !takesTargets && !slices.Contains([]string{Pause, Resume, Stop}, c.Action):
 		return nil, fmt.Errorf("%q is not an action", c.Action)
@@ -86,13 +86,13 @@ func (l *Ledger) checkTarget(action, typed string) (string, error) {
 	case Retry:
 		return ParseRetry(typed)
 	case Allow:
-		return trap.ParseAllowed(typed)
+		return l.View.checkAllowed(typed)
+	case Disallow:
+		return checkUndone(typed, l.totals.Steering.Allowed, "allowed")
+	case Unblock:
+		return checkUndone(typed, l.totals.Steering.Blocked, "blocked")
 	}
-	target, err := scope.ParseTarget(typed)
-	if err == nil && action == Unblock && !slices.Contains(l.totals.Steering.Blocked, target) {
-		return "", fmt.Errorf("%s has not been blocked by a command; a block in the config is lifted there", target)
-	}
-	return target, err
+	return scope.ParseTarget(typed)
 }
 
 func (l *Ledger) checkSeeds(typed []string) (added []journal.Seed, err error) {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"net/netip"
@@ -10,6 +11,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 // Steering is what the operator's commands have left in force.
@@ -68,10 +70,13 @@ func (l *Ledger) applyControl(e *journal.Entry, offset int64) (urls int64) {
 		l.rules.compiled = nil
 		l.reoffer(offset, now)
 	case Allow:
-		s.Allowed = append(s.Allowed, c.Targets...)
+		s.Allowed = slices.Compact(slices.Sorted(slices.Values(append(s.Allowed, c.Targets...))))
 		l.rules.loadAllowed()
 		l.reoffer(offset, now)
 		l.Planner.WakeAll()
+	case Disallow:
+		s.Allowed = slices.DeleteFunc(s.Allowed, func(target string) bool { return slices.Contains(c.Targets, target) })
+		l.rules.loadAllowed()
 	case Slow:
 		s.slow(c.Targets, c.Delay)
 		l.rules.loadSlowed()
@@ -137,4 +142,18 @@ func (l *Ledger) waitingUnder(names []string) (items []frontier.Item) {
 	}
 	slices.Reverse(items) // queues are walked from their ends
 	return items
+}
+
+// uncountSkip takes a URL that is being queued again out of the count of the rule that had
+// dropped it. One that has no such visit was dropped from its queue, by a block.
+func (d *Discovery) uncountSkip(u parser.URL) {
+	rule := "block"
+	if page, ok := d.pages.Get(u); ok {
+		rule = cmp.Or(d.visitAt(page.LastVisit()).Rule, rule)
+	}
+	if d.totals.Skipped[rule] > 1 {
+		d.totals.Skipped[rule]--
+	} else {
+		delete(d.totals.Skipped, rule)
+	}
 }

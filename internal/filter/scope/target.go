@@ -8,14 +8,16 @@ import (
 	"strings"
 
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
+	"github.com/sidecrawl/sidecrawl/internal/filter/pattern"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// target is one of [Targets]: a pattern, a network, or a host and perhaps how its URLs start.
+// target is one of [Targets]: a pattern, a network, a trap's name, or a host and perhaps how its URLs start.
 type target struct {
 	pattern      *regexp.Regexp
 	network      netip.Prefix
 	host, prefix string
+	trap         string // the second part of its name; the first is in host
 }
 
 func (t target) String() string {
@@ -26,6 +28,8 @@ func (t target) String() string {
 		return t.network.Addr().String()
 	case t.network.IsValid():
 		return t.network.String()
+	case t.trap != "":
+		return t.host + " " + t.trap
 	case t.prefix != "":
 		return t.host + t.prefix
 	case isFileName(t.host):
@@ -50,6 +54,9 @@ func parseTarget(typed string) (t target, err error) {
 	if network, ok := parseNetwork(typed); ok {
 		return target{network: network}, nil
 	}
+	if words := strings.Fields(typed); len(words) == 2 && pattern.IsName(words[1]) {
+		return parseTrap(words[0], words[1])
+	}
 	plain := strings.TrimPrefix(strings.TrimPrefix(typed, "*."), ".")
 	if !strings.HasSuffix(plain, ".*") {
 		plain = strings.TrimSuffix(plain, "*")
@@ -64,6 +71,16 @@ func parseTarget(typed string) (t target, err error) {
 		return t, err
 	}
 	return parsePlace(typed, plain)
+}
+
+func parseTrap(site, name string) (t target, err error) {
+	if !release.IsAddress(site) {
+		site, err = release.ParseName(site)
+	}
+	if err != nil {
+		return t, fmt.Errorf("a trap's name starts with its site, and has no quotes: %w", err)
+	}
+	return target{host: site, trap: name}, nil
 }
 
 // parsePlace reads a host or the start of a URL. plain is typed without its wildcards.
@@ -116,7 +133,7 @@ func spelling(u parser.URL) string { return parser.URL(parser.Equivalence{}.Key(
 // compilePattern refuses what was meant in another language, such as a shell's or an ad
 // blocker's, and would silently match too little or everything.
 func compilePattern(typed string) (*regexp.Regexp, error) {
-	pattern, err := regexp.Compile(strings.Replace(typed[:1], "?", `\?`, 1) + typed[1:])
+	compiled, err := regexp.Compile(strings.Replace(typed[:1], "?", `\?`, 1) + typed[1:])
 	switch inner := strings.ReplaceAll(strings.TrimSuffix(typed, "*"), ".*", ""); {
 	case err != nil:
 		return nil, fmt.Errorf(`%.100q is not a regular expression (write ".*" for any text): %w`, typed, err)
@@ -124,10 +141,10 @@ func compilePattern(typed string) (*regexp.Regexp, error) {
 		return nil, fmt.Errorf(`%.100q would be read as a regular expression; write ".*" for any text`, typed)
 	case strings.ContainsFunc(typed, func(c rune) bool { return c > '~' }):
 		return nil, fmt.Errorf("%.100q can match no URL: write é as %%C3%%A9, and a host in punycode, as sidecrawl why prints them", typed)
-	case pattern.MatchString(""):
+	case compiled.MatchString(""):
 		return nil, fmt.Errorf("%.100q is a regular expression that matches every URL", typed)
 	}
-	return pattern, nil
+	return compiled, nil
 }
 
 func parseNetwork(typed string) (netip.Prefix, bool) {

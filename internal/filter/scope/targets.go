@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sidecrawl/sidecrawl/internal/filter/pattern"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -16,11 +17,13 @@ import (
 //	example.com/private/     URLs of that host that start so, on any scheme or port
 //	192.0.2.7, 192.0.2.0/24  every host at these addresses
 //	/calendar/, \.php$       a regular expression, searched for in the URL
+//	example.com /cal/*/*     a trap's name: the URLs of that site with that pattern
 //
 // The zero value is empty.
 type Targets struct {
 	domains  map[string]bool
 	prefixes map[string][]string // by host
+	traps    map[string][]string // by site
 	networks map[netip.Prefix]bool
 	lengths  []int // of the networks, each once
 	patterns []*regexp.Regexp
@@ -42,6 +45,7 @@ func (t *Targets) add(target target) {
 	if t.domains == nil {
 		t.domains = map[string]bool{}
 		t.prefixes = map[string][]string{}
+		t.traps = map[string][]string{}
 		t.networks = map[netip.Prefix]bool{}
 	}
 	switch {
@@ -52,6 +56,8 @@ func (t *Targets) add(target target) {
 		if !slices.Contains(t.lengths, target.network.Bits()) {
 			t.lengths = append(t.lengths, target.network.Bits())
 		}
+	case target.trap != "":
+		t.traps[target.host] = append(t.traps[target.host], target.trap)
 	case target.prefix != "":
 		t.prefixes[target.host] = append(t.prefixes[target.host], target.prefix)
 	default:
@@ -73,7 +79,19 @@ func (t *Targets) Match(u parser.URL, addr netip.Addr) (spelt string, ok bool) {
 			return u.Host() + prefixes[i], true
 		}
 	}
+	for _, name := range t.trapsOn(u.Host()) {
+		if pattern.Has(u, name) {
+			return target{host: parser.Site(u.Host()), trap: name}.String(), true
+		}
+	}
 	return firstMatch(t.patterns, u)
+}
+
+func (t *Targets) trapsOn(host string) []string {
+	if len(t.traps) == 0 {
+		return nil
+	}
+	return t.traps[parser.Site(host)]
 }
 
 // Covers reports whether [Targets.Match] finds a target.
@@ -104,7 +122,9 @@ func (t *Targets) MatchHost(host string, addr netip.Addr) (spelt string, ok bool
 func (t *Targets) HasAddresses() bool { return len(t.networks) > 0 }
 
 // HasPrefixOn reports whether a target names part of host.
-func (t *Targets) HasPrefixOn(host string) bool { return len(t.prefixes[host]) > 0 }
+func (t *Targets) HasPrefixOn(host string) bool {
+	return len(t.prefixes[host])+len(t.trapsOn(host)) > 0
+}
 
 // MayMatch reports whether any URL of host could match.
 func (t *Targets) MayMatch(host string, addr netip.Addr) bool {

@@ -1,11 +1,14 @@
 package trap
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
 
+	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -16,7 +19,11 @@ func Name(site, pattern string) string { return site + " " + pattern }
 // ParseAllowed returns the one spelling of a target, or of a trap's name.
 func ParseAllowed(typed string) (string, error) {
 	if words := strings.Fields(typed); len(words) == 2 {
-		return Name(strings.ToLower(words[0]), words[1]), nil
+		site, err := release.ParseName(words[0])
+		if err != nil && !release.IsAddress(words[0]) {
+			return "", fmt.Errorf("%.200q is not a trap's name, which is a site and a pattern, without quotes", typed)
+		}
+		return Name(cmp.Or(site, words[0]), words[1]), nil
 	}
 	return scope.ParseTarget(typed)
 }
@@ -55,3 +62,12 @@ func (a *allowList) covers(u parser.URL, site string, patterns ...string) bool {
 	}
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return a.traps[Name(site, pattern)] })
 }
+
+// Site returns the first part of the trap's name.
+func (t Trap) Site() string {
+	site, _, _ := strings.Cut(t.Name, " ")
+	return site
+}
+
+// Pattern returns the rest.
+func (t Trap) Pattern() string { return strings.TrimPrefix(t.Name, t.Site()+" ") }

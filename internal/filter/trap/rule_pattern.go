@@ -43,7 +43,7 @@ func (r patternRule) Judge(c Candidate) Match {
 		return Match{}
 	}
 	m := Match{Verdict: Demote, Rule: ruleOf(found), Pattern: found.Pattern, Standing: found.Standing}
-	m.Patterns = append(pattern.Of(c.URL).All(), found.Pattern, WholeSite)
+	m.Patterns = append(pattern.Of(c.URL).All(), found.Pattern, pattern.WholeSite)
 	if found.KeepsBack {
 		m.Verdict = Stop
 		m.Evidence = found.Evidence.String()

@@ -85,10 +85,10 @@ func (g *Guard) CheckBudget(u parser.URL) (m Match, isSpent bool) {
 	name := g.siteNames.Of(u.Host())
 	s := g.sites.Get(name)
 	hasRoom := s.Pages < g.config.SiteBudget || s.Pages < g.budget(name, s)
-	if hasRoom || g.allowed.covers(u, name, WholeSite) {
+	if hasRoom || g.allowed.covers(u, name, pattern.WholeSite) {
 		return Match{}, false
 	}
-	return Match{Verdict: Stop, Rule: budgetRule, Pattern: WholeSite}, true
+	return Match{Verdict: Stop, Rule: budgetRule, Pattern: pattern.WholeSite}, true
 }
 
 // Holds reports whether its site's budget holds a URL back. It stays queued, since the

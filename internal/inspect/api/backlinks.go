@@ -2,16 +2,27 @@ package api
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sidecrawl/sidecrawl/internal/links/backlinks"
 )
 
-// Backlinks returns the first links to a page, host or domain from outside it.
-func (c *Client) Backlinks(ctx context.Context, target string, limit int) ([]backlinks.Row, error) {
-	rows, err := backlinks.Query(ctx, c.dir, target, limit)
-	if errors.Is(err, backlinks.ErrTarget) {
-		return nil, BadRequest("%v", err)
+// Backlinks returns some of the links to a page, host or domain from outside it.
+func (c *Client) Backlinks(ctx context.Context, typed string, w Window) (List[backlinks.Row], error) {
+	links := NewList[backlinks.Row](w)
+	target, err := backlinks.ParseTarget(typed, "")
+	if err != nil {
+		return links, BadRequest("%v", err)
 	}
-	return rows, err
+	index, err := backlinks.Open(ctx, c.dir, nil)
+	if err != nil {
+		return links, err
+	}
+	defer index.Close()
+	for row, err := range index.Links(ctx, target, backlinks.Filter{}) {
+		if err != nil {
+			return links, err
+		}
+		links.Add(row)
+	}
+	return links, nil
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/config"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
 	"github.com/sidecrawl/sidecrawl/internal/filter/trap"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
@@ -25,25 +26,23 @@ type Command struct {
 	Delay   string   `json:"delay,omitempty"` // for slow, such as "10s"
 }
 
-// Outcome is what a command did.
-type Outcome struct {
-	Action  string `json:"action"`
-	URLs    int64  `json:"urls"` // dropped, slowed, added, boosted or reopened
-	Running bool   `json:"running"`
-	Message string `json:"message"`
-}
-
 // Control carries out a command. It is on disk, and in force, when Control returns.
 func (c *Client) Control(ctx context.Context, command Command) (Outcome, error) {
 	control := journal.Control{Action: strings.ToLower(command.Action), Targets: command.Targets}
 	if control.Action == ledger.Slow {
-		var err error
-		if control.Delay, err = time.ParseDuration(strings.TrimSpace(command.Delay)); err != nil {
-			return Outcome{}, BadRequest("slow needs a target and then a delay with its unit, such as 10s; 0s lifts one")
+		var delay config.Duration
+		if delay.UnmarshalText([]byte(command.Delay)) != nil {
+			return Outcome{}, BadRequest("slow needs a target and then a delay with its unit, such as 10s or 1d; 0s lifts one")
 		}
+		control.Delay = delay.Duration
 	} else if command.Delay != "" {
 		return Outcome{}, BadRequest("only slow takes a delay")
 	}
+	met, err := ask(ctx, c, settingQuestion{control.Targets})
+	if err != nil {
+		return Outcome{}, err
+	}
+	control.Targets = met.Targets
 	outcome, err := reach[Outcome](ctx, c, controlPath, control, func([]byte) ([]byte, error) {
 		urls, err := c.controlAtRest(control)
 		if err != nil {
@@ -51,7 +50,7 @@ func (c *Client) Control(ctx context.Context, command Command) (Outcome, error) 
 		}
 		return json.Marshal(Outcome{Action: control.Action, URLs: urls})
 	})
-	outcome.Message = outcome.describe(control)
+	outcome.Message = outcome.describe(control, met)
 	return outcome, err
 }
 
@@ -61,7 +60,7 @@ func ParseTarget(action, typed string) (string, error) {
 	case ledger.Add: // a bare host must stay bare, to be tried in each form
 		_, err := seeds.Parse(typed)
 		return typed, err
-	case ledger.Allow:
+	case ledger.Allow, ledger.Disallow:
 		return trap.ParseAllowed(typed)
 	case ledger.Retry:
 		return ledger.ParseRetry(typed)
@@ -88,52 +87,6 @@ func (c *Client) controlAtRest(control journal.Control) (urls int64, err error) 
 		err = l.Log.Checkpoint()()
 	}
 	return urls, errors.Join(err, l.Close())
-}
-
-func (o Outcome) describe(c journal.Control) string {
-	message := "Done."
-	queued := Count(o.URLs, "queued URL")
-	what := Count(int64(len(c.Targets)), "target")
-	if len(c.Targets) == 1 {
-		what, _ = ParseTarget(c.Action, c.Targets[0]) // if that fails, so has the command
-	}
-	switch o.Action {
-	case ledger.Pause:
-		message = "Paused, until you resume it."
-		if o.Running {
-			message += " Requests in flight will finish."
-		}
-	case ledger.Resume:
-		message = "Resumed."
-	case ledger.Stop:
-		message = "Stopping. The crawl seals its archive and writes its outputs."
-	case ledger.Block:
-		message = "Blocked " + what + ", which drops " + queued + "."
-	case ledger.Unblock:
-		message = "Unblocked " + what + ". What the block dropped or kept out is queued again."
-	case ledger.Allow:
-		message = "Allowed " + what + ". What the guards against traps kept out there is queued."
-	case ledger.Slow:
-		message = fmt.Sprintf("Slowed %s to one request in %s, which covers %s.", what, c.Delay, queued)
-		if c.Delay == 0 {
-			message = "Lifted the delay on " + what + "."
-		}
-	case ledger.Add:
-		message = "Added " + Count(o.URLs, "new seed") + "."
-	case ledger.Requeue:
-		message = "Queued again: every page that was in that worker's folder."
-	case ledger.Retry:
-		message = "Trying " + Count(o.URLs, "URL") + " again, under a fresh robots.txt."
-	case ledger.Boost:
-		message = "Boosted " + queued + "."
-		if o.URLs == 0 {
-			message += " Only what is queued now can be; add makes a URL a seed."
-		}
-	}
-	if !o.Running {
-		message += " No crawl is running: this holds from its next start."
-	}
-	return message
 }
 
 // The most that [Steering] lists of the commands, and of the targets of each.

@@ -18,14 +18,15 @@ const examinedHosts = 10_000
 
 // Host is one row of the host table.
 type Host struct {
-	Name     string     `json:"host"`
-	Addr     netip.Addr `json:"address,omitzero"`
-	Pages    int64      `json:"pages"`
-	Queued   int64      `json:"queued"`
-	Requests int64      `json:"requests"`
-	Bytes    int64      `json:"bytes"`
-	Failures int64      `json:"failures"`
-	CopyOf   string     `json:"copy_of,omitempty"` // the host that it mirrors
+	Name      string     `json:"host"`
+	Addr      netip.Addr `json:"address,omitzero"`
+	Pages     int64      `json:"pages"`
+	Queued    int64      `json:"queued"`
+	Requests  int64      `json:"requests"`
+	Bytes     int64      `json:"bytes"`
+	Failures  int64      `json:"failures"`
+	CopyOf    string     `json:"copy_of,omitempty"` // the host that it mirrors
+	BlockedBy string     `json:"blocked_by,omitempty"`
 
 	// The pause that the host is owed after its last response, and the rule that sets it.
 	WaitSeconds float64   `json:"wait_seconds"`
@@ -42,13 +43,14 @@ type Host struct {
 
 // HostQuery picks rows of the host table.
 type HostQuery struct {
-	Search string // part of a name
+	Search string // part of a name, a URL, or an address
 	Sort   string // a field of [Host]; "pages" if empty
-	Limit  int
+	Window
 }
 
 // HostTable answers a [HostQuery].
 type HostTable struct {
+	Window
 	Matched  int    `json:"matched"`
 	Examined int    `json:"examined"` // of those, the ones that were sorted
 	Hosts    []Host `json:"hosts"`
@@ -70,18 +72,51 @@ func (q HostQuery) answer(l *ledger.View, _ *Live, now time.Time) HostTable {
 
 // HostsOf is [Client.Hosts] for an open ledger.
 func HostsOf(l *ledger.View, q HostQuery, now time.Time) HostTable {
-	search := strings.TrimSpace(q.Search)
-	if _, rest, isURL := strings.Cut(search, "://"); isURL {
-		search, _, _ = strings.Cut(rest, "/")
-	}
-	if name, err := release.ParseName(search); err == nil {
-		search = name
-	}
-	hosts, matched := examine(l, now, func(name string, _ int64) bool { return strings.Contains(name, search) })
+	matches := hostMatcher(l, q.Search)
+	sorted, matched := examine(l, now, matches)
 	if order := hostOrder(q.Sort); order != nil {
-		slices.SortFunc(hosts, func(a, b Host) int { return cmp.Or(cmp.Compare(order(&b), order(&a)), cmp.Compare(a.Name, b.Name)) })
+		slices.SortFunc(sorted, func(a, b Host) int { return cmp.Or(cmp.Compare(order(&b), order(&a)), cmp.Compare(a.Name, b.Name)) })
 	}
-	return HostTable{Matched: matched, Examined: len(hosts), Hosts: hosts[:min(len(hosts), max(q.Limit, 0))]}
+	rows := NewList[Host](q.Window)
+	isListed := make(map[string]bool, len(sorted))
+	for _, h := range sorted {
+		rows.Add(h)
+		isListed[h.Name] = true
+	}
+	for name, waiting := range l.Hosts() { // those that were not sorted follow, as they were met
+		if len(rows.Rows) >= q.Limit || rows.Total == matched {
+			break
+		}
+		if !isListed[name] && matches(name, waiting) {
+			rows.Add(Host{Name: name})
+		}
+	}
+	for i := range rows.Rows {
+		h := &rows.Rows[i]
+		if !isListed[h.Name] {
+			*h = hostOf(l, h.Name, now)
+		}
+		h.BlockedBy = l.BlockedBy(h.Name)
+	}
+	return HostTable{Window: q.Window, Matched: matched, Examined: len(sorted), Hosts: rows.Rows}
+}
+
+// hostMatcher returns the test for hosts at an address, or else for those whose name holds what was typed.
+func hostMatcher(l *ledger.View, typed string) func(name string, waiting int64) bool {
+	part := strings.ToLower(strings.TrimSpace(typed))
+	if addr, err := netip.ParseAddr(strings.Trim(part, "[]")); err == nil {
+		return func(name string, _ int64) bool {
+			return l.Host(name).Addr == addr || strings.Trim(name, "[]") == addr.String()
+		}
+	}
+	if strings.ContainsAny(part, "/:") {
+		if name, err := ParseHost(part); err == nil {
+			part = name
+		}
+	} else if name, err := release.ParseName(part); err == nil {
+		part = name
+	}
+	return func(name string, _ int64) bool { return strings.Contains(name, part) }
 }
 
 // hostOrder returns what puts a host first, or nil if there is no such field.

@@ -45,6 +45,10 @@ func Serve(ctx context.Context, dir folder.Dir, engine Engine) error {
 	answer[HostQuery](mux, engine)
 	answer[whyQuestion](mux, engine)
 	answer[steeringQuestion](mux, engine)
+	answer[settingQuestion](mux, engine)
+	answer[failuresQuestion](mux, engine)
+	answer[hostQuestion](mux, engine)
+	answer[hostURLsQuestion](mux, engine)
 	answer[recentQuestion](mux, engine)
 	answer[blocksQuestion](mux, engine)
 	answer[inventoryQuestion](mux, engine)
@@ -117,14 +121,26 @@ func call(ctx context.Context, dir folder.Dir, path string, request []byte) ([]b
 	}}
 	resp, err := transport.RoundTrip(req)
 	if err != nil {
-		return nil, err
+		return nil, cutOff(path, err)
 	}
 	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)
-	if err == nil && resp.StatusCode != http.StatusOK {
-		err = &Error{resp.StatusCode, strings.TrimSpace(string(body))}
+	if err != nil {
+		return nil, cutOff(path, err)
 	}
-	return body, err
+	if resp.StatusCode != http.StatusOK {
+		return nil, &Error{resp.StatusCode, strings.TrimSpace(string(body))}
+	}
+	return body, nil
+}
+
+// cutOff explains a call that broke off, as one does when the crawl ends. A question can be
+// asked again, but a command may have been carried out.
+func cutOff(path string, err error) error {
+	if path == controlPath || errors.Is(err, errNoSocket) {
+		return err
+	}
+	return errors.Join(ErrEnded, err)
 }
 
 // atSocket calls use with a path to the folder's socket. Such paths are limited to

@@ -95,6 +95,9 @@ func (c *Client) Why(ctx context.Context, typed string) (Why, error) {
 	if err != nil || why.Fate != Unseen {
 		return why, err
 	}
+	if file, isOne, err := c.explainRulesFile(q.Forms); err != nil || isOne {
+		return file, err
+	}
 	// The search for links is done here, where it does not hold up a running crawl.
 	q.Referrers, err = c.referrers(q.Forms)
 	if err != nil || len(q.Referrers) == 0 {

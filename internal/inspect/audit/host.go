@@ -122,9 +122,11 @@ func (h *host) finish() {
 }
 
 func (a *auditor) breach(r *request, rule, format string, args ...any) {
+	b := Breach{r.Start, r.URL, rule, fmt.Sprintf(format, args...), r.File, r.Offset}
+	r.breaches = append(r.breaches, b)
 	a.report.Broken[rule]++
 	if len(a.report.Breaches) < maxBreaches {
-		a.report.Breaches = append(a.report.Breaches, Breach{r.Start, r.URL, rule, fmt.Sprintf(format, args...), r.File, r.Offset})
+		a.report.Breaches = append(a.report.Breaches, b)
 	}
 	a.report.BreachCount++
 }

@@ -17,7 +17,7 @@ type Query struct {
 	From, To time.Time // To is not included; either may be zero
 
 	// Each, if set, is given every request that is counted, by host and then time.
-	Each func(Line)
+	Each func(Request)
 }
 
 func (q Query) overlaps(first, last time.Time) bool {

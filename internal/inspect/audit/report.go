@@ -96,6 +96,13 @@ type Breach struct {
 	Offset int64      `json:"offset"`
 }
 
+// Request is one request, judged.
+type Request struct {
+	Line
+	Gap      *float64 `json:"gap_seconds"` // nil for a host's first
+	Breaches []Breach `json:"breaches,omitempty"`
+}
+
 // Line is one request, as a server's log would have it.
 type Line struct {
 	Time        string  `json:"time" parquet:"time"`

@@ -46,6 +46,8 @@ type request struct {
 	Robots     *robotsAnswer
 	// IsContext marks one that is there for its robots.txt, and is not itself audited.
 	IsContext bool
+
+	breaches []Breach // once it has been judged
 }
 
 // robotsAnswer is one step of the search for an origin's robots.txt.

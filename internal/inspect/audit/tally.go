@@ -58,7 +58,12 @@ func (t *tally) count(h *Host, r *request, gap *time.Duration) {
 	}
 	if t.query.Each != nil {
 		addr, _ := r.Addr.MarshalText() // empty if there is none; it cannot fail
-		t.query.Each(Line{r.Start.UTC().Format("2006-01-02T15:04:05.000Z"), string(r.URL), string(addr), r.Purpose, r.Status, r.Bytes, r.Took.Round(time.Millisecond).Seconds()})
+		line := Line{r.Start.UTC().Format("2006-01-02T15:04:05.000Z"), string(r.URL), string(addr), r.Purpose, r.Status, r.Bytes, r.Took.Round(time.Millisecond).Seconds()}
+		judged := Request{Line: line, Breaches: r.breaches}
+		if gap != nil {
+			judged.Gap = new(gap.Seconds())
+		}
+		t.query.Each(judged)
 	}
 }
 

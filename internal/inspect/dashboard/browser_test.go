@@ -5,14 +5,16 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sidecrawl/sidecrawl/internal/crawl"
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
@@ -31,6 +33,7 @@ func addQuietSites(web *simweb.Web) {
 			return
 		}
 		fmt.Fprintf(w, `<html><title>%s</title><a href="https://quiet.test/secret">%[1]s</a><a href="/a/b/a/b/a/b/a/b/a/b/">deep</a>`, hostile)
+		fmt.Fprintf(w, `<a href="/%s">long</a><script>alert(1)</script><img src="https://quiet.test/i.png">`, strings.Repeat("x", 2100))
 	})
 	web.Handle("quiet.test", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "User-agent: *\nDisallow: /secret\n")
@@ -39,8 +42,19 @@ func addQuietSites(web *simweb.Web) {
 
 func TestBrowser(t *testing.T) {
 	chromium, node := testkit.Program(t, "chromium", "Debian's chromium"), testkit.NodeModule(t, "playwright-core")
-	c := crawltest.New(t, "https://hostile.test/", "https://endless.test/", "dead.test")
+	c := crawltest.New(t, "https://hostile.test/", "https://endless.test/", "https://flaky.test/", "dead.test")
 	addQuietSites(c.Web)
+	var isMended atomic.Bool
+	c.Web.Handle("flaky.test", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/" && isMended.CompareAndSwap(false, true) {
+			w.WriteHeader(http.StatusGone)
+		}
+	})
+	for i := range 16 { // for a second page of hosts
+		host := fmt.Sprintf("small%02d.test", i)
+		c.Add(host, crawltest.Site{"/": crawltest.Page("https://quiet.test/")})
+		c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, "https://"+host+"/")
+	}
 	c.Web.Handle("late.test", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "late") })
 	c.Web.Handle("endless.test", func(w http.ResponseWriter, r *http.Request) {
 		for i := 0; i < 2000 && r.URL.Path == "/"; i++ {
@@ -53,21 +67,25 @@ func TestBrowser(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
-	ended := make(chan error, 1)
-	go func() {
+	listener := testkit.Must(dashboard.Access{Address: "0"}.Listen(ctx))
+	serving, closeDashboard := context.WithCancel(ctx)
+	var running errgroup.Group
+	running.Go(func() error {
+		defer closeDashboard() // as crawl --listen does
 		_, err := crawl.Run(ctx, c.Config, c.Options)
-		ended <- err
-	}()
-	server := httptest.NewServer(dashboard.Handler(c.Dir(), dashboard.Access{Token: "sesame"}))
-	defer server.Close()
+		return err
+	})
+	running.Go(func() error {
+		return dashboard.New(c.Dir(), dashboard.Access{Token: "sesame"}).Serve(serving, listener)
+	})
 
-	browser := exec.CommandContext(ctx, "node", filepath.Join("testdata", "browser.cjs"), chromium, server.URL, "sesame", c.Dir().Report())
+	browser := exec.CommandContext(ctx, "node", filepath.Join("testdata", "browser.cjs"), chromium, "http://"+listener.Addr().String(), "sesame", c.Dir().Report())
 	browser.Env = append(os.Environ(), "NODE_PATH="+filepath.Join(node, "node_modules"))
 	if output, err := browser.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
 		cancel()
 	}
-	if err := <-ended; err != nil {
+	if err := running.Wait(); err != nil {
 		t.Fatal(err)
 	}
 

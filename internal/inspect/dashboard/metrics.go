@@ -50,7 +50,7 @@ func collect(out series, o api.Overview) {
 	out.add(gauge, "in_flight", "Requests and name look-ups under way.", float64(o.InFlight))
 	out.add(gauge, "queued_urls", "URLs waiting.", float64(o.Queued))
 	out.add(gauge, "remaining_seconds", "The forecast for what is queued.", o.SecondsLeft)
-	out.add(gauge, "coverage_ratio", "The share of admitted URLs that no longer wait for a first visit.", o.Coverage)
+	out.add(gauge, "coverage_ratio", "The share of known URLs that are answered or have failed for good.", o.Coverage)
 	out.add(gauge, "importance_captured_ratio", "That share, with each URL weighed by the links to it.", o.Importance)
 	out.add(gauge, "freshness_ratio", "The expected share of pages that are still as last seen.", o.Freshness)
 	if o.Harvest != nil {

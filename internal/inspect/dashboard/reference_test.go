@@ -41,7 +41,7 @@ func TestReferenceIsComplete(t *testing.T) {
 		addQuietSites(c.Web)
 		c.Config.Focus.Keywords = []string{"deep"}
 		c.Run()
-		handler := dashboard.Handler(c.Dir(), dashboard.Access{})
+		handler := dashboard.New(c.Dir(), dashboard.Access{})
 		_, exposed := send(handler, "GET /metrics", "")
 		metrics := regexp.MustCompile(`# TYPE sidecrawl_(\w+)`).FindAllStringSubmatch(exposed, -1)
 		routes := regexp.MustCompile("`((?:GET|POST) /api/\\w+)`").FindAllStringSubmatch(string(text), -1)

@@ -36,7 +36,7 @@ func TestRoutes(t *testing.T) {
 		c := crawltest.New(t, "https://hostile.test/")
 		addQuietSites(c.Web)
 		c.Run()
-		handler := dashboard.Handler(c.Dir(), dashboard.Access{})
+		handler := dashboard.New(c.Dir(), dashboard.Access{})
 		expect := func(line, body string, code int, part string) {
 			t.Helper()
 			if got, answer := send(handler, line, body); got != code || !strings.Contains(answer, part) || strings.Contains(answer, "<img") {
@@ -90,12 +90,12 @@ func TestQualityIsShown(t *testing.T) {
 		c.Web.Handle("second.test", site)
 		c.Config.Focus.Keywords = []string{"owls"}
 		c.Run()
-		handler := dashboard.Handler(c.Dir(), dashboard.Access{})
+		handler := dashboard.New(c.Dir(), dashboard.Access{})
 		for target, parts := range map[string][]string{
-			"/panel/findings":             {"such as https://hostile.test/a/b/", `data-action="allow"`, ".test <span class=\"soft\">copies"},
+			"/panel/findings":             {">https://hostile.test/a/b/", `data-action="allow"`, ".test</a> <span class=\"soft\">copies"},
 			"/panel/hosts":                {"<small>copies "},
 			"/panel/status":               {"<dt>Harvest"},
-			"/metrics":                    {"\nsidecrawl_harvest_ratio ", "\nsidecrawl_mirrors_total 1\n", "\nsidecrawl_traps_total 1\n"},
+			"/metrics":                    {"\nsidecrawl_harvest_ratio ", "\nsidecrawl_mirrors_total 1\n", "\nsidecrawl_traps_total 2\n"},
 			"/panel/why?url=first.test/3": {"best-first order", "likely to be on the topic", "relevance ", "by sidecrawl refresh"},
 			"/api/why?url=hostile.test/a/b/a/b/a/b/a/b/a/b/": {`"fate":"kept-out"`, `"rule":"trap"`},
 		} {
@@ -110,8 +110,8 @@ func TestQualityIsShown(t *testing.T) {
 }
 
 func TestGuard(t *testing.T) {
-	open := dashboard.Handler("none", dashboard.Access{Address: "8080"})
-	locked := dashboard.Handler("none", dashboard.Access{Address: "crawler.test:8080", Token: "sesame", Hosts: []string{"Proxy.test"}})
+	open := dashboard.New("none", dashboard.Access{Address: "8080"})
+	locked := dashboard.New("none", dashboard.Access{Address: "crawler.test:8080", Token: "sesame", Hosts: []string{"Proxy.test"}})
 	for _, c := range []struct {
 		handler http.Handler
 		line    string

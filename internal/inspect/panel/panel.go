@@ -1,7 +1,7 @@
 // Package panel draws what package api says of a crawl as pieces of HTML, for the
 // dashboard and the report alike. The pictures are inline SVG and need no script.
 //
-// Crawled text reaches a page only through html/template, and is never a link.
+// Crawled text reaches a page only through html/template, and is never a link to the web.
 package panel
 
 import (
@@ -37,6 +37,8 @@ func Parse(page string) *template.Template {
 		"percent":  api.Percent,
 		"release":  api.ReleaseName,
 		"wide":     func(n int) int64 { return int64(n) },
+		"clip":     clip,
+		"isHost":   isHost,
 		"hopBars":  hopBars,
 		"codeBars": codeBars,
 		"ruleBars": ruleBars,
@@ -44,6 +46,21 @@ func Parse(page string) *template.Template {
 		"drawing":  newDrawing,
 	})
 	return template.Must(template.Must(t.Parse(panels)).Parse(page))
+}
+
+func isHost(target string) bool {
+	name, err := api.ParseHost(target)
+	return err == nil && name == target
+}
+
+// clip shortens crawled text, such as a URL, that would push all else aside.
+func clip(value any) string {
+	const most = 200
+	text := []rune(fmt.Sprint(value))
+	if len(text) > most {
+		return string(text[:most]) + "…"
+	}
+	return string(text)
 }
 
 // rate writes a number with decimals only where they matter.

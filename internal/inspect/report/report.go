@@ -70,7 +70,7 @@ func (c *contents) readState(dir folder.Dir) error {
 	c.UserAgent = l.Totals().Start.UserAgent
 	c.Config = *l.Config()
 	c.Overview = api.OverviewOf(l.View, nil, now)
-	c.Hosts = api.HostsOf(l.View, api.HostQuery{Limit: listedHosts}, now)
+	c.Hosts = api.HostsOf(l.View, api.HostQuery{Window: api.Window{Limit: listedHosts}}, now)
 	c.Steering = api.SteeringOf(l.View)
 	c.Findings = api.FindingsOf(l.View, listedFindings)
 	c.Shells = api.ShellsOf(l.View, listedFindings)

@@ -20,6 +20,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
+	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -227,8 +228,15 @@ func TestQueriesRunBesideEachOtherAndAWriter(t *testing.T) {
 		s.add(anchors(parser.URL(fmt.Sprintf("https://b.org/%d", i)), 1, "https://a.com/"))
 		for range 2 {
 			readers.Go(func() {
-				if rows, err := Query(t.Context(), s.dir, "a.com", 20); err != nil || len(rows) < min(i+1, 20) || len(rows) > 20 {
-					t.Errorf("after %d visits: %d rows, %v", i+1, len(rows), err)
+				x := testkit.Must(Open(t.Context(), s.dir, nil))
+				defer x.Close()
+				rows := 0
+				for row, err := range x.Links(t.Context(), testkit.Must(ParseTarget("a.com", "")), Filter{}) {
+					testkit.Must(row, err)
+					rows++
+				}
+				if rows <= i {
+					t.Errorf("after %d visits: %d rows", i+1, rows)
 				}
 			})
 		}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -34,31 +33,6 @@ type Filter struct {
 
 func (f Filter) takes(s sighting) bool {
 	return (len(f.Kinds) == 0 || slices.Contains(f.Kinds, s.kind)) && (!f.SkipNofollow || !s.nofollow)
-}
-
-// Query returns the first limit links to a target, or all if limit is 0. The target
-// is read by [ParseTarget].
-func Query(ctx context.Context, dir folder.Dir, target string, limit int) ([]Row, error) {
-	t, err := ParseTarget(target, "")
-	if err != nil {
-		return nil, err
-	}
-	x, err := Open(ctx, dir, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer x.Close()
-	rows := []Row{}
-	for row, err := range x.Links(ctx, t, Filter{}) {
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, row)
-		if len(rows) == limit {
-			break
-		}
-	}
-	return rows, nil
 }
 
 // Links yields the links to t, ordered by target and then by source, each by

@@ -37,33 +37,44 @@ const (
 	outsideLinks            = 18
 )
 
-// BenchmarkOutputs sets an update after 100 more pages beside a rebuild of the same outputs.
+// BenchmarkOutputs sets updates after 100 more pages beside a rebuild of the same outputs.
+// The first hundred link to no new host, as in most refreshes; the second change the graph.
 func BenchmarkOutputs(b *testing.B) {
-	dir, hosts := folder.Dir(b.TempDir()), bench.Pick(100, 10_000, 30_000)
-	pages := bench.Pick(10, pagesPerHost-1, pagesPerHost-1)
+	dir, web := folder.Dir(b.TempDir()), newWeb(bench.Pick(100, 10_000, 30_000))
+	pages := bench.Pick(10, pagesPerHost, pagesPerHost)
 	b.Cleanup(testkit.Must(dir.Lock()))
-	web := newWeb(hosts)
-	web.crawl(dir, true, hosts*(1+pages+1)-100) // robots.txt comes first
+	web.crawl(dir, len(web.fixed), 1+pages, variedHosts) // robots.txt comes first
 	testkit.Must(0, outputs.Update(dir, io.Discard))
-	web.crawl(dir, false, 100)
 
-	measure := func(write func(folder.Dir, io.Writer) error) (cpu, wall time.Duration, sum string) {
-		runtime.GC()
-		cpuBefore, start := bench.CPUTime(), time.Now()
-		testkit.Must(0, write(dir, io.Discard))
-		return bench.CPUTime() - cpuBefore, time.Since(start), digest(dir)
+	web.crawl(dir, 100, 1, 0)
+	same := measure(dir, outputs.Update)
+	web.crawl(dir, 100, 1, variedHosts)
+	changed := measure(dir, outputs.Update)
+	rebuilt := measure(dir, outputs.Rebuild)
+	if changed.digest != rebuilt.digest || changed.digest == same.digest {
+		b.Fatalf("the outputs were %s; updated, %s; rebuilt, %s", same.digest, changed.digest, rebuilt.digest)
 	}
-	before := digest(dir)
-	updateCPU, updateWall, updated := measure(outputs.Update)
-	rebuildCPU, rebuildWall, rebuilt := measure(outputs.Rebuild)
-	if updated != rebuilt || updated == before {
-		b.Fatalf("the outputs were %s; updated, %s; rebuilt, %s", before, updated, rebuilt)
-	}
+
 	g := testkit.Must(graph.Update(b.Context(), string(dir), nil))
-	b.Logf("%d pages, and a graph of %d hosts", hosts*(pages+1), g.Len())
-	b.Logf("update  %6.2f s CPU %6.2f s wall", updateCPU.Seconds(), updateWall.Seconds())
-	b.Logf("rebuild %6.2f s CPU %6.2f s wall", rebuildCPU.Seconds(), rebuildWall.Seconds())
-	b.Logf("ratio   %6.3f       %6.3f", updateCPU.Seconds()/rebuildCPU.Seconds(), updateWall.Seconds()/rebuildWall.Seconds())
+	b.Logf("%d pages, and a graph of %d hosts", len(web.fixed)*pages, g.Len())
+	show := func(name string, c cost) {
+		b.Logf("%-26s %6.2f s CPU (%.3f) %6.2f s wall (%.3f)", name, c.cpu, c.cpu/rebuilt.cpu, c.wall, c.wall/rebuilt.wall)
+	}
+	show("rebuild", rebuilt)
+	show("update, the same graph", same)
+	show("update, a changed graph", changed)
+}
+
+type cost struct {
+	cpu, wall float64 // seconds
+	digest    string
+}
+
+func measure(dir folder.Dir, write func(folder.Dir, io.Writer) error) cost {
+	runtime.GC()
+	cpuBefore, start := bench.CPUTime(), time.Now()
+	testkit.Must(0, write(dir, io.Discard))
+	return cost{(bench.CPUTime() - cpuBefore).Seconds(), time.Since(start).Seconds(), digest(dir)}
 }
 
 func digest(dir folder.Dir) string {
@@ -75,13 +86,14 @@ func digest(dir folder.Dir) string {
 }
 
 type web struct {
-	hosts, turn int
-	popular     *rand.Zipf
-	fixed       [][]string // by host
+	visits  int
+	pages   []int // fetched, by host
+	popular *rand.Zipf
+	fixed   [][]string // by host
 }
 
 func newWeb(hosts int) *web {
-	w := &web{hosts: hosts, popular: rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.1, 1, 100*uint64(hosts))}
+	w := &web{pages: make([]int, hosts), popular: rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.1, 1, 100*uint64(hosts))}
 	for range hosts {
 		w.fixed = append(w.fixed, w.draw(fixedHosts))
 	}
@@ -97,29 +109,29 @@ func (w *web) draw(count int) (hosts []string) {
 	return hosts
 }
 
-// crawl puts visits straight through the ledger.
-func (w *web) crawl(dir folder.Dir, isFirst bool, visits int) {
+// crawl is a run that gives so many hosts so many turns each, straight through the ledger.
+func (w *web) crawl(dir folder.Dir, hosts, turns, varied int) {
 	l := testkit.Must(ledger.Open(dir, sharded.New))
 	defer l.Close()
 	c, now, seeds := config.Default(), time.Now(), new(journal.Seeds)
 	c.Scope.MaxHops = 100
 	c.Scope.Within = "seed-hosts"
 	testkit.Must(0, l.Record(&journal.Entry{Time: now, Start: &journal.Start{Config: testkit.Must(ledger.EncodeConfig(c))}}))
-	if isFirst {
-		for host := range w.hosts {
+	if w.visits == 0 {
+		for host := range w.fixed {
 			seeds.List = append(seeds.List, journal.Seed{URL: pageURL(hostName(host), 0)})
 		}
 		testkit.Must(0, l.Record(&journal.Entry{Time: now, Seeds: seeds}))
 	}
-	for range visits {
-		host := w.turn % w.hosts
-		w.turn++
+	for turn := range hosts * turns {
+		host := turn / turns
+		w.visits++
 		v := &testkit.Must(l.Plan(hostName(host), netip.Addr{}, now)).Visit
-		v.Stored = journal.Stored{File: "moved-away.warc.gz", ResponseOffset: int64(w.turn), ResponseLength: 1}
+		v.Stored = journal.Stored{File: "moved-away.warc.gz", ResponseOffset: int64(w.visits), ResponseLength: 1}
 		v.Start, v.Status = now, 200
-		v.Digest, v.MediaType = fmt.Sprintf("%032d", w.turn), "text/html"
+		v.Digest, v.MediaType = fmt.Sprintf("%032d", w.visits), "text/html"
 		if v.Purpose == journal.Page {
-			v.Links = w.linksOf(host, w.turn/w.hosts)
+			v.Links = w.linksOf(host, varied)
 		}
 		testkit.Must(0, l.Store(v, nil, now))
 		if l.Log.IsFull() {
@@ -134,15 +146,16 @@ func pageURL(host string, page int) parser.URL {
 	return parser.URL("https://" + host + "/news/2024/a-story-with-a-title-" + strconv.Itoa(page))
 }
 
-func (w *web) linksOf(host, page int) (links journal.Links) {
-	name := hostName(host)
+func (w *web) linksOf(host, varied int) (links journal.Links) {
+	name, page := hostName(host), w.pages[host]
+	w.pages[host]++
 	for i := range menuLinks {
 		links = append(links, parser.Link{URL: pageURL(name, i), Text: "A section of the site"})
 	}
 	for i := range onwardLinks {
 		links = append(links, parser.Link{URL: pageURL(name, menuLinks+page+i), Text: "The title of another story"})
 	}
-	others := slices.Concat(w.fixed[host], w.draw(variedHosts))
+	others := slices.Concat(w.fixed[host], w.draw(varied))
 	for i := range outsideLinks {
 		links = append(links, parser.Link{URL: pageURL(others[i%len(others)], i), Text: "Elsewhere"})
 	}

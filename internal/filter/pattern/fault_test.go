@@ -1,4 +1,4 @@
-package trap
+package pattern
 
 import (
 	"strings"
@@ -7,9 +7,9 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-const origin = "http://a.example"
+const faultOrigin = "http://a.example"
 
-func TestCheck(t *testing.T) {
+func TestFault(t *testing.T) {
 	for target, want := range map[string]string{
 		"/":                                  "",
 		"/docs/api/docs/api/docs":            "",
@@ -25,7 +25,7 @@ func TestCheck(t *testing.T) {
 		"/login?next=%25252Fhome%252525":     "growing-query",
 		"/s?r=/s?r=/s?r=/s?r=/s?r=":          "growing-query",
 	} {
-		if got := Check(parser.URL(origin + target)); got != want {
+		if got := Fault(parser.URL(faultOrigin + target)); got != want {
 			t.Errorf("%.50s: %q, want %q", target, got, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package trap
+package pattern
 
 import (
 	"slices"
@@ -14,20 +14,28 @@ const (
 	maxParameters = 40
 )
 
-// Check names the rule by which u looks machine-grown, or returns "".
-func Check(u parser.URL) string {
+// The faults.
+const (
+	tooLong          = "url-length"
+	tooDeep          = "path-depth"
+	repeatedSegments = "repeated-segments"
+	growingQuery     = "growing-query"
+)
+
+// Fault names the rule by which u looks machine-grown, or returns "".
+func Fault(u parser.URL) string {
 	path, query := u.Path(), u.Query()
 	switch {
 	case len(u) > maxLength:
-		return "url-length"
+		return tooLong
 	case strings.Count(path, "/") > maxDepth:
-		return "path-depth"
+		return tooDeep
 	case repeats(path, "/"):
-		return "repeated-segments"
+		return repeatedSegments
 	case query == "":
 	case strings.Count(query, "&") >= maxParameters, repeats(query, "&"), strings.Count(query, "?") > maxRepeats,
 		strings.Contains(query, "amp;amp;"), strings.Contains(query, "amp%3Bamp%3B"), strings.Contains(query, "%252525"):
-		return "growing-query"
+		return growingQuery
 	}
 	return ""
 }
@@ -49,3 +57,14 @@ func repeats(s, separator string) bool {
 
 // WholeSite is the pattern by which a site is held to its budget, or allowed.
 const WholeSite = "*"
+
+// IsName reports whether a word is one that [Has] can find: a pattern, or the name of a fault.
+func IsName(word string) bool {
+	isPattern := strings.IndexAny(word, "/*") == 0 && strings.ContainsAny(word, "*?")
+	return isPattern || slices.Contains([]string{tooLong, tooDeep, repeatedSegments, growingQuery}, word)
+}
+
+// Has reports whether u has the pattern or the fault of that name.
+func Has(u parser.URL, name string) bool {
+	return name == WholeSite || Fault(u) == name || slices.Contains(Of(u).All(), name)
+}
