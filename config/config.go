@@ -49,6 +49,7 @@ type CommonCrawl struct {
 type Scope struct {
 	MaxHops         int      `toml:"max_hops"`
 	Within          string   `toml:"within"`
+	OutsideHops     int      `toml:"outside_hops,omitempty"`
 	MaxPages        int64    `toml:"max_pages"`
 	MaxPagesPerHost int64    `toml:"max_pages_per_host"`
 	MaxBytes        Size     `toml:"max_bytes"`
@@ -76,6 +77,7 @@ type Discovery struct {
 	RandomSeed int64  `toml:"random_seed"`
 	Sitemaps   bool   `toml:"sitemaps"`
 	Feeds      bool   `toml:"feeds"`
+	TDMRep     bool   `toml:"tdmrep,omitempty"`
 }
 
 // Focus names a topic to favour.

@@ -113,6 +113,7 @@ func TestTemplateShowsTheDefaults(t *testing.T) {
 	want := Default()
 	want.Seeds.CommonCrawl = DefaultCommonCrawl()
 	want.Identity.AlsoObey = []string{"CCBot"}
+	want.Discovery.TDMRep = true
 	want.Scope.MaxPages = 10_000
 	want.Scope.MaxDuration.Duration = 10 * time.Minute
 	uncommented := regexp.MustCompile(`(?m)^# (\w+ = )`).ReplaceAllString(Template(), "$1")

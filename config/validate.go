@@ -98,6 +98,8 @@ func (s *Scope) validate(p *problems) {
 	p.require(s.MaxPagesPerHost >= 0, "scope.max_pages_per_host", "must not be negative")
 	p.require(s.MaxBytes >= 0, "scope.max_bytes", "must not be negative")
 	p.oneOf("scope.within", &s.Within, "anywhere", "seed-domains", "seed-hosts")
+	p.require(s.OutsideHops >= 0 && s.OutsideHops <= 7, "scope.outside_hops", "must be from 0 to 7")
+	p.require(s.OutsideHops == 0 || s.Within != "anywhere", "scope.outside_hops", `needs scope.within = "seed-domains" or "seed-hosts", from which it counts`)
 	p.patterns("scope.include", s.Include)
 	p.patterns("scope.exclude", s.Exclude)
 	if _, err := parser.NewEquivalence(s.SameURL...); err != nil {

@@ -29,6 +29,8 @@ const (
 
 	maxFields = 16 // of a record's header
 
+	tdmrepPurpose = "tdmrep"
+
 	// headerField is where a metadata record keeps the HTTP header of an empty revisit.
 	headerField = "responseHeader"
 )
@@ -137,10 +139,16 @@ func (c *Composer) referTo(v *journal.Visit) {
 func outcome(v *journal.Visit, capture Capture) []byte {
 	block := strconv.AppendFloat(append(make([]byte, 0, 64), "fetchTimeMs: "...), float64(v.Took)/float64(time.Millisecond), 'f', 3, 64)
 	add := func(name, value string) { block = append(block, "\r\n"+name+": "+value...) }
-	add("purpose", v.Purpose.String())
-	if v.Purpose == journal.Robots {
+	switch {
+	case v.IsTDMRep:
+		add("purpose", tdmrepPurpose)
+	case v.Purpose == journal.Robots:
+		add("purpose", v.Purpose.String())
 		add("robotsFor", v.For)
-	} else if v.Purpose != journal.Asset {
+	case v.Purpose == journal.Asset:
+		add("purpose", v.Purpose.String())
+	default:
+		add("purpose", v.Purpose.String())
 		add("hop", strconv.Itoa(int(v.Hop)))
 	}
 	if v.Original != nil {

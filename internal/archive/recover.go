@@ -41,7 +41,12 @@ func (f *File) Visit(x *Exchange) (v journal.Visit, err error) {
 
 // readOutcome takes a field that is missing for zero.
 func readOutcome(v *journal.Visit, fields *gowarc.WarcFields) {
-	for v.Purpose.String() != fields.Get("purpose") && v.Purpose.String() != "unknown" {
+	purpose := fields.Get("purpose")
+	if purpose == tdmrepPurpose {
+		v.IsTDMRep = true
+		purpose = journal.Robots.String()
+	}
+	for v.Purpose.String() != purpose && v.Purpose.String() != "unknown" {
 		v.Purpose++
 	}
 	hop, _ := strconv.ParseUint(fields.Get("hop"), 10, 8)

@@ -83,7 +83,7 @@ func (w *View) originInventory(from string) (part Inventory) {
 			part.Next = &Bookmark{Section: 2, Row: []byte(name)}
 			break
 		}
-		part.Origins = append(part.Origins, OriginFiles{Origin: name, Robots: origin.Entry})
+		part.Origins = append(part.Origins, OriginFiles{Origin: name, Robots: origin.Entry, TDMRep: origin.TDMRep.Entry})
 	}
 	return part
 }

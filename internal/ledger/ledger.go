@@ -115,7 +115,7 @@ func assemble(log *Log) *Ledger {
 	p.guard = trap.NewGuard(db, &c.Traps, l.discovery)
 	l.Planner = &Planner{parts: p, rounds: map[line]*round{}, visitAt: log.Visit, budget: l.Budget}
 	l.View = &View{parts: p, log: log, planner: l.Planner, budget: l.Budget}
-	p.rules = rules{steering: &p.totals.Steering, seedSet: &p.totals.SeedSet, guard: p.guard, seeds: l.View.Seeds, moves: scope.NewMoves(db), fail: log.Fail}
+	p.rules = rules{steering: &p.totals.Steering, seedSet: &p.totals.SeedSet, guard: p.guard, seeds: l.View.Seeds, moves: scope.NewMoves(db), distances: scope.NewDistances(db), fail: log.Fail}
 	return l
 }
 

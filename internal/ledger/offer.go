@@ -41,6 +41,9 @@ func (d *Discovery) offerAll(o offer) { d.spread(d.offer(nil, &o)) }
 func (d *Discovery) offer(closer []parser.URL, o *offer) []parser.URL {
 	item := d.rules.item(o.URL, o.provenance)
 	label := d.queue.Label(item.Key)
+	if d.rules.noteOutside(o) && label.State != frontier.Queued {
+		closer = append(closer, o.URL)
+	}
 	switch {
 	case d.staysKnown(item.Key, label, o):
 	case label.State == frontier.Unknown, label.State == frontier.Excluded, label.State == frontier.Failed && o.IsRetry:
@@ -154,6 +157,7 @@ func (d *Discovery) route(o *offer, via parser.URL) bool {
 	if !d.router.IsRemote(via.Host(), o.URL.Host()) {
 		return false
 	}
+	d.rules.noteOutside(o)
 	if d.rules.checkScope(o.URL, o.Hop, o.Purpose, netip.Addr{}).Rule == "" {
 		d.router.SendOffer(journal.Offer{
 			URL: o.URL, Via: via, Hop: o.Hop, Provenance: o.pack(),

@@ -96,6 +96,9 @@ func (p *Planner) next(host string, addr netip.Addr, now time.Time) (*Job, scope
 	if !hasRules {
 		return p.seekRobots(job, origin, addr, now)
 	}
+	if first := p.tdmrepJob(job, addr, now); first != nil {
+		return first, scope.Refusal{}
+	}
 
 	job.Header = http.Header{}
 	p.addCookies(job, now)

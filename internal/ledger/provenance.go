@@ -13,8 +13,9 @@ type provenance struct {
 	Fallback   uint8
 	Features   focus.Features
 	IsExample  bool
-	IsOnBarren bool // it was found on a page of its site that had nothing new
-	IsListed   bool // by a sitemap or feed, which is no link
+	IsOnBarren bool  // it was found on a page of its site that had nothing new
+	IsListed   bool  // by a sitemap or feed, which is no link
+	Outside    uint8 // the links that lead to it from within the scope, should it lie outside; 0 if too many
 }
 
 func provenanceOf(v *journal.Visit) provenance {
@@ -37,7 +38,7 @@ func (p provenance) visit(u parser.URL, hop uint8) journal.Visit {
 }
 
 func (p provenance) pack() uint32 {
-	packed := uint32(p.Purpose) | uint32(p.Fallback)<<3 | uint32(p.Chain)<<6 | uint32(p.Features)<<10
+	packed := uint32(p.Purpose) | uint32(p.Fallback)<<3 | uint32(p.Chain)<<6 | uint32(p.Features)<<10 | uint32(p.Outside)<<28
 	if p.IsExample {
 		packed |= 1 << 17
 	}
@@ -56,6 +57,7 @@ func unpackProvenance(packed uint32) provenance {
 		Fallback:   uint8(packed >> 3 & 7),
 		Chain:      uint8(packed >> 6 & 15),
 		Features:   focus.Features(packed >> 10 & 127),
+		Outside:    uint8(packed >> 28 & 7),
 		IsExample:  packed>>17&1 != 0,
 		IsOnBarren: packed>>27&1 != 0,
 		IsListed:   packed>>26&1 != 0,

@@ -20,12 +20,13 @@ import (
 // are one, and which are kept out by anything but robots.txt.
 type rules struct {
 	config.Config
-	steering *Steering
-	seedSet  *int
-	guard    *trap.Guard
-	seeds    func() iter.Seq[journal.Seed]
-	moves    scope.Moves
-	fail     func(error)
+	steering  *Steering
+	seedSet   *int
+	guard     *trap.Guard
+	seeds     func() iter.Seq[journal.Seed]
+	moves     scope.Moves
+	distances scope.Distances
+	fail      func(error)
 
 	same     parser.Equivalence
 	keys     urlkey.Rules
@@ -116,6 +117,8 @@ func (r *rules) checkScope(u parser.URL, hop uint8, purpose journal.Purpose, add
 		return scope.Refusal{Rule: "max_hops"}
 	case purpose == journal.Sitemap, purpose == journal.Feed:
 		role = scope.Listing
+	case r.isNeighbour(u):
+		role = scope.Neighbour
 	case hop == 0:
 		role = scope.Seed
 	}

@@ -58,6 +58,7 @@ func (r *rules) step(from *journal.Visit, hop uint8, link *parser.Link) (offer, 
 			o.Chain = from.Chain + 1
 		}
 	}
+	o.Outside = r.outsideAfter(from.URL, link.Kind)
 	switch {
 	case o.Chain > maxChain:
 		return o, scope.Refusal{Rule: "chain", Detail: "more than 10 redirects or imports in a row"}

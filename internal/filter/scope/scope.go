@@ -23,10 +23,11 @@ type Role uint8
 
 // The roles.
 const (
-	Linked   Role = iota // spared none
-	Seed                 // spared include, and the rules on actions and file types: it was asked for by name
-	Embedded             // spared include and within: a page needs it wherever it is
-	Listing              // a sitemap or feed; spared include and file types
+	Linked    Role = iota // spared none
+	Seed                  // spared include, and the rules on actions and file types: it was asked for by name
+	Embedded              // spared include and within: a page needs it wherever it is
+	Listing               // a sitemap or feed; spared include and file types
+	Neighbour             // spared only within: it is near enough for outside_hops
 )
 
 // Scope holds a config's rules. It is not safe for concurrent use.
@@ -75,6 +76,9 @@ func (s *Scope) home(u parser.URL) uint64 {
 	return xxh3.HashString(strings.TrimPrefix(u.Host(), "www."))
 }
 
+// IsWithin reports whether u lies on the seeds' hosts or sites, if the scope asks for that.
+func (s *Scope) IsWithin(u parser.URL) bool { return !s.NeedsSeeds() || s.seeds.Get(s.home(u)) != 0 }
+
 // Check returns the rule that refuses u, if any. addr is zero until it is known.
 func (s *Scope) Check(u parser.URL, role Role, addr netip.Addr) Refusal {
 	if target, ok := s.Blocked.Match(u, addr); ok {
@@ -83,7 +87,9 @@ func (s *Scope) Check(u parser.URL, role Role, addr netip.Addr) Refusal {
 	if pattern, ok := firstMatch(s.exclude, u); ok {
 		return Refusal{"exclude", pattern}
 	}
-	if role != Embedded && s.NeedsSeeds() && s.seeds.Get(s.home(u)) == 0 {
+	if role == Neighbour {
+		role = Linked
+	} else if role != Embedded && !s.IsWithin(u) {
 		return Refusal{"within", s.config.Within}
 	}
 	if action := actionOf(u); action != "" && role != Seed {

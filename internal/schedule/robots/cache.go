@@ -49,6 +49,8 @@ type Origin struct {
 	// A search that was given a cookie, and then led to some other page, is made a second time.
 	MetCookie      bool `cbor:"41,keyasint,omitempty"`
 	IsSecondSearch bool `cbor:"42,keyasint,omitempty"`
+
+	TDMRep TDMRep `cbor:"60,keyasint,omitzero"`
 }
 
 // Expiry is the times before which searches no longer count. It is stored among a crawl's totals.

@@ -38,6 +38,10 @@ func (c *Cache) searchRow(origin, host string) string {
 
 // Apply applies a request for robots.txt, in the entry at offset, to the host that got it.
 func (c *Cache) Apply(v *journal.Visit, offset int64, now time.Time) (out Outcome) {
+	if v.IsTDMRep {
+		c.applyTDMRep(v, offset)
+		return out
+	}
 	row := c.searchRow(v.For, v.URL.Host())
 	o := c.origins.Edit(row)
 	c.options.Hosts.NoteContact(v, offset, o.Attempts)

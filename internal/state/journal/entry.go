@@ -148,6 +148,8 @@ type Visit struct {
 
 	OptOuts parser.OptOuts `cbor:"60,keyasint,omitempty"` // the page's own
 	IsShell bool           `cbor:"61,keyasint,omitempty"` // it is empty until its scripts run
+	// IsTDMRep marks a visit for Robots that seeks its own origin's tdmrep.json instead. Robots then holds that.
+	IsTDMRep bool `cbor:"62,keyasint,omitempty"`
 
 	Stored   Stored    `cbor:"26,keyasint,omitzero"`
 	Original *Original `cbor:"27,keyasint,omitempty"` // set if it is stored as a revisit record
