@@ -21,6 +21,8 @@ const (
 	longWait = 4
 	// margin is how many bands a host may be behind the best in the window and still join it.
 	margin = 12
+	// focusMargin is narrower: a host on a neighbouring subject scores nearly as well as one on the topic.
+	focusMargin = 5
 	// A budget of fewer pages is soon spent even on one host, so it goes to the best alone.
 	leastToSpread = 1000
 	// One part in so many of a budget goes to finding hosts that pay, even if some are known.
@@ -41,9 +43,10 @@ const (
 type window struct {
 	size     int
 	patience time.Duration
-	core     int                       // places that are filled whatever the gap in priority
-	paying   uint8                     // the bands below it are outside size
-	sure     uint8                     // and those below it outside margin
+	core     int   // places that are filled whatever the gap in priority
+	paying   uint8 // the bands below it are outside size
+	sure     uint8 // and those below it outside margin
+	margin   uint8
 	left     func(now time.Time) int64 // pages, in the budget
 	inside   map[string]uint8          // their bands
 	busy     int                       // of those, the hosts that have pages queued
@@ -80,6 +83,10 @@ func newWindow(c *config.Config, l *ledger.Ledger) *window {
 		w.core = w.size / 4
 	}
 	isFocused := len(c.Focus.Keywords)+len(c.Focus.Examples) > 0
+	w.margin = margin
+	if isFocused {
+		w.margin = focusMargin
+	}
 	if isFocused && budget >= leastToSpread {
 		w.sure = w.paying
 		w.scouting = min(budget, w.left(time.Now())) / scoutingPart
@@ -144,7 +151,7 @@ func (w *window) hasPlace(band uint8) bool {
 	if band >= ledger.ListingBand && int64(w.busy)*lastRounds > w.left(time.Now()) {
 		return false
 	}
-	isOutclassed := slices.ContainsFunc(w.byBand[:band-min(band, margin)], func(hosts int) bool { return hosts > 0 })
+	isOutclassed := slices.ContainsFunc(w.byBand[:band-min(band, w.margin)], func(hosts int) bool { return hosts > 0 })
 	return !isOutclassed || len(w.inside) < w.core && band != ledger.DemotedBand
 }
 

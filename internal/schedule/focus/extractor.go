@@ -13,9 +13,9 @@ const (
 	// standsOut is how many times more of the examples than of other pages must have a word.
 	standsOut = 3
 	// A page counts fully in the background from fullProse words outside its links.
-	fullProse = 300
+	fullProse = 700
 	// mostTrust is the most say that the pages found have in a word's weight.
-	mostTrust = 0.8
+	mostTrust = 0.4
 	// neighbourWeight is what a page that an example links to counts, beside an example.
 	neighbourWeight = 0.7
 	mostKeywords    = 100
@@ -26,7 +26,7 @@ const (
 	mostNeighbours  = 12
 	leastBackground = 7 // by their weights
 	mostFound       = 60
-	mostYoungPages  = 40
+	mostYoungPages  = 32
 	mostPages       = 300
 )
 
@@ -126,7 +126,7 @@ func (x *Extractor) keywords(extra Frequencies) (k Keywords) {
 	for word := range examples {
 		on, off := x.shares(examples, word)
 		if word != pagesKey && on > standsOut*off {
-			scores[word] = on * math.Log(on/off)
+			scores[word] = on * on * math.Log(on/off) // so that a few words of all the examples outweigh many of some
 		}
 	}
 	var span float64

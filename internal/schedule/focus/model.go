@@ -104,7 +104,7 @@ func (m *Model) Predict(u parser.URL, features Features) float64 {
 // Learn notes where a link led. A page counts by degrees, so that a place whose
 // pages are well on the topic gets ahead of one whose pages barely are.
 func (m *Model) Learn(u parser.URL, features Features, relevance uint8) {
-	const offTopic, wellOnTopic = 20, 80
+	const offTopic, wellOnTopic = 20, 90
 	const fading = 0.995 // old pages count less, as the easy ones run out
 	outcome := min(max(float32(relevance)-offTopic, 0)/(wellOnTopic-offTopic), 1)
 	if features&isLink != 0 || relevance >= OnTopic { // that a home page is off the topic says nothing of its host

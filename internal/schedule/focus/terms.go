@@ -24,8 +24,8 @@ const (
 // Terms counts a text's commonest words. The empty word counts them all.
 type Terms map[string]int
 
-// TermsOf returns the terms of a page's title and text.
-func TermsOf(page *parser.Page) Terms {
+// termsOf returns the terms of a page's title and text.
+func termsOf(page *parser.Page) Terms {
 	return CountTerms(append([]byte(page.Title+"\n"), page.Text[:min(len(page.Text), mostRead)]...))
 }
 

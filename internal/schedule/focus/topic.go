@@ -68,7 +68,7 @@ func (t *Topic) Relevance(page *parser.Page) uint8 {
 		byGiven = t.match(page)
 	}
 	if len(t.weights) > 0 {
-		byExtracted = t.likeness(TermsOf(page))
+		byExtracted = t.likeness(termsOf(page))
 	}
 	return percent(max(byGiven, byExtracted))
 }

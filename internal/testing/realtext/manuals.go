@@ -23,6 +23,8 @@ func (m Manual) dir() string {
 		return filepath.Join("/usr/share/doc", strings.TrimSuffix(string(m), "-doc"), "html")
 	case "cmake-doc":
 		return "/usr/share/doc/cmake-data/html"
+	case "erlang-doc":
+		return "/usr/share/doc/erlang-doc/lib"
 	case "exim4-doc-html":
 		return "/usr/share/doc/exim4-doc-html/spec_html"
 	case "gimp-help-en":
@@ -49,6 +51,13 @@ func (m Manual) dir() string {
 	return filepath.Join("/usr/share/doc", string(m), "html")
 }
 
+func (m Manual) frontPage() string {
+	if m == "maxima-doc" {
+		return "maxima_toc.html"
+	}
+	return "index.html"
+}
+
 // Page is one file of a manual.
 type Page struct {
 	Path string // within the manual, with slashes
@@ -64,7 +73,7 @@ func (m Manual) Pages(tb testing.TB) (pages []Page) {
 		if err != nil {
 			return err
 		}
-		isFile := d.Type().IsRegular() || path == "index.html"
+		isFile := d.Type().IsRegular() || path == m.frontPage()
 		if !isFile || !strings.HasSuffix(path, ".html") {
 			return nil
 		}

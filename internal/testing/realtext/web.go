@@ -63,7 +63,7 @@ func NewWeb(tb testing.TB, layout Layout, manuals ...Manual) *Web {
 			if layout == Scattered && i%partPages == 0 {
 				w.list(home, u, titles.FindStringSubmatch(page.HTML))
 			}
-			if layout == HostEach && page.Path == "index.html" {
+			if layout == HostEach && page.Path == m.frontPage() {
 				u = home
 				w.Homes = append(w.Homes, home)
 			}
