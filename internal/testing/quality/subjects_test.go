@@ -20,10 +20,6 @@ import (
 // subjects are manuals, each with the keywords that one might ask for it by. One without is only there to be avoided.
 type subjects map[realtext.Manual]string
 
-// overlapping are manuals whose keywords fit each other in part: GRASS has images and layers,
-// Django databases, and Wireshark windows and buttons. They were tuned on too.
-const overlapping = "overlapping"
-
 func subjectGroups() map[string]subjects {
 	if !isBench() {
 		return map[string]subjects{"tuned on": {"gnuplot-doc": "plot axis curve terminal", "clang-15-doc": "", "postgresql-doc-15": "", "sqlite3-doc": ""}}
@@ -50,7 +46,9 @@ func subjectGroups() map[string]subjects {
 			"postgresql-doc-15": "",
 			"wireshark-doc":     "",
 		},
-		overlapping: {
+		// The keywords of these fit each other in part: GRASS has images and layers, Django
+		// databases, and Wireshark windows and buttons.
+		"overlapping, tuned on": {
 			"gimp-help-en":      "image layer brush color",
 			"grass-doc":         "raster vector map gis",
 			"libgtk-3-doc":      "widget window button signal",
@@ -128,10 +126,7 @@ func TestHarvestOnManuals(t *testing.T) {
 				mean += harvest / float64(len(all))
 			}
 			add("%s, by %s\tmean %.3f\tworst %.2f", group, way, mean, slices.Min(all))
-			least := 0.85
-			if group == overlapping {
-				least = 0.75
-			}
+			least := float64(size(85, 75)) / 100 // the lowest mean in docs/quality.md, rounded down, for a benchmark
 			if mean < least {
 				t.Errorf("%s, by %s: a mean harvest of %.3f; want %.2f", group, way, mean, least)
 			}
