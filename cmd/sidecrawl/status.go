@@ -116,7 +116,7 @@ func describeStatus(out listing.Facts, s api.Status) {
 	listing.AddCounts(out, "Skipped", s.Skipped)
 	out.Add("Coverage", "%s of URLs, %s of their importance; %s fresh", api.Percent(s.Coverage), api.Percent(s.Importance), api.Percent(s.Freshness))
 	if s.Harvest != nil {
-		out.Add("Harvest", "%s of pages are on the topic", api.Percent(*s.Harvest))
+		out.Add("Harvest", "%s of pages are on the topic, by the crawler's own scores", api.Percent(*s.Harvest))
 	}
 	if len(s.Keywords) > 0 {
 		out.Add("Keywords", "%s", strings.Join(s.Keywords, ", "))
