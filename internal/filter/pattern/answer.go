@@ -25,8 +25,6 @@ const (
 	chainLinks = 2
 	// A page with nothing new, and more new links than this, is likely a grid of dates or filters.
 	crowdLinks = 8
-	// A figure that only ever rises by so little is a count of visitors.
-	counterStep = 4
 )
 
 // Link is a URL, with how it was found.
@@ -80,12 +78,11 @@ func (l leads) isChain() bool { return l.isOnward && l.count <= chainLinks }
 // differsFaintly reports whether a page that is too like others to be news may be content all the
 // same. Traps have such differences too, in their counters and in what they echo of the URL, so
 // those count only where the page cannot be one of a tree without end.
-func (a *Answer) differsFaintly(l leads, lastFigures uint32) bool {
+func (a *Answer) differsFaintly(l leads, figures change) bool {
 	trace := a.Visit.Trace
-	isCounter := trace.Figures != lastFigures && trace.Figures-lastFigures <= counterStep
-	hasOtherFigures := trace.Figures != 0 && trace.Figures != lastFigures
+	hasOtherFigures := figures == changed
 	switch {
-	case isCounter:
+	case figures == counted:
 		return false
 	case trace.Likeness == journal.OtherNumbers && (!a.IsOnBarren || l.count == 0 && hasOtherFigures):
 		return true

@@ -14,6 +14,8 @@ const (
 	crowdDoubt = patience / 8
 	plainDoubt = patience / 16
 	faintDoubt = 1
+	// widestShare is the most that one shape adds to a wide pattern, which so takes three to close.
+	widestShare = patience/2 - 1
 	// contentWorth is the further doubt that a pattern bears for each page of content.
 	contentWorth = patience / 8
 

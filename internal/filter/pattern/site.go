@@ -23,9 +23,8 @@ type Site struct {
 	// On a site that has none, noindex says nothing of any one page.
 	Indexable uint8 `cbor:"3,keyasint,omitempty"`
 	// IsWary is set once any pattern is in doubt. Until then, judging a URL costs nothing.
-	IsWary bool `cbor:"4,keyasint,omitempty"`
-	// Figures are those of the last page that was not plainly content.
-	Figures uint32 `cbor:"5,keyasint,omitempty"`
+	IsWary  bool    `cbor:"4,keyasint,omitempty"`
+	Figures Figures `cbor:"5,keyasint,omitzero"`
 }
 
 // Learn counts an answer. It returns the patterns and rewrites that had kept URLs back and are open again.
@@ -45,8 +44,8 @@ func (s *Site) Learn(a *Answer) (reopened []string) {
 
 	o := s.outcomeOf(a)
 	l := s.leadsOf(a, patterns.Shape)
-	isFaint := o == barren && a.differsFaintly(l, s.Figures)
-	s.Figures = a.Visit.Trace.Figures
+	figures := s.Figures.next(a.Visit.Trace.Figures, l.count > 0)
+	isFaint := o == barren && a.differsFaintly(l, figures)
 	switch {
 	case a.hasNews() && (o != noindex || l.isChain()), isFaint:
 		reopened = append(reopened, s.credit(patterns, 0)...)
@@ -138,13 +137,11 @@ func (s *Site) credit(p Patterns, detours uint8) (reopened []string) {
 // doubt counts an answer against its patterns. A shape adds little to the wide ones, which so
 // close only if several shapes agree.
 func (s *Site) doubt(p Patterns, o outcome, doubt uint32, grows bool) {
-	patterns := p.All()
-	shape := s.evidence(p.Shape)
-	for i, pattern := range patterns {
+	wideShare := min(doubt, widestShare-min(s.evidence(p.Shape).Doubt, widestShare))
+	for i, pattern := range p.All() {
 		e, share := s.evidence(pattern), doubt
-		isWide := i > len(p.Keywords)
-		if isWide && shape.Doubt > viewDoubt {
-			share = 0
+		if i > len(p.Keywords) {
+			share = wideShare
 		}
 		e.doubt(o, share)
 		e.Grows = e.Grows || grows

@@ -126,8 +126,8 @@ func readLine(text string, address map[string]bool) (l line) {
 		case isToken(word), isDateWord(word):
 		case strings.ContainsAny(word, "0123456789"):
 			l.numbers += mix(hash + l.numbers)
-			n, _ := strconv.Atoi(word)
-			hasYear = hasYear || len(word) == 4 && 1900 <= n && n < 2200
+			n, _ := strconv.Atoi(strings.TrimFunc(word, unicode.IsLetter))
+			hasYear = hasYear || len(word) == len("2031") && 1900 <= n && n < 2200
 			if !address[word] && n != previous+1 { // a run is a calendar's days, or a pager
 				l.figures = l.figures*figureBase + uint32(n)
 			}

@@ -2,7 +2,7 @@ package trap
 
 const (
 	hostsRule = "sprouting-hosts"
-	mostHosts = 16
+	mostHosts = 14
 )
 
 // newHostsRule stops a site whose barren pages lead to ever more hosts, as a wildcard in DNS allows.

@@ -113,6 +113,7 @@ func misleadingSites() map[string]fixedSite {
 		"one-line pages by number":         chained(200, numbered, func(i int) string { return "<p>" + words(i, 3) }),
 		"products that differ in a number": listed(300, "/item/%d", bolt),
 		"the same, by query":               listed(300, "/item?id=%d", bolt),
+		"the same, in one rising number":   listed(300, "/item/%d", func(i int) string { return fmt.Sprint("<h1>Widget ", 7001+i) }),
 		"daily temperatures": chained(365, numbered, func(i int) string {
 			return fmt.Sprintf("<h1>Day %d</h1><p>At noon it was %d degrees.", i, simweb.Random(fmt.Sprint(i)).IntN(25))
 		}),

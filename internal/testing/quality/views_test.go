@@ -67,7 +67,7 @@ func TestViewsAreKeptBackAndExplained(t *testing.T) {
 			t.Errorf("only %d of 120 views were kept back", missing)
 		}
 		for target, want := range map[string]string{
-			"/page/58/?do=history": "view: site.example /page/*/?do=history; its pages were 8 noindex, and none with content",
+			"/page/58/?do=history": "view: site.example /page/*/?do=history; its pages were 7 noindex, and none with content",
 			"/page/58":             "rewrite: site.example add-slash; its pages were 7 redirected, and none with content",
 		} {
 			why := testkit.Must(api.NewClient(c.Dir()).Why(t.Context(), "http://site.example"+target))
