@@ -259,7 +259,7 @@ func TestTheMainJobOutlastsFaultsOnNginx(t *testing.T) {
 			testkit.Must(0, os.Remove(path))
 		}
 	}
-	stormy.Config.Politeness.HostDelay.Duration = 40 * time.Millisecond
+	stormy.Config.Politeness.HostDelay.Duration = 400 * time.Millisecond // so that the manuals outlast the faults
 	wait := start("crawl", "--json", stormy.WriteConfig())
 	reach(4)
 	calm.Web.Fail(simweb.Everywhere, simweb.ServFail, 0, time.Hour)
@@ -275,7 +275,10 @@ func TestTheMainJobOutlastsFaultsOnNginx(t *testing.T) {
 	banned := fail("python.example-ban", "403", 6)
 	hungUp()
 	banned()
-	got := statusOf(wait())
+	_, _ = api.NewClient(stormy.Dir()).Control(t.Context(), api.Command{Action: "stop"}) // it fails if the run has ended, parked
+	wait()
+	stormy.Config.Politeness = calm.Config.Politeness
+	got := statusOf(start("crawl", "--json", stormy.WriteConfig())())
 
 	if got.State != api.Finished || got.Failures["challenge"] == 0 || got.Failures["forbidden"] == 0 {
 		t.Errorf("the disturbed run: %+v\n%s", got, &log)
