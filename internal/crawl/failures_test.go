@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -445,4 +446,29 @@ func TestCookieWalls(t *testing.T) {
 			t.Errorf("%d requests", n)
 		}
 	})
+}
+
+func TestAFailingProxyOrNoSocketsIsOurs(t *testing.T) {
+	for name, proxy := range map[string]string{"sockets": "", "proxy": "http://proxy.test:8080"} {
+		ct.Case(t, name, func(t *testing.T) {
+			c, began := fans(t, 1, 20), time.Now()
+			c.Config.Network.Proxy, c.Config.Network.Retries = proxy, 0
+			c.Web.Handle("a.test", func(w http.ResponseWriter, r *http.Request) {
+				ct.WithHeader(fan(20).ServeHTTP, "Connection", "close")(w, r)
+			})
+			addr, dials := testkit.Must(c.Web.Lookup(t.Context(), "a.test"))[0], 0
+			c.Options.Dial = func(ctx context.Context, network, _ string) (net.Conn, error) {
+				if since := time.Since(began); since < 9*time.Second || since > time.Hour {
+					return c.Web.Dial(ctx, network, addr.String()+":80") // which takes a proxy's requests too
+				}
+				dials++
+				return nil, &net.OpError{Op: "dial", Err: map[string]error{"sockets": syscall.EMFILE, "proxy": syscall.ECONNREFUSED}[name]}
+			}
+			status := c.Run()
+			wantFates(t, status, api.Finished, 21, 0, 0)
+			if dials > 160 || len(status.Failures) > 0 {
+				t.Errorf("%d probes in an hour, and the host was charged with %v", dials, status.Failures)
+			}
+		})
+	}
 }

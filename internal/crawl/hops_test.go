@@ -41,9 +41,8 @@ func TestFetchedSetIsThePagesWithinMaxHops(t *testing.T) {
 			if diff := cmp.Diff(slices.Sorted(maps.Keys(want)), slices.Sorted(slices.Values(answered))); diff != "" {
 				t.Errorf("pages (-want +got):\n%s", diff)
 			}
-			dead := status.OwedBy["refused"]
-			if (status.State == api.Finished) != (dead == 0) || status.Pages != int64(len(want)) || status.Queued != dead || dead > 1 {
-				t.Errorf("%s with %d pages and %d queued, want %d and at most the dead host", status.State, status.Pages, status.Queued, len(want))
+			if status.State != api.Finished || status.Pages != int64(len(want)) || status.Queued != 0 {
+				t.Errorf("%s with %d pages and %d queued, want finished with %d", status.State, status.Pages, status.Queued, len(want))
 			}
 			c.WantPolite()
 		})

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -121,8 +122,13 @@ func fatesOf(w *Whole) Fates {
 	return f
 }
 
+// HasGivenUp reports whether any URL has failed of a cause that may have passed since.
+func (f Fates) HasGivenUp() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(f.FailedBy)), func(cause string) bool { return !failure.IsFinal(cause) })
+}
+
 // coverage returns the URLs that are not missing, and all.
-func (f *Fates) coverage() (covered, all int64) {
+func (f Fates) coverage() (covered, all int64) {
 	covered = f.Fetched + f.Truncated
 	for cause, urls := range f.FailedBy {
 		if failure.IsFinal(cause) {

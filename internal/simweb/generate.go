@@ -22,7 +22,7 @@ type Spec struct {
 	Hosts        int
 	PagesPerHost int           // on average
 	Slowest      time.Duration // the latency of every fifth host; the others have none
-	// Faults adds hosts that are dead, that fail at first, that lack TLS, and that
+	// Faults adds hosts whose names are gone, that fail at first, that lack TLS, and that
 	// answer only under www.
 	Faults bool
 }
@@ -65,7 +65,9 @@ func (w *Web) Generate(spec Spec) *Model {
 		case fault == 13:
 			site.Handler = nil
 		}
-		w.Add(host, site)
+		if site.Handler != nil {
+			w.Add(host, site)
+		}
 		m.Hosts = append(m.Hosts, host)
 		m.Homes = append(m.Homes, scheme+host+"/")
 		urls = append(urls, m.addPages(random, m.Homes[i], spec.PagesPerHost, site.Handler != nil))

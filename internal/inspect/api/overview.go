@@ -93,6 +93,8 @@ func (o Overview) Parking() string {
 // Remedy says how a crawl that has stopped short goes on, or is empty if it has not.
 func (o Overview) Remedy() string {
 	switch {
+	case o.State == Finished && o.HasGivenUp() && !o.Paused:
+		return "sidecrawl crawl --retry CAUSE, or all, asks again for what was given up"
 	case o.IsLive(), o.State == Finished && o.Queued == 0 && !o.Paused:
 		return ""
 	case o.Paused:
