@@ -17,6 +17,7 @@ type Estimate struct {
 	Seeds       int64  `json:"seeds"`
 	Pages       int64  `json:"pages"`
 	Bytes       int64  `json:"archived_bytes"`
+	Disk        int64  `json:"disk_bytes"`
 	Seconds     int64  `json:"seconds"`
 	Shortest    int64  `json:"seconds_low"`
 	Longest     int64  `json:"seconds_high"`
@@ -51,7 +52,7 @@ func Of(c *config.Config, seeds int64, sites ...Site) Estimate {
 		}
 	}
 	return Estimate{
-		Seeds: seeds, Pages: int64(pages), Bytes: int64(pages * pageBytes),
+		Seeds: seeds, Pages: int64(pages), Bytes: int64(pages * archivedBytes), Disk: int64(pages * (archivedBytes + stateBytes)),
 		Seconds: int64(math.Ceil(seconds)), Shortest: int64(shortest), Longest: int64(longest),
 		LimitedBy: limitedBy, Assumptions: m.assumptions(),
 	}

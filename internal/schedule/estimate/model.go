@@ -14,6 +14,12 @@ const (
 	pageBytes  = 36e3 // the mean, packed
 )
 
+// What the benchmark of real pages leaves on disk for each.
+const (
+	archivedBytes = 42.5e3
+	stateBytes    = 16e3 // with the index and the graphs
+)
+
 // Assumed.
 const (
 	newOwnLinks   = 19 // on each page but a host's first; the rest are its menu

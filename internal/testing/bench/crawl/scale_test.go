@@ -16,6 +16,27 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/testing/bench"
 )
 
+// BenchmarkGrowth sets the cost of a crawl of real pages beside that of one a tenth of the size,
+// which is run before and after it. Both have the same articles in the same shares.
+func BenchmarkGrowth(b *testing.B) {
+	articles := readArticles(b, bench.Pick(1, 20, 91))
+	prepare := func(hosts int) (run func() time.Duration) {
+		s := serveArticles(b, articles, hosts)
+		return func() time.Duration {
+			c := newCrawler(b, s, homePages(1))
+			cost, _ := runSidecrawl(b, s, c, hosts)
+			s.expect(b, "sidecrawl", hosts*pagesPerHost)
+			c.remove(b)
+			return cost.CPU
+		}
+	}
+	small, large := prepare(len(articles)), prepare(10*len(articles))
+	before := small()
+	between := large()
+	after := small()
+	b.ReportMetric(2*between.Seconds()/(before+after).Seconds(), "x-cost")
+}
+
 // BenchmarkWholeCrawl sets the cost of a page in a crawl beside that in one a tenth of
 // the size, final outputs included. Pages are small, so that what grows with the crawl
 // is not hidden behind compression, which does not.
@@ -55,6 +76,7 @@ func wholeCrawl(b *testing.B, hosts int) bench.Cost {
 		})
 	})
 	c := newCrawler(b, s, homePages(hosts))
+	c.Scope.MaxPages = int64(2 * hosts * pagesEach)
 	cost, status := crawl(b, c.args(b))
 	s.expect(b, "sidecrawl", hosts*pagesEach)
 	c.logSizes(b, cost, status)
