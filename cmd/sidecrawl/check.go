@@ -37,7 +37,7 @@ func checkCommand() *cobra.Command {
 			out.Add("Config", "valid")
 			out.Add("User-Agent", "%s", e.UserAgent)
 			out.Add("Seeds", "%s", humanize.Comma(e.Seeds))
-			out.Add("Pages", "roughly %s, in %s of WARC", humanize.Comma(e.Pages), humanize.Bytes(uint64(e.Bytes)))
+			out.Add("Pages", "roughly %s, in %s of WARC and %s of disk in all", humanize.Comma(e.Pages), humanize.Bytes(uint64(e.Bytes)), humanize.Bytes(uint64(e.Disk)))
 			out.Add("Duration", "%s to %s, set by %s", api.Span(float64(e.Shortest)), api.Span(float64(e.Longest)), e.LimitedBy)
 			out.Add("Assuming", "%s", e.Assumptions)
 		})
