@@ -37,7 +37,8 @@ const (
 // delay allows, so the worst host would take as much of the budget as the best. The
 // window lets only the few best hosts up to the gate, chosen again after every turn, and
 // with them any number that are known to pay, and a few that look for more of those.
-// Breadth-first order has no favourites, so there it holds back only what is demoted, and sitemaps that the budget has no use for.
+// Breadth-first order has no favourites, so there it holds back only what is demoted,
+// and sitemaps that the budget has no use for.
 //
 // A nil window lets every host through.
 type window struct {

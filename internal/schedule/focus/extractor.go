@@ -39,7 +39,7 @@ type Extractor struct {
 	Background Frequencies `cbor:"2,keyasint"`
 	Others     int         `cbor:"3,keyasint"`           // pages in Background
 	Pages      int         `cbor:"4,keyasint"`           // that it has been shown
-	Neighbours int         `cbor:"6,keyasint"`           // pages in Examples because one links to them
+	Neighbours int         `cbor:"6,keyasint"`           // pages in Examples because one links to them; 5 is retired
 	Found      Frequencies `cbor:"7,keyasint,omitempty"` // the first pages that were scored as on the topic
 }
 
