@@ -114,6 +114,9 @@ func describeStatus(out listing.Facts, s api.Status) {
 	listing.AddCounts(out, "Statuses", s.Statuses)
 	listing.AddCounts(out, "Failures", s.Failures)
 	listing.AddCounts(out, "Skipped", s.Skipped)
+	if s.Known != nil {
+		out.Add("Known", "%s", s.Known)
+	}
 	out.Add("Coverage", "%s of URLs, %s of their importance; %s fresh", api.Percent(s.Coverage), api.Percent(s.Importance), api.Percent(s.Freshness))
 	if s.Harvest != nil {
 		out.Add("Harvest", "%s of pages are on the topic, by the crawler's own scores", api.Percent(*s.Harvest))
