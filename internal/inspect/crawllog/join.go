@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"math"
 
 	"github.com/zeebo/xxh3"
 
@@ -28,6 +29,7 @@ type intake struct {
 	// unasked are the pages that wait to be looked up in other crawls, in the inventory's order.
 	unasked *leads
 	keys    []uint64 // a bit for each page's key, shared by some
+	finds   uint32
 	pages   int64
 }
 
@@ -49,7 +51,8 @@ func (in *intake) add(part *ledger.Inventory) {
 	}
 	for _, find := range part.Finds {
 		if in.keys[find.Key%keyBits/64]&(1<<(find.Key%64)) != 0 {
-			in.byKey.add(find.Key, 1+uint16(find.Hop), &lead{source: int64(find.Source), hop: find.Hop})
+			in.finds++
+			in.byKey.add(find.Key, math.MaxUint32-in.finds, &lead{source: int64(find.Source), hop: find.Hop})
 		}
 	}
 	for _, origin := range part.Origins {
@@ -93,7 +96,8 @@ func (in *intake) keepNew(ctx context.Context, log io.Writer) error {
 	return errors.Join(ask(), in.unasked.Err())
 }
 
-// withSources yields each page with the find that gave it the least hop, which sorts next to it.
+// withSources yields each page with its latest find, which sorts next to it. That has the least hop
+// from the present seeds, where an earlier one may have come from a seed since removed.
 func (in *intake) withSources() iter.Seq[lead] {
 	return func(yield func(lead) bool) {
 		var page lead

@@ -33,9 +33,9 @@ type leads struct {
 
 func newLeads() *leads { return &leads{Sorter: extsort.New("", sortMemory)} }
 
-func (s *leads) add(order uint64, rank uint16, l *lead) {
+func (s *leads) add(order uint64, rank uint32, l *lead) {
 	b := binary.BigEndian.AppendUint64(s.record[:0], order)
-	b = binary.BigEndian.AppendUint16(b, rank)
+	b = binary.BigEndian.AppendUint32(b, rank)
 	for _, n := range [...]uint64{l.key, l.urlHash, uint64(l.entry), uint64(l.last), uint64(l.near), uint64(l.source), uint64(l.hop), uint64(len(l.via))} {
 		b = binary.AppendUvarint(b, n)
 	}
@@ -47,7 +47,7 @@ func (s *leads) add(order uint64, rank uint16, l *lead) {
 func (s *leads) sorted() iter.Seq2[uint64, lead] {
 	return func(yield func(uint64, lead) bool) {
 		for record := range s.All() {
-			rest := record[8+2:]
+			rest := record[8+4:]
 			next := func() uint64 {
 				n, length := binary.Uvarint(rest)
 				rest = rest[length:]

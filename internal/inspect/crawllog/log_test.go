@@ -181,6 +181,20 @@ func TestARowHasTheLeastHopAndTheLatestAnswer(t *testing.T) {
 	})
 }
 
+func TestHopsCountFromThePresentSeeds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := crawltest.New(t, "https://a.example/", "https://a.example/1")
+		c.Add("a.example", crawltest.Site{"/": crawltest.Page("/1"), "/1": crawltest.Page("/2"), "/2": crawltest.Page()})
+		c.Run()
+		c.Config.Seeds.URLs = c.Config.Seeds.URLs[:1]
+		c.Run()
+		want := map[string]string{"a/": "200 hop0 seed", "a/1": "200 hop1 anchor a/", "a/2": "200 hop2 anchor a/1"}
+		if diff := cmp.Diff(want, brief(list(t, c.Dir(), Filter{}))); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
 func TestARunningCrawlIsListedAsAStoppedOneIs(t *testing.T) {
 	c := twoSites(t)
 	c.Config.Politeness.HostDelay.Duration = 0

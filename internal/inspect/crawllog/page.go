@@ -54,7 +54,7 @@ func (r *pageReader) page(l *lead) (*Page, error) {
 func (r *pageReader) place(p *Page, l *lead) {
 	hop := p.Visit.Hop
 	if l.source != 0 {
-		hop = min(hop, l.hop)
+		hop = l.hop
 	}
 	if hop != ledger.AssetHop {
 		p.Hop = new(int64(hop))

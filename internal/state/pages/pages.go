@@ -105,9 +105,6 @@ func (t *Table) Of(host string) iter.Seq[Page] {
 	}
 }
 
-// From yields the rows, with their keys, from one of those keys on.
-func (t *Table) From(key string) iter.Seq2[string, Page] { return t.rows.From(key) }
-
 // rowKey keeps a host's pages together, which makes commits and scans of one host cheap.
 func (t *Table) rowKey(u parser.URL) string { return hostPrefix(u.Host()) + store.Key(t.key(u)) }
 

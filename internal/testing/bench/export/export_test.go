@@ -4,7 +4,6 @@ package export
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -83,7 +82,7 @@ func pageURL(host, page int) parser.URL {
 
 // record makes a crawl through the ledger, with the hosts taking turns. fill returns a visit's body, or nil for none to be stored.
 func record(b *testing.B, hosts, each int, fill func(v *journal.Visit, host, page int) []byte) folder.Dir {
-	dir := folder.Dir(cmp.Or(os.Getenv("KEEP"), b.TempDir()))
+	dir := folder.Dir(b.TempDir())
 	defer testkit.Must(dir.Lock())()
 	l := testkit.Must(ledger.Open(dir, sharded.New))
 	c := config.Default()
