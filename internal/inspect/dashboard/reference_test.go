@@ -29,9 +29,11 @@ func TestReferenceIsComplete(t *testing.T) {
 	for _, answer := range []reflect.Type{
 		reflect.TypeFor[api.HostTable](), reflect.TypeFor[api.Host](), reflect.TypeFor[api.Throughput](), reflect.TypeFor[api.Point](),
 		reflect.TypeFor[api.Graph](), reflect.TypeFor[api.Node](), reflect.TypeFor[api.Command](), reflect.TypeFor[api.Outcome](),
+		reflect.TypeFor[api.Window](), reflect.TypeFor[api.HostDetail](), reflect.TypeFor[api.HostURL](), reflect.TypeFor[api.Failure](),
+		reflect.TypeFor[dashboard.Requests](), reflect.TypeFor[dashboard.Stored](),
 	} {
 		for field := range answer.Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() && !field.Anonymous {
 				expect("field", name)
 			}
 		}
