@@ -24,9 +24,15 @@ func (w *View) JoinTrapNames(typed []string) (targets []string) {
 	for t := range w.guard.Traps() {
 		isTrap[t.Name] = true
 	}
+	isName := func(site, word string) bool {
+		_, err := scope.ParseTarget(word)
+		isOnlyAPattern := err != nil && pattern.IsName(word)
+		unquoted := strings.Trim(trap.Name(strings.ToLower(site), word), "\"'`“”") // so that the complaint is about the whole name
+		return isTrap[unquoted] || isOnlyAPattern
+	}
 	for _, word := range typed {
 		last := len(targets) - 1
-		if last >= 0 && isTrap[trap.Name(strings.ToLower(targets[last]), word)] {
+		if last >= 0 && isName(targets[last], word) {
 			targets[last] = trap.Name(targets[last], word)
 		} else {
 			targets = append(targets, word)

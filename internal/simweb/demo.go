@@ -54,7 +54,7 @@ func (w *Web) StartDemo(ctx context.Context, dir string) (string, error) {
 		}
 	}
 	model := w.Generate(Spec{Seed: 1, Hosts: 60, PagesPerHost: 30, Slowest: 30 * time.Millisecond, Faults: true})
-	w.Add(model.Hosts[0], Site{Handler: withFreshNews(model)})
+	w.Add(model.Hosts[0], Site{Handler: withExtras(model, w.addFindings(model))})
 	if err := w.Listen(ctx, dir, &network); err != nil {
 		return "", err
 	}
@@ -85,13 +85,16 @@ func pointConfig(path string, network config.Network) error {
 	return atomicfile.WriteBytes(path, text)
 }
 
-// withFreshNews adds an item to a news page each time it is asked for again, so that
-// a refresh finds changes.
-func withFreshNews(m *Model) http.HandlerFunc {
+// withExtras adds markup to the home page. It also adds an item to a news page
+// each time it is asked for again, so that a refresh finds changes.
+func withExtras(m *Model, onHome string) http.HandlerFunc {
 	var mu sync.Mutex
 	asked := map[string]int{}
 	return func(w http.ResponseWriter, r *http.Request) {
 		m.ServeHTTP(w, r)
+		if r.URL.Path == "/" {
+			fmt.Fprint(w, onHome)
+		}
 		if !strings.HasPrefix(r.URL.Path, "/news/") {
 			return
 		}
