@@ -100,6 +100,8 @@ func (d *Discovery) admit(item frontier.Item, old frontier.Label, o *offer) bool
 
 	if isKept {
 		d.release(item.Key)
+	} else if old.State == frontier.Excluded {
+		d.uncountSkip(o.URL)
 	}
 	if label.Hop == 0 && o.Purpose == journal.Page {
 		d.queue.wake(d.guard.NoteSeed(o.URL)...)

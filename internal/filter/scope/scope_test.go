@@ -25,6 +25,8 @@ func TestTargets(t *testing.T) {
 		{"a.example/wiki/É_(x)", "a.example/wiki/%C3%89_(x)", "http://a.example/wiki/%c3%89_(x)", "http://a.example/wiki/%C3%89_x"},
 		{"192.0.2.9/24", "192.0.2.0/24", "http://192.0.2.200/", "http://192.0.3.1/"},
 		{"[2001:DB8::1]", "2001:db8::1", "http://[2001:db8::1]/", "http://[2001:db8::2]/"},
+		{"A.example  /cal/*/*", "a.example /cal/*/*", "http://www.a.example/cal/2031/may", "http://a.example/cal/"},
+		{"a.example repeated-segments", "a.example repeated-segments", "http://a.example/x/x/x/x/", "http://b.example/x/x/x/x/"},
 		{"/calendar/", "/calendar/", "http://a.example/x/calendar/1", "http://a.example/calendars"},
 		{"?sort=", `\?sort=`, "http://a.example/?sort=1", "http://a.example/sort="},
 		{"a.example/.*/edit", "a.example/.*/edit", "http://a.example/1/edit", "http://a.example/edit"},
