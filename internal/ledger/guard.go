@@ -33,7 +33,7 @@ func (r *rules) judge(u parser.URL, label frontier.Label, found provenance, isAt
 	if isAskedFor || isAsset || isRevisit {
 		return trap.Match{}
 	}
-	return r.guard.Judge(trap.Candidate{Link: link, Hop: label.Hop, IsAtTurn: isAtTurn})
+	return r.guard.Judge(trap.Candidate{Link: link, Hop: label.Hop, IsAtTurn: isAtTurn, IsSitemap: found.Purpose == journal.Sitemap})
 }
 
 // suspicion is what a page passes on to the links within its site.

@@ -34,8 +34,9 @@ const anyHop = math.MaxUint8
 // Candidate is a URL that may be part of a trap.
 type Candidate struct {
 	pattern.Link
-	Hop      uint8
-	IsAtTurn bool // and not just being offered
+	Hop       uint8
+	IsAtTurn  bool // and not just being offered
+	IsSitemap bool
 
 	row *site
 }
@@ -94,7 +95,7 @@ func NewGuard(db *store.DB, c *config.Traps, crawl Crawl) *Guard {
 	return &Guard{
 		config:    c,
 		crawl:     crawl,
-		rules:     []Rule{urlRule{}, newHostsRule{crawl}, patternRule{c, crawl}},
+		rules:     []Rule{urlRule{}, newHostsRule{crawl}, nestedIndexesRule{}, patternRule{c, crawl}},
 		sites:     store.NewCache[site](db, "sites", activeSites),
 		seedSites: store.NewSet(db, "seed-sites"),
 		traps:     store.NewCache[Trap](db, "traps", 1000),

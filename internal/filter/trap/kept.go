@@ -16,7 +16,7 @@ const keptSamples = 3
 type Trap struct {
 	// Name is the site and pattern, which `control allow` and traps.allow take.
 	Name string `cbor:"1,keyasint" json:"name"`
-	// Rule is view, rewrite, yield, sprouting-hosts, site-budget, or a rule on the URL alone.
+	// Rule is view, rewrite, yield, sprouting-hosts, nested-sitemaps, site-budget, or a rule on the URL alone.
 	Rule     string       `cbor:"2,keyasint" json:"rule"`
 	URLs     int64        `cbor:"3,keyasint" json:"urls"` // that it keeps out
 	Samples  []parser.URL `cbor:"4,keyasint" json:"samples"`

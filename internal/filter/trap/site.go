@@ -27,6 +27,8 @@ type site struct {
 	// NewHosts counts those that barren pages have led to since one of them led to something new.
 	NewHosts int          `cbor:"5,keyasint,omitempty"`
 	Learnt   pattern.Site `cbor:"6,keyasint,omitzero"` // 4 is taken
+	// DeepIndexes counts the barren sitemap indexes since a sitemap as deep listed pages.
+	DeepIndexes int `cbor:"20,keyasint,omitempty"`
 }
 
 // referringSites estimates their number by linear counting.
