@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 	"github.com/sidecrawl/sidecrawl/internal/testing/bench"
@@ -40,6 +41,7 @@ func BenchmarkMemory(b *testing.B) {
 			p.mebibytes, p.seconds = 16<<10, 600
 			crawl := newCrawl(b)
 			crawl.Web.Quiet()
+			crawl.Config.Network.Timeout.Duration = 15 * time.Minute // the servers share the processors, and have gigabytes to send
 			var seeds []byte
 			for n := range c.hosts {
 				host := fmt.Sprintf("host%d.test", n)
