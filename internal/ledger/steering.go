@@ -10,6 +10,7 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/frontier"
 	"github.com/sidecrawl/sidecrawl/internal/filter/scope"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/known"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -150,6 +151,9 @@ func (d *Discovery) uncountSkip(u parser.URL) {
 	rule := "block"
 	if page, ok := d.pages.Get(u); ok {
 		rule = cmp.Or(d.visitAt(page.LastVisit()).Rule, rule)
+	}
+	if rule == known.Rule { // which counts requests saved, until one is made after all
+		return
 	}
 	if d.totals.Skipped[rule] > 1 {
 		d.totals.Skipped[rule]--

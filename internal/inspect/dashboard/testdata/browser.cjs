@@ -217,7 +217,7 @@ async function drive(page, faults) {
 	try {
 		const page = await browser.newPage({ httpCredentials: { username: "operator", password: token } });
 		const faults = [];
-		page.setDefaultTimeout(Number(process.env.T ?? 90_000));
+		page.setDefaultTimeout(90_000);
 		page.on("pageerror", (error) => faults.push(error.message));
 		page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
 		page.on("request", (r) => r.url().startsWith(url) || r.url() === pathToFileURL(report).href || faults.push(`asked for ${r.url()}`));
