@@ -54,9 +54,11 @@ func TestCommandsSayWhatTheyDid(t *testing.T) {
 func TestWhatAnUnblockQueuesAgainIsNoLongerDropped(t *testing.T) {
 	onRig(t, "one of two blocks", func(t *testing.T, r *rig) {
 		r.start(7 * time.Second)
+		r.control(ledger.Pause, 0)
 		kept := r.control(ledger.Block, 0, "b.test")
 		r.control(ledger.Block, 0, "a.test")
 		r.control(ledger.Unblock, 0, "a.test")
+		r.control(ledger.Resume, 0)
 		if status := <-r.ended; kept == 0 || status.Skipped["block"] != kept {
 			t.Errorf("%d URLs are blocked, and the count is %v", kept, status.Skipped)
 		}
