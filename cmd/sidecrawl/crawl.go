@@ -82,6 +82,8 @@ func runFlags(command *cobra.Command) func(config.Config, crawl.Options) error {
 			describeStatus(out, s)
 			if strings.HasPrefix(s.State, "max_") {
 				out.Add("To go on", "raise %s and run this again", budgetSetting(command, s.State))
+			} else if s.State == api.Parked && len(s.OwedBy) > 0 {
+				out.Add("To go on", "run this again, which tries what is owed once more")
 			}
 			out.Add("Folder", "%s", c.Output)
 		})
