@@ -52,7 +52,8 @@ func (lp *loop) carryReservation(t *visit.Task, hasNext bool) {
 	_, isRedirect := v.Redirect()
 	isOnItsWay := hasNext || isRedirect && v.Purpose == journal.Robots
 	wait := lp.ledger.Planner.Wait(host)
-	if isOnItsWay && wait.Length == wait.Usual && wait.Length <= lp.patience() {
+	hasFailed := v.Cause != "" || v.IsTransient() || wait.Length > wait.Usual
+	if isOnItsWay && !hasFailed && wait.Length <= lp.patience() {
 		account.Keep(host, wait.Until.Add(reservationGrace))
 	} else {
 		account.Release(host)

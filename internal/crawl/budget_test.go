@@ -139,6 +139,7 @@ func TestAHostThatCannotTakeItsPageLeavesItToAnother(t *testing.T) {
 	for name, robots := range map[string]http.HandlerFunc{
 		"disallowed":         ct.Text("User-agent: *\nDisallow: /"),
 		"failing":            ct.Status(http.StatusServiceUnavailable),
+		"silent":             func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 		"a long delay":       ct.Text("User-agent: *\nCrawl-delay: 3600"),
 		"a parked elsewhere": ct.Redirect("http://parked.test/robots.txt"),
 	} {
