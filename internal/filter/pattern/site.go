@@ -29,6 +29,9 @@ type Site struct {
 
 // Learn counts an answer. It returns the patterns and rewrites that had kept URLs back and are open again.
 func (s *Site) Learn(a *Answer) (reopened []string) {
+	if a.Visit.Purpose == journal.Sitemap && !a.IsSuspect { // it was announced, and says nothing of URLs like its own
+		return nil
+	}
 	reopened = s.learnRewrite(a)
 	isPlainContent := a.hasNews() && !a.Visit.Noindex
 	if isPlainContent && s.Indexable < quietPages {

@@ -22,18 +22,23 @@ func (m *Memory) RoutineLinks(u parser.URL, links []parser.Link, isBarren bool) 
 		link := &links[i]
 		hasLabel := link.Kind == parser.Anchor || link.Kind == parser.Related || link.Kind == parser.Feed
 		isRoutine := isBarren
-		switch {
-		case !hasLabel, link.Nofollow:
-		case namesFile(link) && (!isBarren || strings.Contains(link.Text, ".")):
-			isRoutine = m.see(site+hashWithoutTokens(link.URL)) > 0
-		case !isBarren:
-			isRoutine = m.see(site+uint64(link.Kind)+xxh3.HashString(withoutCount(link.Text))) > 0 || !isName(link.Text)
+		if hasLabel && !link.Nofollow {
+			isRoutine = !m.names(site, link, isBarren)
 		}
 		if isRoutine {
 			bits[i/8] |= 1 << (i % 8)
 		}
 	}
 	return bits
+}
+
+// names reports whether a link names its target, and remembers its text and its file.
+func (m *Memory) names(site uint64, link *parser.Link, isBarren bool) bool {
+	isNewText := !isBarren && m.see(site+uint64(link.Kind)+xxh3.HashString(withoutCount(link.Text))) == 0
+	if namesFile(link) && (!isBarren || strings.Contains(link.Text, ".")) {
+		return m.see(site+hashWithoutTokens(link.URL)) == 0
+	}
+	return isNewText && isName(link.Text)
 }
 
 // namesFile reports whether a link's text is the last segment of its path, or of a path in its query.

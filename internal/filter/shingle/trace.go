@@ -118,7 +118,7 @@ func addressWords(u parser.URL) map[string]bool {
 }
 
 func readLine(text string, address map[string]bool) (l line) {
-	var previous int
+	var previous, dateParts int
 	var hasYear bool
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isBetweenWords) {
 		hash := xxh3.HashString(word)
@@ -127,15 +127,22 @@ func readLine(text string, address map[string]bool) (l line) {
 		case strings.ContainsAny(word, "0123456789"):
 			l.numbers += mix(hash + l.numbers)
 			n, _ := strconv.Atoi(strings.TrimFunc(word, unicode.IsLetter))
-			hasYear = hasYear || len(word) == len("2031") && 1900 <= n && n < 2200
-			if !address[word] && n != previous+1 { // a run is a calendar's days, or a pager
+			isYear := len(word) == len("2031") && 1900 <= n && n < 2200
+			hasYear = hasYear || isYear
+			if isYear && strings.Contains(text, word+"-") {
+				dateParts = 3 // as in 2031-03-04
+			}
+			if dateParts == 0 && !address[word] && n != previous+1 { // a run is a calendar's days, or a pager
 				l.figures = l.figures*figureBase + uint32(n)
 			}
+			dateParts = max(dateParts-1, 0)
 			previous = n
 		case address[word]:
 			l.echoes += hash
+			dateParts = 0
 		default:
 			l.ownWords += hash
+			dateParts = 0
 		}
 	}
 	l.isDate = hasYear && len(text) <= longestDate && !strings.ContainsAny(text, ":=")

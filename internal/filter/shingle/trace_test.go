@@ -59,6 +59,9 @@ func TestRoutineLinks(t *testing.T) {
 		{"01748b7", "/commit/01748b7", false, true},
 		{"README.md", "/tree/01748b7/docs/README.md", true, false},
 		{"README.md", "/tree/01748b7/src/README.md", true, false},
+		{"README.md", "/readme", false, false},
+		{"Csv", "/wiki/Csv", false, false},
+		{"Csv", "/edit?title=Csv", false, true},
 		{"README.md", "/tree/f368548/src/README.md", false, true},
 	} {
 		links := []parser.Link{{URL: parser.URL("https://site.example" + c.target), Text: c.text}}

@@ -25,8 +25,8 @@ type software struct {
 	name    string
 	install func(testing.TB) *corpus.Site
 	inCI    bool
-	// perPage bounds the requests for each content page. A repository browser has no such bound and no
-	// end: a plain crawl of it is stopped once it has all the content, and is the bound.
+	// perPage bounds the requests for each content page. It is 0 for a site that a plain crawl would
+	// not finish: that crawl is stopped once it has all the content, which must not have taken longer with learning.
 	perPage float64
 }
 
@@ -127,13 +127,17 @@ func TestSoftware(t *testing.T) {
 			site := s.install(t)
 			got := crawlSoftware(t, s, site, true)
 			plain := crawlSoftware(t, s, site, false)
-			add("%s\t%d\t%s\t%d\t%s\t%s", s.name, len(site.Content), got, got.lastNew, plain, wgetSoftware(t, s, site))
-			most := int(s.perPage * float64(len(site.Content)))
-			if s.perPage == 0 {
-				most = plain.requests
+			peer := "-"
+			if isBench() {
+				peer = wgetSoftware(t, s, site).String()
 			}
-			if len(got.content) < len(site.Content) || got.requests > min(most, plain.requests) {
-				t.Errorf("%d of %d pages in %d requests; want all in at most %d", len(got.content), len(site.Content), got.requests, min(most, plain.requests))
+			add("%s\t%d\t%s\t%d\t%s\t%s", s.name, len(site.Content), got, got.lastNew, plain, peer)
+			spent, most := got.requests, min(int(s.perPage*float64(len(site.Content))), plain.requests)
+			if s.perPage == 0 {
+				spent, most = got.lastNew, plain.requests
+			}
+			if len(got.content) < len(site.Content) || spent > most {
+				t.Errorf("%d of %d pages in %d requests; want all in at most %d", len(got.content), len(site.Content), spent, most)
 			}
 		})
 	}

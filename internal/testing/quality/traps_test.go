@@ -98,6 +98,15 @@ func traps() map[string]pageFunc {
 			func(r *http.Request) (time.Time, bool) {
 				return time.Unix(int64(number(r.FormValue("t"))), 0).UTC(), r.FormValue("day") == "true"
 			}),
+		"calendar by week number": func(r *http.Request) string {
+			day, err := time.Parse(time.DateOnly, r.FormValue("from"))
+			if err != nil {
+				day = time.Date(2026, 5, 4, 0, 0, 0, 0, time.UTC)
+			}
+			year, week := day.ISOWeek()
+			return dressed("log", 60, fmt.Sprintf("<h2>No changes in week %d-%02d, which begins on %s</h2>", year, week, day.Format(time.DateOnly))+
+				link("/log?from="+day.AddDate(0, 0, -7).Format(time.DateOnly), "Earlier")+link("/log?from="+day.AddDate(0, 0, 7).Format(time.DateOnly), "Later"))
+		},
 		"year counter": func(r *http.Request) string {
 			y := number(r.FormValue("y"))
 			return "<p>There are no events this year." + link(fmt.Sprint("/events?y=", y+1), "next") + link(fmt.Sprint("/events?y=", y-1), "previous")
