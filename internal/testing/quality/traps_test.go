@@ -372,7 +372,8 @@ func TestTrapsSpareTheManuals(t *testing.T) {
 			simulate(t, fmt.Sprint(m.name, guarded), func(t *testing.T, c *crawltest.Crawl) {
 				c.Web.Add("site.example", simweb.Site{Handler: http.FileServer(http.Dir(testkit.Need(t, m.dir, m.name)))})
 				c.Config.Seeds.URLs, c.Config.Scope.Within, c.Config.Traps.Enabled = []string{"http://site.example/"}, "seed-hosts", guarded
-				pages = append(pages, c.Run().Pages)
+				status := c.Run()
+				pages = append(pages, status.Pages+keptByRewrites(c))
 			})
 		}
 		if len(pages) == 2 {
@@ -382,6 +383,18 @@ func TestTrapsSpareTheManuals(t *testing.T) {
 			}
 		}
 	}
+}
+
+// keptByRewrites counts the URLs that were left as other spellings of fetched pages.
+func keptByRewrites(c *crawltest.Crawl) (urls int64) {
+	c.Inspect(func(l *ledger.View) {
+		for trap := range l.Traps() {
+			if trap.Rule == "rewrite" {
+				urls += trap.URLs
+			}
+		}
+	})
+	return urls
 }
 
 func TestTrapsCanBeAllowedAgain(t *testing.T) {
