@@ -8,6 +8,8 @@ ONLY ?= .
 
 # One setting for all but the race detector, so that they share what has been compiled.
 export CGO_ENABLED := 0
+# Without the checkout's path in them, builds are reproducible, and checkouts share that too.
+export GOFLAGS := -trimpath $(GOFLAGS)
 
 .PHONY: build demo test lint bench docs clean
 

@@ -159,7 +159,7 @@ func TestOneHostsAuditSeesWhatTheWholeDoes(t *testing.T) {
 		var lines [2][]audit.Line
 		for i, subject := range []string{"", "a.example"} {
 			q := about(subject)
-			q.Each = func(line audit.Line) { lines[i] = append(lines[i], line) }
+			q.Each = func(line audit.Request) { lines[i] = append(lines[i], line.Line) }
 			if r := clean(t, c.Dir(), q); r.Bytes != status.Bytes || i == 1 && !strings.Contains(r.Robots[0].Text, "/private") {
 				t.Errorf("%q: %d bytes of %d, or robots.txt was cut", subject, r.Bytes, status.Bytes)
 			}
