@@ -29,7 +29,7 @@ func (e *Extractor) readModule(script []byte) {
 			inClause = false
 		case word == "import" || word == "export":
 			inClause = !isProperty
-		case !isString && !isWordByte(token[0]) && !strings.Contains("{},*", word):
+		case !isString && !isWordByte(token[0]) && strings.Trim(word, "{},*") != "":
 			inClause = false
 		}
 		wantsSpecifier = inClause && (string(token) == "import" || string(token) == "from")

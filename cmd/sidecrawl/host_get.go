@@ -66,8 +66,8 @@ func findRanks(lookup hosts.Lookup, names []string, notes io.Writer) (ranks []re
 		if shown := release.Reverse(found[0].Name); shown != name {
 			fmt.Fprintf(notes, "%s is not in this graph; showing %s\n", name, shown)
 		}
-		for _, twin := range found[1:] {
-			fmt.Fprintf(notes, "%s is ranked apart from %s, at harmonic_pos %d\n", release.Reverse(twin.Name), name, twin.HarmonicPos)
+		for _, variant := range found[1:] {
+			fmt.Fprintf(notes, "%s is ranked apart from %s, at harmonic_pos %d\n", release.Reverse(variant.Name), name, variant.HarmonicPos)
 		}
 	}
 	return ranks, missing, nil

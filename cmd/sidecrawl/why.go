@@ -57,7 +57,7 @@ func describeWhy(out listing.Facts, w api.Why) {
 	if w.Next != nil {
 		out.Add("Next visit", "%s", w.Next)
 	}
-	for _, twin := range w.SeeAlso {
-		out.Add("See also", "%s", twin)
+	for _, variant := range w.SeeAlso {
+		out.Add("See also", "%s", variant)
 	}
 }

@@ -27,8 +27,11 @@ type Located struct {
 func Find(dir folder.Dir, u parser.URL) (found []Located, err error) {
 	if !dir.Exists() {
 		found, err = findInIndex(dir.Index(), Key(u))
-	} else if found, err = findInJournal(dir, u, locator.URL(u)); err == nil && len(exactly(found, u)) == 0 {
-		found, err = findInJournal(dir, u, locator.Domain(strings.TrimPrefix(u.Host(), "www.")))
+	} else {
+		found, err = findInJournal(dir, u, locator.URL(u))
+		if err == nil && len(exactly(found, u)) == 0 {
+			found, err = findInJournal(dir, u, locator.Domain(strings.TrimPrefix(u.Host(), "www.")))
+		}
 	}
 	if exact := exactly(found, u); len(exact) > 0 {
 		return exact, err

@@ -177,7 +177,7 @@ func archived(workers ...*worker) map[string]int {
 }
 
 // generate gives the fleet a web whose far pages are often first met by a longer way.
-func (f *fleet) generate() (model *simweb.Model) { return generate(f.Crawl) }
+func (f *fleet) generate() { generate(f.Crawl) }
 
 func generate(c *ct.Crawl) *simweb.Model {
 	model := c.Web.Generate(simweb.Spec{Seed: 21, Hosts: 40, PagesPerHost: 30, Slowest: 40 * time.Millisecond})

@@ -14,9 +14,9 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/ledger/sharded"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/pages"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 )
 
 // leaveGrace is how long a worker that is stopping may take to hand its shards on.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/crawl/revisit"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/pages"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 )
 
 // Refresh says which pages a run revisits. With nothing set, it is those that are due.

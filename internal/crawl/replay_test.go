@@ -45,7 +45,10 @@ func replay(t *testing.T, c *ct.Crawl, u string) (status int, body string) {
 			message = original.Block
 		}
 	}
-	response := testkit.Must(http.ReadResponse(bufio.NewReader(bytes.NewReader(message)), nil))
+	response, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(message)), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	if response.StatusCode != entry.Status {
 		t.Errorf("%s is indexed with status %d, and replays with %d", u, entry.Status, response.StatusCode)

@@ -2,7 +2,7 @@
 // requests, starts no goroutines and reads no clock.
 //
 // The state is in parts, each of which owns its rows and knows nothing of the [Ledger]:
-// the frontier, and the packages under state, filter and schedule. A part returns what
+// the frontier, and the packages under filter and schedule. A part returns what
 // follows from a change, and the Ledger acts on it.
 //
 // Follow one URL. A link offers it to [Discovery] (follow.go, offer.go); if it is new and

@@ -7,9 +7,9 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/filter/duplicate"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/pages"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
@@ -55,7 +55,7 @@ func (l *Ledger) applyVisit(v *journal.Visit, offset int64, now time.Time) {
 		return
 	}
 
-	l.breakLoop(v, offset, label.Attempts, gainedCookie)
+	l.discovery.breakLoop(v, offset, label.Attempts, gainedCookie)
 	l.takeHints(v)
 	hasEarlierPart := page.Answered != 0 && page.Answered != offset && label.State != frontier.Due
 	if hasEarlierPart { // a try that broke off brought more than this one

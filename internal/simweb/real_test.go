@@ -37,7 +37,8 @@ func TestTheRealShapedWebHasRealProportions(t *testing.T) {
 		}
 		packed, body := get(t, h, fmt.Sprint("/story/", 1+i%50))
 		own, all, hosts := 0, 0, map[string]bool{}
-		for _, match := range href.FindAllSubmatch(body[:bytes.Index(body, []byte("<p>"))], -1) {
+		menus, _, _ := bytes.Cut(body, []byte("<p>"))
+		for _, match := range href.FindAllSubmatch(menus, -1) {
 			all++
 			if host := string(match[1]); host == h.canonicalName() {
 				own++

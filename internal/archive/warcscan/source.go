@@ -52,8 +52,11 @@ func (s *source) appendPiece(buf []byte) (_ []byte, offset int64, err error) {
 	buf = slices.Grow(buf, pieceSize)
 	if space := buf[len(buf):][:pieceSize]; s.isGzip {
 		n, err = s.inflate(space)
-	} else if n, err = s.in.Read(space); errors.Is(err, io.EOF) {
-		err = errEnd
+	} else {
+		n, err = s.in.Read(space)
+		if errors.Is(err, io.EOF) {
+			err = errEnd
+		}
 	}
 	if failure := s.tape.err; err != nil && failure != nil && !errors.Is(failure, io.EOF) {
 		err = failure // not the file's fault

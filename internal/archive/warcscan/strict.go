@@ -57,7 +57,7 @@ func (r *Strict) next() (Record, error) {
 	}
 	offset := r.source.member
 	s.stop = errEnd // of what this record may take
-	defer s.resume()
+	defer func() { s.stop = nil }()
 	if !s.startsRecord(0) {
 		return Record{}, &Damage{offset, errNotOneRecord}
 	}

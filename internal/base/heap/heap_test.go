@@ -27,8 +27,11 @@ func TestHeapMatchesList(t *testing.T) {
 			if it := list[i]; rapid.Bool().Draw(t, "change") {
 				it.value = values.Draw(t, "value")
 				h.Fix(it.index)
-			} else if list = slices.Delete(list, i, i+1); h.Remove(it.index) != it {
-				t.Fatal("Remove took another item")
+			} else {
+				list = slices.Delete(list, i, i+1)
+				if h.Remove(it.index) != it {
+					t.Fatal("Remove took another item")
+				}
 			}
 		}
 	})

@@ -34,7 +34,7 @@ func (s Source) OpenLookup(ctx context.Context) (Lookup, error) {
 }
 
 // Find returns the nodes that may be meant by a name, the likeliest first. For a host
-// they are itself and its twin with or without "www.", which older releases dropped
+// they are itself and its variant with or without "www.", which older releases dropped
 // and newer ones rank apart. For a domain it is the name, or else the domain it is under.
 func (l Lookup) Find(name string) (found []release.Rank, err error) {
 	other := release.WithoutWWW(name)

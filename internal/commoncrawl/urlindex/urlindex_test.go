@@ -168,8 +168,9 @@ a 2026 {"url": "`+moved+`", "status": "301"}`))
 	}
 
 	const collection = "/cc-index/collections/" + crawl
+	padded := " Latest "
 	for spec, name := range map[string]string{
-		"latest": crawl, " Latest ": crawl, strings.ToLower(crawl): crawl, "cc-main-2026-jan-feb-mar": crawl,
+		"latest": crawl, padded: crawl, strings.ToLower(crawl): crawl, "cc-main-2026-jan-feb-mar": crawl,
 		m.Dir: crawl, m.URL + "/": crawl, m.URL + collection: crawl, m.URL + collection + "/indexes": "", m.URL + collection + "/indexes/cluster.idx": "",
 		m.Dir + collection: "", m.Dir + collection + "/indexes/": "", m.Dir + collection + "/indexes/cluster.idx": "", string(dir): "",
 		m.Dir + "/headless.cdx": "", m.Dir + "/packed.cdx.gz": "", m.URL + "/packed.cdx.gz": "", m.Dir + "/reordered.cdx": "", m.Dir + "/index.cdxj": "",

@@ -10,9 +10,9 @@ import (
 
 	"github.com/sidecrawl/sidecrawl/internal/base/textfile"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
-	"github.com/sidecrawl/sidecrawl/internal/state/change"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/change"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/pages"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 )
 
 // order returns what a revisit is worth. The orders by importance weigh it by age, or

@@ -9,8 +9,8 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/base/extsort"
 	"github.com/sidecrawl/sidecrawl/internal/base/textfile"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/pages"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 

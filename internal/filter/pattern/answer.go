@@ -44,8 +44,8 @@ type Answer struct {
 	IsFetched func(parser.URL) bool
 }
 
-// twin returns the URL that the answer points to as the real page, if there is one.
-func (a *Answer) twin() (parser.URL, outcome) {
+// counterpart returns the URL that the answer points to as the real page, if there is one.
+func (a *Answer) counterpart() (parser.URL, outcome) {
 	target, isRedirect := a.Visit.Redirect()
 	switch {
 	case isRedirect:

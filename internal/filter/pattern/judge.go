@@ -64,7 +64,7 @@ func (s *Site) judgeRewrites(u parser.URL, isFetched func(parser.URL) bool) Find
 		if e.Doubt < e.limit(false) {
 			continue
 		}
-		if twin, applies := rewrite.Apply(u); applies && isFetched(twin) {
+		if counterpart, applies := rewrite.Apply(u); applies && isFetched(counterpart) {
 			return Finding{Standing: Closed, Pattern: string(rewrite), Evidence: e, IsRewrite: true, KeepsBack: !e.isSampleDue()}
 		}
 	}

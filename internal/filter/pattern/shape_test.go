@@ -46,8 +46,8 @@ func TestRewrites(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s to %s is %q, want %q", c.from, c.to, got, c.want)
 		}
-		if twin, ok := got.Apply(c.from); got != "" && (!ok || twin != c.to) {
-			t.Errorf("%s makes %s of %s", got, twin, c.from)
+		if counterpart, ok := got.Apply(c.from); got != "" && (!ok || counterpart != c.to) {
+			t.Errorf("%s makes %s of %s", got, counterpart, c.from)
 		}
 		if _, ok := got.Apply(c.to); got != "" && ok {
 			t.Errorf("%s applies to its own result %s", got, c.to)

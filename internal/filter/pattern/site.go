@@ -81,9 +81,9 @@ func (s *Site) patternsOf(link Link) Patterns {
 
 func (s *Site) outcomeOf(a *Answer) outcome {
 	v := a.Visit
-	twin, kind := a.twin()
+	counterpart, kind := a.counterpart()
 	// Many sites name their home page as canonical everywhere, and many lists their first page.
-	isCanonicalTrue := v.IsBarren && v.Trace.Likeness != journal.OtherNumbers && twin.Target() != "/"
+	isCanonicalTrue := v.IsBarren && v.Trace.Likeness != journal.OtherNumbers && counterpart.Target() != "/"
 	switch {
 	case kind == redirect:
 		return redirect
@@ -186,10 +186,10 @@ func (s *Site) forget(present Patterns) {
 // learnRewrite counts an answer that points to a respelling of its own URL. One that has
 // something new, though its respelling was fetched, shows that the two can differ.
 func (s *Site) learnRewrite(a *Answer) (reopened []string) {
-	twin, o := a.twin()
+	counterpart, o := a.counterpart()
 	var found Rewrite
-	if twin != "" {
-		found = RewriteBetween(a.URL, twin)
+	if counterpart != "" {
+		found = RewriteBetween(a.URL, counterpart)
 	}
 	if found != "" {
 		if s.Rewrites == nil {

@@ -118,11 +118,11 @@ func TestRewriteKeepsBackOnlyWhatIsFetched(t *testing.T) {
 	link := Link{URL: origin + "/other"}
 	f := s.Judge(link, always)
 	if !f.KeepsBack || !f.IsRewrite || f.Pattern != "add-slash" || s.Judge(link, never).Standing != Open {
-		t.Fatalf("with its twin fetched: %+v; without: %+v", f, s.Judge(link, never))
+		t.Fatalf("with its counterpart fetched: %+v; without: %+v", f, s.Judge(link, never))
 	}
 	s.KeepBack(f.Pattern)
 	if reopened := learn(s, suspect("/file"), journal.Visit{}); !slices.Equal(reopened, []string{"add-slash"}) {
-		t.Errorf("a page that differs from its twin reopened %q", reopened)
+		t.Errorf("a page that differs from its counterpart reopened %q", reopened)
 	}
 }
 

@@ -154,5 +154,6 @@ func readLine(text string, address map[string]bool) (l line) {
 
 func isDateWord(word string) bool {
 	const shortest, longest = len("may"), len("september")
-	return shortest <= len(word) && len(word) <= longest && strings.Contains(" "+dateWords+" ", " "+strings.ToLower(word)+" ")
+	spaced := " " + dateWords + " "
+	return shortest <= len(word) && len(word) <= longest && strings.Contains(spaced, " "+strings.ToLower(word)+" ")
 }

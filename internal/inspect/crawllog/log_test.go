@@ -132,7 +132,7 @@ func TestFilters(t *testing.T) {
 			"a/logo.png":               func(f *Filter) error { return f.AddTypes("image/*,pdf") },
 			"a/ b/copy b/reprint":      func(f *Filter) error { return f.AddHops("0,2-9") },
 			"":                         func(f *Filter) error { f.Unique = true; return f.AddHost("b.example") },
-			"a/":                       func(f *Filter) error { f.Since, f.Until = all[0].Time, all[1].Time; return nil },
+			"a/":                       func(f *Filter) error { f.Since, f.Until = all[0].Time, all[1].Time; return f.AddHops("0-9") },
 		} {
 			var filter Filter
 			testkit.Must(0, set(&filter))

@@ -15,8 +15,8 @@ type ccBot struct {
 }
 
 func newCCBot() *ccBot {
-	const twins = 16                                                 // pages come by key, so the origins of one host come together
-	parsed, _ := simplelru.NewLRU[int64, *parser.Robots](twins, nil) // fails only on a size below one
+	const variants = 16                                                 // pages come by key, so the origins of one host come together
+	parsed, _ := simplelru.NewLRU[int64, *parser.Robots](variants, nil) // fails only on a size below one
 	return &ccBot{map[string]int64{}, parsed}
 }
 

@@ -17,11 +17,11 @@ type HostRow struct {
 }
 
 // hostTally sums up pages that come in the order of their keys, in which a host's are
-// mixed with those of its www. twins.
+// mixed with those of its www. variants.
 type hostTally struct {
 	finished func(HostRow) error
 	key      urlindex.Key
-	twins    map[string]HostRow
+	variants map[string]HostRow
 }
 
 func (t *hostTally) add(p page) error {
@@ -30,9 +30,9 @@ func (t *hostTally) add(p page) error {
 			return err
 		}
 		t.key = p.key.Host()
-		t.twins = map[string]HostRow{}
+		t.variants = map[string]HostRow{}
 	}
-	row := t.twins[p.url.Authority()]
+	row := t.variants[p.url.Authority()]
 	row.Host = p.url.Authority()
 	row.IsNew = p.isHostNew
 	if p.isNew() {
@@ -43,13 +43,13 @@ func (t *hostTally) add(p page) error {
 	if p.isForbidden {
 		row.Forbidden++
 	}
-	t.twins[row.Host] = row
+	t.variants[row.Host] = row
 	return nil
 }
 
 func (t *hostTally) flush() error {
-	for _, host := range slices.Sorted(maps.Keys(t.twins)) {
-		if err := t.finished(t.twins[host]); err != nil {
+	for _, host := range slices.Sorted(maps.Keys(t.variants)) {
+		if err := t.finished(t.variants[host]); err != nil {
 			return err
 		}
 	}

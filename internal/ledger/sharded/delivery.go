@@ -3,8 +3,8 @@ package sharded
 import (
 	"time"
 
+	"github.com/sidecrawl/sidecrawl/internal/schedule/pages"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 )
 
 // Deliver records the batch at seq in a shard's log. Each visit gets an entry of its

@@ -58,7 +58,10 @@ func (f *files) look(ctx context.Context) error {
 	compressed, err := f.release.BVGraph(ctx, f.level)
 	if err == nil {
 		f.compressed = compressed
-	} else if _, f.edges = f.release.Parts(ctx, f.level, "edges"); f.edges != nil && compressed.Location != "" {
+	} else {
+		_, f.edges = f.release.Parts(ctx, f.level, "edges")
+	}
+	if err != nil && f.edges != nil && compressed.Location != "" {
 		return fmt.Errorf("%s cannot be read: %v", compressed.Location, err) //nolint:errorlint // the graph is there, so no other is to be looked for
 	}
 	for _, err := range []error{vertices, f.ranks, err, f.edges} {

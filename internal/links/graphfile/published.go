@@ -32,7 +32,7 @@ func (g *Graph) Size(ctx context.Context) (s Size, err error) {
 		err = errors.Join(err, failure)
 		for _, location := range locations {
 			size, failure := f.release.Size(ctx, location)
-			*total = *total + max(size, 0)
+			*total += max(size, 0)
 			s.IsRemote = s.IsRemote || download.IsURL(location)
 			err = errors.Join(err, failure)
 		}

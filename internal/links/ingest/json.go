@@ -113,9 +113,10 @@ func (c *cursor) text() string {
 	rest := c.in[c.pos:]
 	word := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789+-.Eaeflnrstu"))]
 	c.pos += len(word)
-	if word == "" {
+	switch word {
+	case "":
 		c.fail()
-	} else if word == "null" {
+	case "null":
 		return ""
 	}
 	return word

@@ -69,10 +69,11 @@ func (js *Jars) Bounce(u parser.URL, entry int64, from, to uint64) (before []int
 	s := js.edit(u)
 	for i := range s.Bounces {
 		b := &s.Bounces[i]
-		if b.Target == from {
+		switch b.Target {
+		case from:
 			b.Target = to
 			before = append(before, b.Entry)
-		} else if b.Target == to {
+		case to:
 			isCrowded = true
 		}
 	}

@@ -118,12 +118,10 @@ func TestBlame(t *testing.T) {
 func TestAnOutageProbesGentlyAndIsNotWaitedForForever(t *testing.T) {
 	o, now := NewOutage(5*time.Minute), start()
 	o.Worked(Route, now.Add(-time.Minute))
-	fail := func(host string) journal.Blame {
-		blame := o.Failed(Attempt{Stage: Route, Host: host, Start: now, End: now, JustWorked: true})
-		if blame == journal.OnUs {
+	fail := func(host string) {
+		if o.Failed(Attempt{Stage: Route, Host: host, Start: now, End: now, JustWorked: true}) == journal.OnUs {
 			o.Hold(host, true)
 		}
-		return blame
 	}
 	fail("a.example")
 	fail("b.example")

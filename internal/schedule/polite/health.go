@@ -110,11 +110,12 @@ func (hs *Hosts) NoteContact(v *journal.Visit, offset int64, attempts uint8) (is
 	if v.RetryAfter > h.Hold {
 		h.Hold, h.HoldReason = v.RetryAfter, "retry-after"
 	}
-	if len(h.Refusals) == 0 {
+	switch {
+	case len(h.Refusals) == 0:
 		delete(hs.traffic.Unprobed, name)
-	} else if hs.traffic.Unprobed == nil {
+	case hs.traffic.Unprobed == nil:
 		hs.traffic.Unprobed = map[string]bool{name: true}
-	} else {
+	default:
 		hs.traffic.Unprobed[name] = true
 	}
 	return isBan

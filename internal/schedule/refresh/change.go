@@ -6,10 +6,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sidecrawl/sidecrawl/internal/schedule/change"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/pages"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
-	"github.com/sidecrawl/sidecrawl/internal/state/change"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 )
 
 // NoteChange brings a page's history, the estimate of freshness and the pass's report up

@@ -8,10 +8,10 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/config"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/pages"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
-	"github.com/sidecrawl/sidecrawl/internal/state/pages"
 	"github.com/sidecrawl/sidecrawl/internal/testing/storetest"
 	"github.com/sidecrawl/sidecrawl/parser"
 )

@@ -80,8 +80,11 @@ func TestDBMatchesMap(t *testing.T) {
 				if frozen == nil {
 					db.Freeze()
 					frozen = maps.Clone(now)
-				} else if committed, frozen = frozen, nil; db.Commit() != nil {
-					t.Fatal(db.Err())
+				} else {
+					committed, frozen = frozen, nil
+					if err := db.Commit(); err != nil {
+						t.Fatal(err)
+					}
 				}
 			},
 			"crash": func(t *rapid.T) {

@@ -37,7 +37,7 @@ func fromTheTop(t *testing.T, c *crawltest.Crawl, spec simweb.RealSpec) {
 }
 
 // runAgainstEstimate returns a crawl's status, its row of a table, and whether it lasted as long as check said.
-func runAgainstEstimate(t *testing.T, c *crawltest.Crawl, sites ...estimate.Site) (s api.Status, row string, isInRange bool) {
+func runAgainstEstimate(c *crawltest.Crawl, sites ...estimate.Site) (s api.Status, row string, isInRange bool) {
 	e := testkit.Must(crawl.Prepare(c.Config)).Estimate(sites...)
 	s = c.Run()
 	low, high := float64(e.Shortest), float64(e.Longest)
@@ -55,7 +55,7 @@ func TestTheFirstRunIsShort(t *testing.T) {
 			c.Config.Seeds.CommonCrawl.Top /= 50
 			c.Config.Scope.MaxPages /= 50
 		}
-		s, row, isInRange := runAgainstEstimate(t, c)
+		s, row, isInRange := runAgainstEstimate(c)
 		edges := int64(strings.Count(c.Graph("host-edges"), "\n"))
 		if !isInRange || s.State != "max_pages" || s.ElapsedSeconds > 15*60 || s.Requests > 3*s.Pages || edges < 2*s.Pages {
 			t.Errorf("%s, with %d edges between hosts", row, edges)
@@ -94,7 +94,7 @@ func TestCheckHoldsTheTrueDuration(t *testing.T) {
 				if test.more != nil {
 					test.more(&c.Config)
 				}
-				_, row, isInRange := runAgainstEstimate(t, c)
+				_, row, isInRange := runAgainstEstimate(c)
 				crawls++
 				if !isInRange {
 					misses++
@@ -124,7 +124,7 @@ func TestAProbeHoldsTheDurationOfOneSite(t *testing.T) {
 			if probed := len(c.Web.Requests()); probed > 10 {
 				t.Errorf("the probe made %d requests", probed)
 			}
-			_, row, isInRange := runAgainstEstimate(t, c, sites...)
+			_, row, isInRange := runAgainstEstimate(c, sites...)
 			if !isInRange {
 				t.Errorf("outside the range: %s", row)
 			}

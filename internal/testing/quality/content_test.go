@@ -54,7 +54,8 @@ func listed(count int, target string, page func(i int) string) fixedSite {
 		pages[list] += link(fmt.Sprintf(target, i), "More")
 		pages[fmt.Sprintf(target, i)] = page(i)
 	}
-	return fixedSite{target[:strings.Index(target, "%")], pages}
+	prefix, _, _ := strings.Cut(target, "%")
+	return fixedSite{prefix, pages}
 }
 
 // chained has pages that are reached only through each other.

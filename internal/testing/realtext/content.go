@@ -103,7 +103,7 @@ func Repeats(pages []Content, least float64) []bool {
 		rarest := make([][]int, len(page))
 		for j, run := range page {
 			rarest[j] = holders[run]
-			holders[run] = append(rarest[j], i)
+			holders[run] = append(holders[run], i)
 		}
 		slices.SortFunc(rarest, func(a, b []int) int { return len(a) - len(b) })
 		candidates := slices.Concat(rarest[:min(len(page), 1+int((1-least)*float64(len(page))))]...)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sidecrawl/sidecrawl/internal/schedule/change"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
-	"github.com/sidecrawl/sidecrawl/internal/state/change"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
 	"github.com/sidecrawl/sidecrawl/parser"
