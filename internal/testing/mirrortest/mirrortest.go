@@ -60,8 +60,8 @@ func (m *Mirror) Client() *download.Client {
 func (m *Mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.Requests.Add(1)
 	m.mu.Lock()
-	turn := m.turns[r.URL.Path] % 3
-	m.turns[r.URL.Path]++
+	turn := m.turns[r.Method+r.URL.Path] % 3 // or a HEAD would take the turn of a body
+	m.turns[r.Method+r.URL.Path]++
 	m.mu.Unlock()
 	if m.Flaky.Load() && turn == 0 {
 		m.Refused.Add(1)

@@ -362,11 +362,8 @@ func TestTrapsStayShutThroughRestartsAndRefreshes(t *testing.T) {
 }
 
 func TestTrapsSpareTheManuals(t *testing.T) {
-	if !isBench() {
-		t.Skip("the crawl package's tests hold these manuals against wget; this is for the table")
-	}
 	add := table(t, "manual\tpages with guards\twithout")
-	for _, m := range manuals() {
+	for _, m := range manuals()[:size(1, len(manuals()))] {
 		var pages []int64
 		for _, guarded := range []bool{true, false} {
 			simulate(t, fmt.Sprint(m.name, guarded), func(t *testing.T, c *crawltest.Crawl) {
