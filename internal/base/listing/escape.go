@@ -9,6 +9,9 @@ import (
 // Printable makes text safe for one line of a terminal or a log, by spelling out
 // control characters and those that reorder what follows.
 func Printable(text string) string {
+	if isPlainASCII(text) { // as nearly every cell of a long listing is
+		return text
+	}
 	isUnsafe := func(c rune) bool { return unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) }
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	if !strings.ContainsFunc(text, isUnsafe) {
@@ -25,10 +28,19 @@ func Printable(text string) string {
 	return out.String()
 }
 
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 // inert is [Printable], and also keeps a spreadsheet from reading text as a formula.
 func inert(text string) string {
 	text = Printable(text)
-	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+	if start := strings.TrimSpace(text); start != "" && strings.ContainsAny(start[:1], "=+-@") {
 		return "'" + text
 	}
 	return text
