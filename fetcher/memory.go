@@ -85,7 +85,7 @@ func (m *memory) read(ctx context.Context, conn net.Conn, deadline time.Time, li
 	l := &lease{memory: m, src: conn}
 	// A request that waits holds no buffer, so the few in use stay in the processor's cache.
 	_, l.firstErr = io.ReadFull(conn, l.first[:])
-	resp, err := wire.ReadIf(l, l.grow, limit, wants)
+	resp, err := wire.Read(l, l.grow, limit, wants)
 	if !l.isCut {
 		return resp, l, err
 	}
@@ -108,7 +108,7 @@ func (m *memory) read(ctx context.Context, conn net.Conn, deadline time.Time, li
 		}
 		return slices.Grow(buf, max(n, size+1-len(buf)))
 	}
-	resp, err = wire.ReadIf(s.replay(), growOnce, limit, wants)
+	resp, err = wire.Read(s.replay(), growOnce, limit, wants)
 	return resp, l, err
 }
 

@@ -52,17 +52,13 @@ func Parse(block []byte) (*Response, error) {
 // Grow is like [slices.Grow], but may take the memory that it has moved out of for another use.
 type Grow func(buf []byte, n int) []byte
 
-// Read reads one response from src into memory that grow gives, and cuts a payload longer
-// than limit. A failure after the header truncates the body and is not an error.
-func Read(src io.Reader, grow Grow, limit int) (*Response, error) {
-	return ReadIf(src, grow, limit, nil)
-}
-
 // Wants says by a response's header whether its body is to be read. Nil wants every one.
 type Wants func(status int, header http.Header) bool
 
-// ReadIf is [Read], but stops after the header of a response that is not wanted.
-func ReadIf(src io.Reader, grow Grow, limit int, wants Wants) (*Response, error) {
+// Read reads one response from src into memory that grow gives. It cuts a payload longer than
+// limit, and stops after the header of a response that is not wanted. A failure after the
+// header truncates the body and is not an error.
+func Read(src io.Reader, grow Grow, limit int, wants Wants) (*Response, error) {
 	r := reader{src: src, grow: grow, limit: limit, wants: wants}
 	return r.response()
 }

@@ -65,7 +65,7 @@ func TestRead(t *testing.T) {
 		"chunks, over":      {raw: chunked + "6\r\nabcdef\r\n1\r\n", after: "g\r\n0\r\n\r\n", payload: "abcdef", truncated: CutByLength},
 		"unframed, over":    {raw: ok + "\r\nabcdef", after: "g", payload: "abcdef", truncated: CutByLength},
 	} {
-		resp, err := Read(strings.NewReader(c.before+c.raw+c.after), poison, 6)
+		resp, err := Read(strings.NewReader(c.before+c.raw+c.after), poison, 6, nil)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if string(resp.Raw) != c.raw || string(resp.Payload) != c.payload || resp.Truncated != c.truncated || resp.Reusable != c.reusable {
@@ -108,7 +108,7 @@ func TestUnusableAnswers(t *testing.T) {
 		ErrHeaderLimit:         {endless("\n"), endless("HTTP/1.1 100 Continue\r\n\r\n"), io.MultiReader(strings.NewReader(ok), endless("A: b\r\n"))},
 	} {
 		for i, src := range sources {
-			if _, err := Read(src, poison, 100); !errors.Is(err, want) {
+			if _, err := Read(src, poison, 100, nil); !errors.Is(err, want) {
 				t.Errorf("source %d gave %v, want %v", i, err, want)
 			}
 		}
@@ -127,7 +127,7 @@ func TestEndlessBodiesAreCut(t *testing.T) {
 		{ok + "\r\nabc", iotest.ErrReader(os.ErrDeadlineExceeded), CutByTime},
 		{chunked + "5\r\nabc", iotest.ErrReader(os.ErrDeadlineExceeded), CutByTime},
 	} {
-		resp, err := Read(io.MultiReader(strings.NewReader(c.head), c.body), poison, 4096)
+		resp, err := Read(io.MultiReader(strings.NewReader(c.head), c.body), poison, 4096, nil)
 		if err != nil || resp.Truncated != c.want || len(resp.Raw) > 8*4096 {
 			t.Errorf("%q: %v, or not cut by %s", c.head, err, c.want)
 		}
@@ -188,8 +188,8 @@ func FuzzRead(f *testing.F) {
 	var d Decoder
 	f.Fuzz(func(t *testing.T, sent []byte) {
 		const limit = 40
-		live, err := Read(bytes.NewReader(sent), poison, limit)
-		slow, slowErr := Read(iotest.OneByteReader(bytes.NewReader(sent)), poison, limit)
+		live, err := Read(bytes.NewReader(sent), poison, limit, nil)
+		slow, slowErr := Read(iotest.OneByteReader(bytes.NewReader(sent)), poison, limit, nil)
 		if err != nil || slowErr != nil {
 			if !errors.Is(slowErr, err) {
 				t.Fatalf("at once: %v; byte by byte: %v", err, slowErr)
@@ -218,7 +218,7 @@ func TestALargeBodyOfKnownLengthIsMovedOnlyAFewTimes(t *testing.T) {
 		return append(make([]byte, 0, len(buf)+n), buf...)
 	}
 	head := strings.NewReader(ok + "Content-Length: " + strconv.Itoa(size) + "\r\n\r\n")
-	resp, err := Read(io.MultiReader(head, endless(strings.Repeat("a", 1<<16))), grow, size)
+	resp, err := Read(io.MultiReader(head, endless(strings.Repeat("a", 1<<16))), grow, size, nil)
 	if err != nil || len(resp.Payload) != size || asked > size+4*trustedRoom {
 		t.Errorf("%v, after asking for %d bytes", err, asked)
 	}
