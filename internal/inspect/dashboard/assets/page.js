@@ -5,7 +5,7 @@ import { search, show, submit, turn } from "./views.js";
 async function control(command) {
 	const { ok, content } = await request("control", { method: "POST", body: JSON.stringify(command) });
 	one("main:not([hidden]) .outcome").replaceChildren(content);
-	if (ok) await refresh();
+	if (ok) refresh();
 	return ok;
 }
 
@@ -13,7 +13,8 @@ async function control(command) {
 async function steer(form) {
 	const { action, targets, delay } = Object.fromEntries(new FormData(form));
 	const ok = await control({ action, targets: targets.trim().split(/\s+/), delay: action === "slow" ? delay : undefined });
-	if (ok && !form.elements.targets.hidden) form.elements.targets.value = "";
+	const field = form.elements.targets;
+	if (ok && !field.hidden && field.value === targets) field.value = ""; // and not what has been typed since
 }
 
 const steering = one("#steer form").elements;
