@@ -19,6 +19,10 @@ func (m Manual) dir() string {
 	switch m {
 	case "apache2-doc":
 		return "/usr/share/doc/apache2-doc/manual"
+	case "asymptote-doc":
+		return "/usr/share/doc/asymptote/html"
+	case "calculix-ccx-doc":
+		return "/usr/share/doc/calculix-ccx-doc/ccx"
 	case "clang-14-doc", "clang-15-doc":
 		return filepath.Join("/usr/share/doc", strings.TrimSuffix(string(m), "-doc"), "html")
 	case "cmake-doc":
@@ -35,6 +39,8 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/gnuplot/htmldocs"
 	case "installation-guide-amd64":
 		return "/usr/share/doc/installation-guide-amd64"
+	case "krb5-doc":
+		return "/usr/share/doc/krb5-doc"
 	case "libgtk-3-doc":
 		return "/usr/share/gtk-doc/html/gtk3"
 	case "octave-doc":
@@ -43,8 +49,22 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/postfix/html"
 	case "python3.11-doc":
 		return "/usr/share/doc/python3.11/html"
+	case "renpy-doc":
+		return "/usr/share/doc/renpy/html"
+	case "singular-doc":
+		return "/usr/share/doc/singular/html"
+	case "slurm-wlm-doc":
+		return "/usr/share/doc/slurm-wlm/html"
 	case "sqlite3-doc":
 		return "/usr/share/doc/sqlite3"
+	case "swi-prolog-doc":
+		return "/usr/share/swi-prolog/doc/Manual"
+	case "topcat-doc":
+		return "/usr/share/doc/topcat/sun253"
+	case "varnish-doc":
+		return "/usr/share/doc/varnish/html"
+	case "vim-doc":
+		return "/usr/share/doc/vim/html"
 	case "wireshark-doc":
 		return "/usr/share/doc/wireshark/wsug_html_chunked"
 	}
