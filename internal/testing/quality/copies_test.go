@@ -124,6 +124,26 @@ func site(t *testing.T, names string) (pages []realtext.Page) {
 	return pages
 }
 
+// heldOut returns two sets of sites, each site of one or more manuals. They were chosen by their
+// kind alone: two versions of one manual, partial translations, and many short pages in one template.
+func heldOut() (first, second []string) {
+	first = []string{
+		"aptitude-doc-cs aptitude-doc-en aptitude-doc-fi aptitude-doc-nl",
+		"libglibmm-2.4-doc libglibmm-2.68-doc",
+		"libgtksourceview-3.0-doc libgtksourceview-4-doc",
+		"libreoffice-help-en-us libreoffice-help-hi",
+		"qtbase5-doc-html",
+		"rt4-doc-html rt5-doc-html",
+	}
+	second = []string{
+		"fp-docs-3.2.2",
+		"libcommons-collections3-java-doc libcommons-collections4-java-doc",
+		"libgtkmm-2.4-doc libgtkmm-3.0-doc",
+		"libwebkit2gtk-4.0-doc libwpewebkit-1.0-doc",
+	}
+	return first, second
+}
+
 func TestMarksOnManuals(t *testing.T) {
 	// The least precision and recall are those that docs/quality.md gives, rounded down.
 	type group struct {

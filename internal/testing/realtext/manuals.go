@@ -16,6 +16,9 @@ import (
 type Manual string
 
 func (m Manual) dir() string {
+	if dir := m.versionDir(); dir != "" {
+		return dir
+	}
 	switch m {
 	case "apache2-doc":
 		return "/usr/share/doc/apache2-doc/manual"
@@ -31,8 +34,8 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/erlang-doc/lib"
 	case "exim4-doc-html":
 		return "/usr/share/doc/exim4-doc-html/spec_html"
-	case "gimp-help-en":
-		return "/usr/share/gimp/2.0/help/en"
+	case "gimp-help-da", "gimp-help-en", "gimp-help-fi":
+		return "/usr/share/gimp/2.0/help/" + strings.TrimPrefix(string(m), "gimp-help-")
 	case "git-doc":
 		return "/usr/share/doc/git-doc"
 	case "gnuplot-doc":
