@@ -48,7 +48,8 @@ func partsOf(u parser.URL) url.URL {
 
 // RewriteBetween names the rewrite that turns from into to, or is empty if none does.
 func RewriteBetween(from, to parser.URL) Rewrite {
-	if from.Query() != to.Query() {
+	isOneServer := strings.TrimPrefix(from.Authority(), "www.") == strings.TrimPrefix(to.Authority(), "www.")
+	if !isOneServer || from.Query() != to.Query() {
 		return ""
 	}
 	var names []string

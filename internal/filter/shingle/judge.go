@@ -121,9 +121,10 @@ func pictures(links []parser.Link) (hashes []uint64) {
 		if links[i].Kind != parser.Embed || !links[i].URL.IsWeb() {
 			continue
 		}
-		switch name := strings.ToLower(path.Base(links[i].URL.Path())); path.Ext(name) {
+		name := path.Base(links[i].URL.Path())
+		switch strings.ToLower(path.Ext(name)) {
 		case ".jpg", ".jpeg", ".png", ".webp", ".avif":
-			hashes = append(hashes, xxh3.HashString(name))
+			hashes = append(hashes, xxh3.HashString(strings.ToLower(name)))
 		}
 	}
 	return hashes

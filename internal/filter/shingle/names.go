@@ -1,6 +1,7 @@
 package shingle
 
 import (
+	"runtime"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -18,12 +19,13 @@ func (m *Memory) RoutineLinks(u parser.URL, links []parser.Link, isBarren bool) 
 	bits := make([]byte, (len(links)+7)/8)
 	m.begin()
 	defer m.end()
+	labels := m.prefetchLabels(site, links)
 	for i := range links {
 		link := &links[i]
-		hasLabel := link.Kind == parser.Anchor || link.Kind == parser.Related || link.Kind == parser.Feed
 		isRoutine := isBarren
-		if hasLabel && !link.Nofollow {
-			isRoutine = !m.names(site, link, isBarren)
+		if hasLabel(link) {
+			isNewText := !isBarren && m.see(labels[i]) == 0
+			isRoutine = !m.names(site, link, isNewText, isBarren)
 		}
 		if isRoutine {
 			bits[i/8] |= 1 << (i % 8)
@@ -32,9 +34,28 @@ func (m *Memory) RoutineLinks(u parser.URL, links []parser.Link, isBarren bool) 
 	return bits
 }
 
-// names reports whether a link names its target, and remembers its text and its file.
-func (m *Memory) names(site uint64, link *parser.Link, isBarren bool) bool {
-	isNewText := !isBarren && m.see(site+uint64(link.Kind)+xxh3.HashString(withoutCount(link.Text))) == 0
+func hasLabel(link *parser.Link) bool {
+	return !link.Nofollow && (link.Kind == parser.Anchor || link.Kind == parser.Related || link.Kind == parser.Feed)
+}
+
+// prefetchLabels returns the hash of each link's label, and is [Memory.prefetch] for them.
+func (m *Memory) prefetchLabels(site uint64, links []parser.Link) []uint64 {
+	labels := make([]uint64, len(links))
+	for i := range links {
+		if link := &links[i]; hasLabel(link) {
+			labels[i] = site + uint64(link.Kind) + xxh3.HashString(withoutCount(link.Text))
+		}
+	}
+	var sum uint32
+	for _, hash := range labels {
+		sum += m.buckets[hash*prime>>(uint(64-m.bits)%64)][0]
+	}
+	runtime.KeepAlive(sum)
+	return labels
+}
+
+// names reports whether a link names its target, and remembers its file.
+func (m *Memory) names(site uint64, link *parser.Link, isNewText, isBarren bool) bool {
 	if namesFile(link) && (!isBarren || strings.Contains(link.Text, ".")) {
 		return m.see(site+hashWithoutTokens(link.URL)) == 0
 	}
@@ -44,8 +65,11 @@ func (m *Memory) names(site uint64, link *parser.Link, isBarren bool) bool {
 // namesFile reports whether a link's text is the last segment of its path, or of a path in its query.
 func namesFile(link *parser.Link) bool {
 	name, target := strings.TrimSuffix(link.Text, "/"), link.URL.Target()
+	if name == "" || !strings.Contains(target, name) { // which is far quicker than a search from the end
+		return false
+	}
 	start := strings.LastIndex(target, name)
-	if start < 1 || name == "" {
+	if start < 1 {
 		return false
 	}
 	rest := strings.TrimPrefix(target[start+len(name):], "/")
@@ -78,7 +102,7 @@ func isName(text string) bool {
 		return false
 	}
 	for word := range strings.FieldsFuncSeq(text, isBetweenWords) {
-		if strings.Trim(word, "0123456789") != "" && !isToken(word) && !isDateWord(word) {
+		if !isNumber(word) && !isToken(word) && !isDateWord(word) {
 			return true
 		}
 	}
@@ -86,6 +110,8 @@ func isName(text string) bool {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isNumber(word string) bool { return isDigit(word[0]) && strings.Trim(word, "0123456789") == "" }
 
 // hasClock reports whether text has a time of day, such as 9:05.
 func hasClock(text string) bool {

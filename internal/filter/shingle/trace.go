@@ -154,6 +154,12 @@ func readLine(text string, address map[string]bool) (l line) {
 
 func isDateWord(word string) bool {
 	const shortest, longest = len("may"), len("september")
-	spaced := " " + dateWords + " "
-	return shortest <= len(word) && len(word) <= longest && strings.Contains(spaced, " "+strings.ToLower(word)+" ")
+	if len(word) < shortest || len(word) > longest {
+		return false
+	}
+	spaced := append(make([]byte, 0, longest+2), ' ')
+	for i := range len(word) {
+		spaced = append(spaced, word[i]|caseBit)
+	}
+	return strings.Contains(" "+dateWords+" ", string(append(spaced, ' ')))
 }
