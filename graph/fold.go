@@ -54,23 +54,12 @@ func (g *Graph) Fold(ctx context.Context, f Folding) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Load(ctx, folded{s, g, ids})
-}
-
-// folded is the merged nodes, with the edges of the graph that they came from.
-type folded struct {
-	*Sorted
-	from *Graph
-	ids  []int64
-}
-
-func (f folded) Edges(ctx context.Context, use func(from, to int64) error) error {
-	return f.from.Edges(ctx, func(from, to int64) error {
-		if f.ids[from] == f.ids[to] {
-			return nil
-		}
-		return use(f.ids[from], f.ids[to])
-	})
+	folded, err := loadNodes(ctx, s.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	folded.setEdges(g.out.merged(folded.Len(), ids))
+	return folded, nil
 }
 
 // mergeNodes returns the new id of each old one.

@@ -18,19 +18,24 @@ type Graph struct {
 	hosts   []uint32
 }
 
-// lists holds, for each node, its ascending neighbours on one side.
-type lists struct {
-	starts []int // one more than there are nodes
-	ids    []uint32
-}
-
-func (l lists) of(node int) []uint32 { return l.ids[l.starts[node]:l.starts[node+1]] }
-
 // Load reads a source of fewer than 2^31 nodes. Repeated edges count once; loops are kept.
 func Load(ctx context.Context, source Source) (*Graph, error) {
+	g, err := loadNodes(ctx, source.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	out, err := loadEdges(ctx, source, g.Len())
+	if err != nil {
+		return nil, err
+	}
+	g.setEdges(out)
+	return g, nil
+}
+
+func loadNodes(ctx context.Context, nodes func(context.Context, func(Node) error) error) (*Graph, error) {
 	g := new(Graph)
 	var names strings.Builder
-	err := source.Nodes(ctx, func(n Node) error {
+	err := nodes(ctx, func(n Node) error {
 		if g.Len() == math.MaxInt32 {
 			return errors.New("a graph of 2^31 nodes or more cannot be held in memory")
 		}
@@ -40,68 +45,46 @@ func Load(ctx context.Context, source Source) (*Graph, error) {
 		g.hosts = append(g.hosts, uint32(n.Hosts))
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
 	g.names = names.String()
+	return g, err
+}
 
+func loadEdges(ctx context.Context, source Source, nodes int) (lists, error) {
 	// Edges wait in batches, because one growing slice would for a moment be there twice.
 	var batches [][][2]uint32
 	batch := make([][2]uint32, 0, 1<<10)
-	err = source.Edges(ctx, func(from, to int64) error {
+	err := source.Edges(ctx, func(from, to int64) error {
 		if len(batch) == cap(batch) {
 			batches = append(batches, batch)
 			batch = make([][2]uint32, 0, min(2*cap(batch), 1<<20))
 		}
 		batch = append(batch, [2]uint32{uint32(from), uint32(to)})
-		return checkEdge(from, to, g.Len())
+		return checkEdge(from, to, nodes)
 	})
 	if err != nil {
-		return nil, err
+		return lists{}, err
 	}
-	g.out = group(g.Len(), func(add func(node, neighbour uint32)) {
-		for _, edges := range append(batches, batch) {
-			for _, edge := range edges {
-				add(edge[0], edge[1])
-			}
+	batches = append(batches, batch)
+	g := newGrouper(nodes)
+	for _, edges := range batches {
+		for _, edge := range edges {
+			g.count(edge[0], 1)
 		}
-	})
-	g.out.sort()
-	g.in = group(g.Len(), func(add func(node, neighbour uint32)) {
-		for from := range g.Len() {
-			for _, to := range g.out.of(from) {
-				add(to, uint32(from))
-			}
+	}
+	g.makeRoom()
+	for _, edges := range batches {
+		for _, edge := range edges {
+			g.place(edge[0], edge[1])
 		}
-	})
-	return g, nil
+	}
+	out := g.lists()
+	out.rewrite(func(_ int, list []uint32) []uint32 { return distinct(list) })
+	return out, nil
 }
 
-// group makes lists by a counting sort, for which it calls pairs twice.
-func group(nodes int, pairs func(add func(node, neighbour uint32))) lists {
-	next := make([]int, nodes+2)
-	pairs(func(node, _ uint32) { next[node+2]++ })
-	for i := 1; i < len(next); i++ {
-		next[i] += next[i-1]
-	}
-	ids := make([]uint32, next[nodes+1])
-	pairs(func(node, neighbour uint32) {
-		ids[next[node+1]] = neighbour
-		next[node+1]++
-	})
-	return lists{next[:nodes+1], ids}
-}
-
-// sort orders each list and closes up its repeats.
-func (l *lists) sort() {
-	kept := 0
-	for node := range len(l.starts) - 1 {
-		list := l.of(node)
-		slices.Sort(list)
-		l.starts[node] = kept
-		kept += copy(l.ids[kept:], slices.Compact(list))
-	}
-	l.starts[len(l.starts)-1], l.ids = kept, l.ids[:kept]
+func (g *Graph) setEdges(out lists) {
+	g.out = out
+	g.in = out.transposed()
 }
 
 // Len returns the number of nodes.

@@ -85,7 +85,7 @@ func (b *balls) run(ctx context.Context, seed uint64) {
 	}
 	var grown, listed []uint32
 	for distance, due := 1, all; len(due) > 0 && ctx.Err() == nil; distance++ {
-		inParallel(len(due), 1<<10, func(_, start, end int) {
+		inParallel(len(due), 1<<10, func(start, end int) {
 			for _, node := range due[start:end] {
 				b.step(int(node), distance)
 			}

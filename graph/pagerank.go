@@ -29,11 +29,12 @@ func (g *Graph) PageRank(ctx context.Context) ([]float64, error) {
 			return nil, err
 		}
 		// The error is at most damping/(1-damping) times the change, and twice that once scaled.
-		if change, total := s.sweep(from); 2*change*damping/(1-damping) <= tolerance*total {
+		change, total := s.sweep(from, true)
+		if 2*change*damping/(1-damping) <= tolerance*total {
 			break
 		}
 	}
-	_, total := s.sweep(g.in.ids) // nodes with the same predecessors now have the same rank
+	_, total := s.sweep(g.in.ids, false) // nodes with the same predecessors now have the same rank
 	for node := range s.rank {
 		s.rank[node] /= total
 	}
@@ -58,7 +59,7 @@ func newSolver(g *Graph) *solver {
 // those of the node's own block.
 func (s *solver) freshWithinBlocks() []uint32 {
 	from := slices.Clone(s.in.ids)
-	inParallel(s.Len(), s.block, func(_, start, end int) {
+	inParallel(s.Len(), s.block, func(start, end int) {
 		for i := s.in.starts[start]; i < s.in.starts[end]; i++ {
 			if node := int(from[i]); node >= start && node < end {
 				from[i] += uint32(s.Len())
@@ -68,15 +69,20 @@ func (s *solver) freshWithinBlocks() []uint32 {
 	return from
 }
 
-func (s *solver) sweep(from []uint32) (change, total float64) {
+// sweep can skip the dangling nodes, on which no rank depends. The total then has their least rank, 1.
+func (s *solver) sweep(from []uint32, skipsDangling bool) (change, total float64) {
 	n := s.Len()
 	sums := make([][2]float64, n/s.block+1)
-	inParallel(n, s.block, func(_, start, end int) {
+	inParallel(n, s.block, func(start, end int) {
 		var change, total float64
 		shares := s.shares
 		in := s.in.starts
 		out := s.out.starts
 		for node := start; node < end; node++ {
+			if skipsDangling && out[node] == out[node+1] {
+				total++
+				continue
+			}
 			rank := 1.0
 			for _, place := range from[in[node]:in[node+1]] {
 				rank += shares[place]

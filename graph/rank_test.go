@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -94,6 +95,39 @@ func TestAgainstPlainAlgorithms(t *testing.T) {
 		if s := g.Stats(); s.Components != int64(len(sizes)) || s.LargestComponent != largest {
 			t.Errorf("seed %d: got %+v, want %d components of up to %d", seed, s, len(sizes), largest)
 		}
+	}
+}
+
+// A crawl's graph has few hosts with edges out, and here enough of them for several batches.
+func TestHarmonicCentralityOfACrawlsShape(t *testing.T) {
+	const crawled, nodes = 600, 1500
+	for seed, degree := range []int{1, 3, 30} {
+		random, a := rand.New(rand.NewPCG(uint64(seed), 1)), make(adjacency, nodes)
+		sources := random.Perm(nodes)[:crawled]
+		for i, from := range sources {
+			if i < 40 { // a chain
+				a[from] = append(a[from], sources[i+1])
+			}
+			for range degree {
+				a[from] = append(a[from], random.IntN(nodes), sources[random.IntN(crawled)])
+			}
+			slices.Sort(a[from])
+			a[from] = slices.Compact(a[from])
+		}
+		r := testkit.Must(testkit.Must(graph.Load(t.Context(), a)).Rank(t.Context(), graph.Exact))
+		if d := distance(r.Harmonic, simweb.Harmonic(a)); d > 1e-6 {
+			t.Errorf("degree %d: harmonic centrality is off by %g in all", degree, d)
+		}
+	}
+}
+
+func TestFoldingInMemoryAgreesWithSorting(t *testing.T) {
+	byLastDigits := graph.Folding{CountHosts: true, TempDir: t.TempDir(), Rename: func(name string) string { return name[len(name)-2:] }}
+	g := testkit.Must(graph.Load(t.Context(), randomGraph(1, 500, 4)))
+	sorted := testkit.Must(graph.Fold(t.Context(), g, byLastDigits))
+	defer sorted.Close()
+	if got, want := testkit.Must(g.Fold(t.Context(), byLastDigits)), testkit.Must(graph.Load(t.Context(), sorted)); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got.Stats(), want.Stats())
 	}
 }
 

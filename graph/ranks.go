@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
@@ -38,14 +40,18 @@ func (r *Ranks) WriteTable(w io.Writer) error {
 		return err
 	}
 	pageRankPos := make([]uint32, r.graph.Len())
-	for i, s := range r.order(func(id int) float64 { return r.PageRank[id] }) {
-		pageRankPos[s.id] = uint32(i + 1)
+	for i, id := range descending(r.PageRank) {
+		pageRankPos[id] = uint32(i + 1)
+	}
+	rounded := make([]float64, r.graph.Len())
+	for id, value := range r.Harmonic {
+		rounded[id] = float64(float32(value))
 	}
 	var line []byte
-	for i, s := range r.order(func(id int) float64 { return float64(float32(r.Harmonic[id])) }) {
-		node := r.graph.Node(s.id)
+	for i, id := range descending(rounded) {
+		node := r.graph.Node(int64(id))
 		line = release.AppendRank(line[:0], release.Rank{
-			HarmonicPos: int64(i + 1), Harmonic: s.value, PageRankPos: int64(pageRankPos[s.id]), PageRank: r.PageRank[s.id], Name: node.Name, Hosts: node.Hosts,
+			HarmonicPos: int64(i + 1), Harmonic: rounded[id], PageRankPos: int64(pageRankPos[id]), PageRank: r.PageRank[id], Name: node.Name, Hosts: node.Hosts,
 		})
 		if _, err := w.Write(line); err != nil {
 			return err
@@ -54,21 +60,28 @@ func (r *Ranks) WriteTable(w io.Writer) error {
 	return nil
 }
 
-type scored struct {
-	value float64
-	id    int64
-}
-
-func (r *Ranks) order(value func(id int) float64) []scored {
-	all := make([]scored, r.graph.Len())
-	for id := range all {
-		all[id] = scored{value(id), int64(id)}
+// descending returns the places of values that are not negative, from the greatest down, and
+// of equal ones the first first. It sorts words of a value's leading bits and its place, which
+// is quick, and then settles the few values that differ only after those.
+func descending(values []float64) []uint64 {
+	placeMask := uint64(1)<<bits.Len(uint(len(values))) - 1
+	keys := make([]uint64, len(values))
+	for place, value := range values {
+		keys[place] = ^math.Float64bits(value)&^placeMask | uint64(place)
 	}
-	slices.SortFunc(all, func(a, b scored) int {
-		if a.value != b.value {
-			return cmp.Compare(b.value, a.value)
+	slices.Sort(keys)
+	for rest := keys; len(rest) > 0; {
+		alike := 1
+		for alike < len(rest) && rest[alike]^rest[0] <= placeMask {
+			alike++
 		}
-		return cmp.Compare(a.id, b.id)
-	})
-	return all
+		slices.SortFunc(rest[:alike], func(a, b uint64) int {
+			return cmp.Or(cmp.Compare(values[b&placeMask], values[a&placeMask]), cmp.Compare(a, b))
+		})
+		rest = rest[alike:]
+	}
+	for i := range keys {
+		keys[i] &= placeMask
+	}
+	return keys
 }

@@ -2,64 +2,23 @@ package graph
 
 import (
 	"context"
-	"encoding/binary"
-	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
-	"github.com/sidecrawl/sidecrawl/internal/base/codec"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
-const summaryFile = "hosts"
-
 // summary is what the visits up to a mark in the journal say of each host. It lists, by
 // name, the hosts that were visited or are linked to. It can always be made again.
 type summary struct {
-	Mark     journal.Mark `cbor:"1,keyasint"`
-	Segments []segment    `cbor:"2,keyasint"` // oldest first
-	Names    []string     `cbor:"3,keyasint"`
-	States   []State      `cbor:"4,keyasint"` // by a host's own visits
-	Proofs   []proof      `cbor:"5,keyasint"`
-	Targets  [][]uint32   `cbor:"6,keyasint"` // places in Names
-}
-
-// loadSummary returns an empty one unless dir has one that is whole, and of this journal.
-func loadSummary(dir string, file *journal.File) *summary {
-	stored, err := os.ReadFile(filepath.Join(dir, summaryFile))
-	if err != nil || len(stored) < 4 || binary.LittleEndian.Uint32(stored) != codec.Checksum(stored[4:]) {
-		return new(summary)
-	}
-	s, err := codec.New[summary]().Decode(stored[4:])
-	if err != nil || !file.Holds(s.Mark) {
-		return new(summary)
-	}
-	return &s
-}
-
-// save writes the summary, and then removes the segments that it no longer names.
-func (s *summary) save(dir string) error {
-	encoded, err := codec.New[summary]().Encode(s)
-	if err != nil {
-		return err
-	}
-	checksum := binary.LittleEndian.AppendUint32(nil, codec.Checksum(encoded))
-	if err := atomicfile.WriteBytes(filepath.Join(dir, summaryFile), append(checksum, encoded...)); err != nil {
-		return err
-	}
-	files, err := os.ReadDir(dir)
-	for _, file := range files {
-		isSegment := slices.ContainsFunc(s.Segments, func(kept segment) bool { return kept.Name == file.Name() })
-		if !isSegment && file.Name() != summaryFile {
-			err = errors.Join(err, os.Remove(filepath.Join(dir, file.Name())))
-		}
-	}
-	return err
+	Mark     journal.Mark
+	Segments []segment // oldest first
+	Names    []string
+	States   []State // by a host's own visits
+	Proofs   []proof
+	Targets  [][]uint32 // places in Names
 }
 
 // linked reports, for each host, whether any links to it.
@@ -130,14 +89,7 @@ func (r *hostRow) finish() {
 // renumber puts the names in order again, and forgets those that nothing speaks of any more.
 func (e *summaryEditor) renumber() {
 	isLinked := e.linked()
-	var kept []uint32
-	for place := range e.Names {
-		if isLinked[place] || e.States[place] != Unknown {
-			kept = append(kept, uint32(place))
-		}
-	}
-	slices.SortFunc(kept, func(a, b uint32) int { return strings.Compare(e.Names[a], e.Names[b]) })
-
+	kept := slices.DeleteFunc(e.byName(), func(place uint32) bool { return !isLinked[place] && e.States[place] == Unknown })
 	moved := make([]uint32, len(e.Names))
 	for to, from := range kept {
 		moved[from] = uint32(to)
@@ -154,6 +106,23 @@ func (e *summaryEditor) renumber() {
 	e.Targets = pick(e.Targets, kept)
 }
 
+// byName returns all places in the order of their names.
+func (e *summaryEditor) byName() []uint32 {
+	var added []uint32
+	for place := e.sorted; place < len(e.Names); place++ {
+		added = append(added, uint32(place))
+	}
+	slices.SortFunc(added, func(a, b uint32) int { return strings.Compare(e.Names[a], e.Names[b]) })
+	places := make([]uint32, 0, len(e.Names))
+	for place, name := range e.Names[:e.sorted] {
+		for ; len(added) > 0 && e.Names[added[0]] < name; added = added[1:] {
+			places = append(places, added[0])
+		}
+		places = append(places, uint32(place))
+	}
+	return append(places, added...)
+}
+
 func pick[T any](all []T, places []uint32) []T {
 	picked := make([]T, len(places))
 	for i, place := range places {
@@ -162,44 +131,36 @@ func pick[T any](all []T, places []uint32) []T {
 	return picked
 }
 
-// summarySource is the graph of the hosts that are proven to exist, or are linked to.
-type summarySource struct {
-	*summary
-	ids []int64 // -1 for a host that is no node
-}
-
-func (s *summary) source() Source {
-	ids := make([]int64, len(s.Names))
-	var next int64
+// graph returns that of the hosts that are proven to exist, or are linked to.
+func (s *summary) graph(ctx context.Context) (*Graph, error) {
+	var places []int // of the nodes
+	ids := make([]uint32, len(s.Names))
+	edges := 0
 	for place, isLinked := range s.linked() {
-		ids[place] = -1
 		if isLinked || s.Proofs[place] != noProof {
-			ids[place] = next
-			next++
+			ids[place] = uint32(len(places))
+			places = append(places, place)
+			edges += len(s.Targets[place])
 		}
 	}
-	return summarySource{s, ids}
-}
-
-func (s summarySource) Nodes(ctx context.Context, use func(Node) error) error {
-	for place, id := range s.ids {
-		if id < 0 {
-			continue
-		}
-		if err := use(Node{ID: id, Name: s.Names[place], State: max(s.States[place], Linked)}); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
-}
-
-func (s summarySource) Edges(ctx context.Context, use func(from, to int64) error) error {
-	for from, targets := range s.Targets {
-		for _, to := range targets {
-			if err := use(s.ids[from], s.ids[to]); err != nil {
+	g, err := loadNodes(ctx, func(ctx context.Context, use func(Node) error) error {
+		for _, place := range places {
+			if err := use(Node{Name: s.Names[place], State: max(s.States[place], Linked)}); err != nil {
 				return err
 			}
 		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
 	}
-	return ctx.Err()
+	out := lists{make([]int, 1, len(places)+1), make([]uint32, 0, edges)}
+	for _, place := range places {
+		for _, target := range s.Targets[place] {
+			out.ids = append(out.ids, ids[target])
+		}
+		out.starts = append(out.starts, len(out.ids))
+	}
+	g.setEdges(out)
+	return g, nil
 }

@@ -51,7 +51,7 @@ func Update(ctx context.Context, dir string, read func(done, total int64)) (*Gra
 	if err != nil {
 		return nil, err
 	}
-	return Load(ctx, u.summary.source())
+	return u.summary.graph(ctx)
 }
 
 // updater brings a summary up to date.

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 
@@ -34,6 +35,21 @@ func (c Codec[T]) EncodeTo(out *bytes.Buffer, value *T) error {
 func (c Codec[T]) Decode(data []byte) (value T, err error) {
 	err = c.decoder.Unmarshal(data, &value)
 	return value, err
+}
+
+// EncodeChecked returns value's encoding and then its checksum, for a file of its own.
+func (c Codec[T]) EncodeChecked(value *T) ([]byte, error) {
+	encoded, err := c.Encode(value)
+	return binary.LittleEndian.AppendUint32(encoded, Checksum(encoded)), err
+}
+
+// DecodeChecked reads what [Codec.EncodeChecked] returned, if it is whole.
+func (c Codec[T]) DecodeChecked(data []byte) (value T, err error) {
+	end := len(data) - 4
+	if end < 0 || Checksum(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+		return value, errors.New("the checksum is wrong")
+	}
+	return c.Decode(data[:end])
 }
 
 // IsCutShort reports whether in ends before the encoding with which it starts.

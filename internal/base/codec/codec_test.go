@@ -44,3 +44,23 @@ func TestIsCutShort(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckedEncodingShowsAnyDamage(t *testing.T) {
+	c := New[older]()
+	data, err := c.EncodeChecked(&older{Text: "text"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := c.DecodeChecked(data); err != nil || got.Text != "text" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for i := range data {
+		flipped := bytes.Clone(data)
+		flipped[i] ^= 1
+		for _, damaged := range [][]byte{flipped, data[:i]} {
+			if got, err := c.DecodeChecked(damaged); err == nil {
+				t.Errorf("%x passed for %v", damaged, got)
+			}
+		}
+	}
+}

@@ -1,4 +1,5 @@
-// Package deflate makes a gzip member of bytes that are all in memory, as a WARC record's are.
+// Package deflate makes a gzip member of bytes that are all in memory, as a WARC record's are,
+// or of a long text in such stretches.
 // It compresses about as well as the fastest level of a writer of streams, in less time.
 //
 // Each block is cut into tokens (match.go), whose counts give the codes (huffman.go) in which
@@ -25,12 +26,18 @@ type Writer struct {
 	out     *bytes.Buffer
 	matcher matcher
 	block   block
+	crc     uint32 // of the text that has been compressed
+	size    uint32
 }
 
 // Reset starts a member, which will be appended to out.
 func (w *Writer) Reset(out *bytes.Buffer) {
+	const header = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x04\xff" // no name or time; the fastest method; any system
+	out.WriteString(header)
 	w.out = out
 	w.matcher.text = append(w.matcher.text[:0], make([]byte, frontPadding)...)
+	w.block.bits = bitWriter{buffer: w.block.bits.buffer}
+	w.crc, w.size = 0, 0
 }
 
 // Write never fails.
@@ -54,23 +61,26 @@ type loops struct {
 func portableLoops() loops { return loops{portableMatch, portableWritePairs} }
 
 func (w *Writer) close(l loops) {
-	const header = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x04\xff" // no name or time; the fastest method; any system
+	w.compress(l, true)
+	trailer := binary.LittleEndian.AppendUint32(w.out.AvailableBuffer(), w.crc)
+	w.out.Write(binary.LittleEndian.AppendUint32(trailer, w.size))
+	w.out = nil
+}
+
+// compress turns what has been gathered into blocks, and forgets it.
+func (w *Writer) compress(l loops, isEnd bool) {
 	m := &w.matcher
 	end := len(m.text)
 	m.text = append(m.text, make([]byte, backPadding)...)
 	m.tokens = slices.Grow(m.tokens[:0], min(end, blockSize)+tokenSlack)
 	clear(m.last[:])
-
-	w.out.WriteString(header)
-	w.block.bits = bitWriter{buffer: w.block.bits.buffer}
 	for from, isLast := frontPadding, false; !isLast; from += blockSize {
 		to := min(from+blockSize, end)
 		isLast = to == end
 		tokens := m.tokens[:l.match(m, from, to)]
-		w.out.Write(w.block.encode(tokens, isLast, l.writePairs))
+		w.out.Write(w.block.encode(tokens, isLast && isEnd, l.writePairs))
 	}
-	text := m.text[frontPadding:end]
-	trailer := binary.LittleEndian.AppendUint32(w.out.AvailableBuffer(), crc32.ChecksumIEEE(text))
-	w.out.Write(binary.LittleEndian.AppendUint32(trailer, uint32(len(text))))
-	w.out = nil
+	w.crc = crc32.Update(w.crc, crc32.IEEETable, m.text[frontPadding:end])
+	w.size += uint32(end - frontPadding)
+	m.text = m.text[:frontPadding]
 }

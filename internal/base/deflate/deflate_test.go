@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -59,6 +60,32 @@ func TestWhatIsPackedComesBack(t *testing.T) {
 	for _, size := range []int{0, 1, 4, 5, 258, 259, 263, blockSize - 1, blockSize, blockSize + 1, blockSize + 4, 2 * blockSize} {
 		pack(t, w, make([]byte, size))
 		pack(t, w, sample(rand.New(rand.NewPCG(uint64(size), 0)), size))
+	}
+}
+
+func TestAStreamIsOneMemberHoweverItIsCut(t *testing.T) {
+	stream := func(text []byte, piece int) []byte {
+		var packed bytes.Buffer
+		s := NewStream(&packed)
+		for p := range slices.Chunk(text, piece) {
+			if n := testkit.Must(s.Write(p)); n != len(p) {
+				t.Fatalf("it took %d of %d bytes", n, len(p))
+			}
+		}
+		testkit.Must(0, s.Close())
+		return packed.Bytes()
+	}
+	for _, size := range []int{0, 1, stretch - 1, stretch, stretch + 1, 3*stretch + 1000} {
+		text := sample(rand.New(rand.NewPCG(uint64(size), 0)), size)
+		packed := stream(text, max(size, 1))
+		if !bytes.Equal(packed, stream(text, 4099)) {
+			t.Errorf("%d bytes: the cuts show", size)
+		}
+		member := testkit.Must(gzip.NewReader(bytes.NewReader(packed)))
+		member.Multistream(false)
+		if got, err := io.ReadAll(member); err != nil || !bytes.Equal(got, text) {
+			t.Errorf("%d bytes came back as %d, %v", size, len(got), err)
+		}
 	}
 }
 

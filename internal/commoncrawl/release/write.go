@@ -8,9 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-
 	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
+	"github.com/sidecrawl/sidecrawl/internal/base/deflate"
 )
 
 // WriteFile replaces path with what fill writes, as gzip if the name says so. The
@@ -20,7 +19,7 @@ func WriteFile(path string, fill func(io.Writer) error) error {
 		return atomicfile.Write(path, fill)
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
-		compressed := gzip.NewWriter(w)
+		compressed := deflate.NewStream(w)
 		buffered := bufio.NewWriterSize(compressed, 64<<10)
 		if err := fill(buffered); err != nil {
 			return err

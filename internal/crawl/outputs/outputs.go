@@ -3,7 +3,6 @@ package outputs
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -64,21 +63,17 @@ func Update(dir folder.Dir, log io.Writer) error {
 	if err := report.Write(dir, r.History.Throughput()); err != nil {
 		return err
 	}
-	encoded, err := codec.New[record]().Encode(&r)
+	encoded, err := codec.New[record]().EncodeChecked(&r)
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(dir.State("outputs"), binary.LittleEndian.AppendUint32(encoded, codec.Checksum(encoded)))
+	return atomicfile.WriteBytes(dir.State("outputs"), encoded)
 }
 
 // loadRecord returns the record if it is whole and of this journal, and else an empty one.
 func loadRecord(dir folder.Dir, file *journal.File) record {
 	stored, _ := os.ReadFile(dir.State("outputs")) // one that cannot be read is as good as none
-	end := len(stored) - 4
-	if end < 0 || codec.Checksum(stored[:end]) != binary.LittleEndian.Uint32(stored[end:]) {
-		return record{}
-	}
-	r, err := codec.New[record]().Decode(stored[:end])
+	r, err := codec.New[record]().DecodeChecked(stored)
 	if err != nil || !file.Holds(r.Mark) {
 		return record{}
 	}

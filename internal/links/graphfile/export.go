@@ -13,13 +13,18 @@ import (
 	"strconv"
 
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sidecrawl/sidecrawl/graph"
+	"github.com/sidecrawl/sidecrawl/internal/base/atomicfile"
 	"github.com/sidecrawl/sidecrawl/internal/base/progress"
 	"github.com/sidecrawl/sidecrawl/internal/commoncrawl/release"
 	"github.com/sidecrawl/sidecrawl/internal/state/folder"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
+
+// graphFiles counts the vertices, edges and ranks of hosts and of domains.
+const graphFiles = 2 * 3
 
 // Export writes a crawl's host and domain graphs to its graph folder, in Common Crawl's
 // layout: vertices, edges and ranks. Its memory follows the number of hosts and of
@@ -70,9 +75,8 @@ func digestOf(ctx context.Context, g *graph.Graph) (uint64, error) {
 }
 
 func hasGraphs(crawl folder.Dir) bool {
-	const files = 2 * 3
 	found, _ := fs.Glob(os.DirFS(crawl.Graph()), "*-*.txt.gz") // fails only on a bad pattern
-	return len(found) >= files
+	return len(found) >= graphFiles
 }
 
 func exportTo(ctx context.Context, crawl folder.Dir, out, tempDir string) error {
@@ -87,40 +91,46 @@ func exportTo(ctx context.Context, crawl folder.Dir, out, tempDir string) error 
 	return exportLevels(ctx, hosts, out, tempDir, nil)
 }
 
+// exportLevels writes the files in the background, as no ranking keeps all the cores busy.
+// The rankings take turns, because they need the most memory.
 func exportLevels(ctx context.Context, hosts *graph.Graph, out, tempDir string, log io.Writer) error {
-	const steps = 1 + 2*3
-	bar := progress.Count(log, "Ranking and writing the graphs, in steps", steps)
+	bar := progress.Count(log, "Ranking and writing the graphs' files", graphFiles)
 	defer bar.Close()
-	if err := exportLevel(ctx, hosts, out, release.Host, bar); err != nil {
+	writers, ctx := errgroup.WithContext(ctx)
+	start := func(write func() error) {
+		writers.Go(func() error {
+			defer bar.Add(1)
+			return write()
+		})
+	}
+	export := func(g *graph.Graph, level release.Level) error {
+		prefix := filepath.Join(out, string(level))
+		start(func() error { return writeVertices(ctx, g, prefix+"-vertices.txt.gz") })
+		start(func() error { return WriteEdges(ctx, g, prefix+"-edges.txt.gz") })
+		ranks, err := g.Rank(ctx, 0)
+		if err == nil {
+			start(func() error { return writeRanks(ranks, level, prefix+"-ranks.txt.gz") })
+		}
 		return err
 	}
-	folding := graph.Domains()
-	folding.TempDir = tempDir
-	domains, err := hosts.Fold(ctx, folding)
-	if err != nil {
-		return err
-	}
-	bar.Add(1)
-	return exportLevel(ctx, domains, out, release.Domain, bar)
+	writers.Go(func() error {
+		if err := export(hosts, release.Host); err != nil {
+			return err
+		}
+		folding := graph.Domains()
+		folding.TempDir = tempDir
+		domains, err := hosts.Fold(ctx, folding)
+		if err != nil {
+			return err
+		}
+		return export(domains, release.Domain)
+	})
+	return writers.Wait()
 }
 
-func exportLevel(ctx context.Context, g *graph.Graph, out string, level release.Level, bar *progress.Bar) error {
-	ranks, err := g.Rank(ctx, 0)
-	if err != nil {
-		return err
-	}
-	bar.Add(1)
-	prefix := filepath.Join(out, string(level))
-	if err := writeVertices(ctx, g, prefix+"-vertices.txt.gz"); err != nil {
-		return err
-	}
-	if err := WriteEdges(ctx, g, prefix+"-edges.txt.gz"); err != nil {
-		return err
-	}
-	bar.Add(1)
-	defer bar.Add(1)
-	return release.WriteFile(prefix+"-ranks.txt.gz", func(w io.Writer) error {
-		if g.Len() == 0 { // so there is no node to tell the level by
+func writeRanks(ranks *graph.Ranks, level release.Level, path string) error {
+	return release.WriteFile(path, func(w io.Writer) error {
+		if len(ranks.PageRank) == 0 { // so there is no node to tell the level by
 			_, err := io.WriteString(w, release.RankHeader(level == release.Domain))
 			return err
 		}
@@ -147,9 +157,13 @@ func OpenRelease(ctx context.Context, servers release.Servers, spec string) (*re
 	}
 	home := servers.Client.CachePath(path) + ".graphs"
 	out := filepath.Join(home, strconv.FormatInt(journal.Size(), 10)+"-"+strconv.FormatInt(journal.ModTime().UnixNano(), 10))
-	err = servers.Client.Derive(ctx, filepath.Join(out, "domain-ranks.txt.gz"), home, func() error { // the last to be written
+	err = servers.Client.Derive(ctx, out, home, func() error {
 		servers.Client.Notify("%s has not written its graphs; making them from its links so far", spec)
-		return exportTo(ctx, crawl, out, servers.Client.CacheDir)
+		unfinished := out + ".tmp"
+		if err := exportTo(ctx, crawl, unfinished, servers.Client.CacheDir); err != nil {
+			return err
+		}
+		return atomicfile.Rename(unfinished, out)
 	})
 	if err == nil {
 		r, err = servers.Open(ctx, out)
