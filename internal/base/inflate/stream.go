@@ -13,8 +13,10 @@ type stream struct {
 	bits          uint64 // the next to be decoded is the lowest
 	count         uint   // of the bits that come from in[:read]; those above them are the next of in, or zero
 
-	literals  [literalEntries]entry // and lengths
-	distances [distanceEntries]entry
+	literals [literalEntries]entry // and lengths
+	// The tables of what comes after a length, and after a literal, lie isLiteral bytes apart.
+	distances [max(distanceEntries, isLiteral/4)]entry
+	followers [1 << distanceBits]entry
 }
 
 // inflate reports whether in is exactly one stream, which exactly fills out.

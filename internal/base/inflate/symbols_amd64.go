@@ -12,6 +12,16 @@ func fastestSymbols() func(*stream) bool {
 }
 
 // vectorSymbols is [portableSymbols] for processors with AVX2 and BMI2.
-//
+func vectorSymbols(s *stream) bool {
+	// A follower's value is a second literal, if its code fits the index, above the number of literals.
+	for index, e := range s.literals[:len(s.followers)] {
+		s.followers[index] = newEntry(1, 0)
+		if e&isLiteral != 0 && e.width() <= distanceBits {
+			s.followers[index] = newEntry(e.value()<<8|2, 0).coded(int(e.width()))
+		}
+	}
+	return vectorSteps(s)
+}
+
 //go:noescape
-func vectorSymbols(s *stream) bool
+func vectorSteps(s *stream) bool

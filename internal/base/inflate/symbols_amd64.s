@@ -7,15 +7,16 @@
 #define IN      SI
 #define IN_END  R8
 #define OUT     DI
-#define OUT_END R9
+#define LITERAL R9  // whether the step is a literal's; zero if not
 #define OUT_0   R10
 #define BITS    BX
 #define COUNT   CX  // only its lowest six bits count
-#define ENTRY   AX  // of the next symbol
+#define ENTRY   AX  // of the next step's first symbol
 #define BEFORE  R12 // BITS before the last entry was consumed
-#define LAST    R13 // that entry
+#define FIRST   R13 // the entry of this step's first symbol
 #define LENGTH  R14
-#define DIST    R15 // an entry, then a distance, then where the match starts
+#define SECOND  R15 // the entry of its second
+#define FROM    R15 // and then where the match starts
 
 #define REFILL \
 	SHLXQ COUNT, (IN), DX \
@@ -27,10 +28,10 @@
 	ADDQ  DX, IN          \
 	ORL   $56, COUNT
 
-#define LOOK_UP(table, indexBits, e) \
-	MOVL BITS, e                \
-	ANDL $((1<<indexBits)-1), e \
-	MOVL table(S)(e*4), e
+#define LOOK_UP(e) \
+	MOVL BITS, e                        \
+	ANDL $((1<<const_literalBits)-1), e \
+	MOVL stream_literals(S)(e*4), e
 
 #define CONSUME(e) \
 	MOVQ  BITS, BEFORE  \
@@ -51,11 +52,12 @@
 	NUMBER(e, e)          \
 	MOVL table(S)(e*4), e
 
-// func vectorSymbols(s *stream) bool
+// func vectorSteps(s *stream) bool
 //
-// The time goes on waiting for entries and on branches that cannot be predicted. So each
-// entry is looked up as soon as its bits are known, before the branch that says whether it is wanted.
-TEXT ·vectorSymbols(SB), NOSPLIT, $0-9
+// No processor can foresee whether a literal or a match comes next, so no branch asks. Each step
+// takes two entries: a length and a distance, or a literal and its follower. It then stores both
+// two bytes and a match, and moves on by as much as was real.
+TEXT ·vectorSteps(SB), NOSPLIT, $8-9
 	MOVQ s+0(FP), S
 	MOVB $0, ret+8(FP)
 	MOVQ stream_in(S), IN
@@ -63,8 +65,9 @@ TEXT ·vectorSymbols(SB), NOSPLIT, $0-9
 	LEAQ 8(IN)(IN_END*1), IN_END
 	ADDQ stream_read(S), IN
 	MOVQ stream_out(S), OUT_0
-	MOVQ stream_out+8(S), OUT_END
-	ADDQ OUT_0, OUT_END
+	MOVQ stream_out+8(S), DX
+	ADDQ OUT_0, DX
+	MOVQ DX, outEnd-8(SP)
 	MOVQ stream_written(S), OUT
 	ADDQ OUT_0, OUT
 	MOVQ stream_bits(S), BITS
@@ -72,79 +75,89 @@ TEXT ·vectorSymbols(SB), NOSPLIT, $0-9
 	CMPQ IN, IN_END
 	JA   done
 	REFILL
-	LOOK_UP(stream_literals, const_literalBits, ENTRY)
+	LOOK_UP(ENTRY)
+	JMP  next
 
 	PCALIGN $32
 
-symbol:
-	CMPQ IN, IN_END
-	JA   done
-	CMPQ OUT, OUT_END
-	JA   done
-
+step:
 	// All 64 bits are then the stream's: 48 for a match, and enough to look up what follows it.
 	REFILL
 
-entry:
-	MOVL  ENTRY, LAST
-	CONSUME(LAST)
-	LOOK_UP(stream_literals, const_literalBits, ENTRY)
-	LOOK_UP(stream_distances, const_distanceBits, DIST)
-	TESTL $const_isLiteral, LAST
-	JZ    match
-	SHRL  $16, LAST
-	MOVB  LAST, (OUT)
-	INCQ  OUT
-	JMP   symbol
+first:
+	MOVL    ENTRY, FIRST
+	CONSUME(FIRST)
+	MOVL    FIRST, LITERAL
+	ANDL    $const_isLiteral, LITERAL
+	LEAQ    stream_distances(S)(LITERAL*1), DX
+	MOVBLZX BITS, SECOND
+	MOVL    (DX)(SECOND*4), SECOND
+	TESTL   $const_isSpecial, FIRST
+	JNZ     special
+	NUMBER(FIRST, LENGTH)
+	TESTL   $const_isSpecial, SECOND
+	JNZ     specialDistance
 
-match:
-	TESTL $const_isSpecial, LAST
-	JNZ   special
-	NUMBER(LAST, LENGTH)
-	TESTL $const_isSpecial, DIST
-	JNZ   specialDistance
+second:
+	CONSUME(SECOND)
+	LOOK_UP(ENTRY)
+	NUMBER(SECOND, DX)
+	MOVQ OUT, FROM
+	SUBQ DX, FROM
 
-distance:
-	CONSUME(DIST)
-	LOOK_UP(stream_literals, const_literalBits, ENTRY)
-	NUMBER(DIST, DX)
-	MOVQ OUT, DIST
-	SUBQ DX, DIST
-	CMPQ DIST, OUT_0
+	// For a literal, LENGTH is its byte and DX its follower's value. Its match is a dummy that lands behind them.
+	MOVL    DX, FIRST
+	MOVB    LENGTH, FIRST
+	MOVW    FIRST, (OUT)
+	MOVBLZX DX, BEFORE
+	TESTL   LITERAL, LITERAL
+	CMOVQNE OUT_0, FROM
+	CMOVLNE BEFORE, LENGTH
+	CMOVLNE BEFORE, LITERAL
+
+	CMPQ FROM, OUT_0
 	JL   done
 	CMPQ DX, LENGTH
 	JB   overlapping
 
 	// What is moved past the length is overwritten later.
-	VMOVDQU (DIST), Y0
-	VMOVDQU Y0, (OUT)
-	CMPQ    LENGTH, $32
+	VMOVDQU (FROM), Y0
+	VMOVDQU 32(FROM), Y1
+	VMOVDQU Y0, (OUT)(LITERAL*1)
+	VMOVDQU Y1, 32(OUT)
+	CMPQ    LENGTH, $64
 	JA      long
 	ADDQ    LENGTH, OUT
-	JMP     symbol
+
+next:
+	CMPQ IN, IN_END
+	JA   done
+	CMPQ OUT, outEnd-8(SP)
+	JBE  step
+	JMP  done
 
 long:
 	ADDQ OUT, LENGTH
+	ADDQ $64, OUT
 
 wide:
-	VMOVDQU 32(DIST), Y0
-	VMOVDQU 64(DIST), Y1
-	VMOVDQU Y0, 32(OUT)
-	VMOVDQU Y1, 64(OUT)
-	ADDQ    $64, DIST
+	ADDQ    $64, FROM
+	VMOVDQU (FROM), Y0
+	VMOVDQU 32(FROM), Y1
+	VMOVDQU Y0, (OUT)
+	VMOVDQU Y1, 32(OUT)
 	ADDQ    $64, OUT
-	LEAQ    32(OUT), DX
-	CMPQ    DX, LENGTH
+	CMPQ    OUT, LENGTH
 	JB      wide
 	MOVQ    LENGTH, OUT
-	JMP     symbol
+	JMP     next
 
 overlapping:
 	// Each move makes the stretch that repeats longer by up to itself.
 	ADDQ OUT, LENGTH
 
 repeat:
-	VMOVDQU (DIST), Y0
+	VMOVDQU (FROM), Y0
 	VMOVDQU Y0, (OUT)
 	CMPQ    DX, $32
 	JAE     stride
@@ -153,37 +166,36 @@ repeat:
 	JMP     repeated
 
 stride:
-	ADDQ $32, DIST
+	ADDQ $32, FROM
 	ADDQ $32, OUT
 
 repeated:
 	CMPQ OUT, LENGTH
 	JB   repeat
 	MOVQ LENGTH, OUT
-	JMP  symbol
+	JMP  next
 
 specialDistance:
-	TESTL $const_isLink, DIST
+	TESTL $const_isLink, SECOND
 	JZ    done
 	MOVQ  BITS, BEFORE
-	FOLLOW(stream_distances, DIST)
-	TESTL $const_isSpecial, DIST
-	JZ    distance
+	FOLLOW(stream_distances, SECOND)
+	TESTL $const_isSpecial, SECOND
+	JZ    second
 	JMP   done
 
 special:
-	TESTL $const_isLink, LAST
+	TESTL $const_isLink, FIRST
 	JZ    end
 
 	// The further entry's width covers its whole code, so the link's bits are put back.
 	MOVQ BEFORE, BITS
-	ADDL LAST, COUNT
-	FOLLOW(stream_literals, LAST)
-	MOVL LAST, ENTRY
-	JMP  entry
+	ADDL FIRST, COUNT
+	FOLLOW(stream_literals, ENTRY)
+	JMP  first
 
 end:
-	TESTL $const_isEnd, LAST
+	TESTL $const_isEnd, FIRST
 	SETNE ret+8(FP)
 	SUBQ  stream_in(S), IN
 	MOVQ  IN, stream_read(S)

@@ -12,7 +12,7 @@ const (
 	// A table is indexed by so many bits. Longer codes go on in tables behind it, one
 	// for each prefix. A complete code has at least two symbols in each.
 	literalBits  = 11
-	distanceBits = 8
+	distanceBits = 8 // the vector loop takes a byte
 	lengthBits   = 7
 
 	literalEntries  = 1<<literalBits + literalSymbols/2<<(longestCode-literalBits)
