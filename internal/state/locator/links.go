@@ -41,8 +41,9 @@ type probe struct{ share, bits uint64 }
 
 // probeOf leaves out the scheme and www., so that one search serves every form of a bare host.
 func probeOf(u parser.URL) probe {
-	_, rest, _ := strings.Cut(parser.Equivalence{}.Key(u), "://")
-	hash := xxh3.HashString(strings.TrimPrefix(rest, "www."))
+	key := parser.Equivalence{}.Key(u)
+	afterScheme := strings.TrimPrefix(key[strings.IndexByte(key, ':')+1:], "//")
+	hash := xxh3.HashString(strings.TrimPrefix(afterScheme, "www."))
 	p := probe{share: hash >> 40}
 	for range 6 {
 		p.bits, hash = p.bits|1<<(hash&63), hash>>6
