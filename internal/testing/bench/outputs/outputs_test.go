@@ -28,13 +28,14 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// A page has the median links of real ones: 59 to its own host, and 18 to 12 others. Most of
-// those others are in its site's template, and the rest come from a long tail.
+// A page has the mean links of 91 real ones, since a crawl costs their sum: 103 to its own host,
+// and 76 to 28 others. Where two of those pages share a host, a tenth of the others differ.
+// Here they come from a long tail.
 const (
 	pagesPerHost            = 100
-	menuLinks, onwardLinks  = 57, 2
-	fixedHosts, variedHosts = 9, 3
-	outsideLinks            = 18
+	menuLinks, onwardLinks  = 101, 2
+	fixedHosts, variedHosts = 25, 3
+	outsideLinks            = 76
 )
 
 // BenchmarkOutputs sets updates after 100 more pages beside a rebuild of the same outputs.
@@ -142,22 +143,23 @@ func (w *web) crawl(dir folder.Dir, hosts, turns, varied int) {
 	testkit.Must(0, l.Log.Checkpoint()())
 }
 
+// pageURL has a path of the real length, as the links' texts have.
 func pageURL(host string, page int) parser.URL {
-	return parser.URL("https://" + host + "/news/2024/a-story-with-a-title-" + strconv.Itoa(page))
+	return parser.URL("https://" + host + "/" + strconv.Itoa(page) + "/news/a-story-with-a-title-of-some-length")
 }
 
 func (w *web) linksOf(host, varied int) (links journal.Links) {
 	name, page := hostName(host), w.pages[host]
 	w.pages[host]++
 	for i := range menuLinks {
-		links = append(links, parser.Link{URL: pageURL(name, i), Text: "A section of the site"})
+		links = append(links, parser.Link{URL: pageURL(name, i), Text: "Some section"})
 	}
 	for i := range onwardLinks {
 		links = append(links, parser.Link{URL: pageURL(name, menuLinks+page+i), Text: "The title of another story"})
 	}
 	others := slices.Concat(w.fixed[host], w.draw(varied))
 	for i := range outsideLinks {
-		links = append(links, parser.Link{URL: pageURL(others[i%len(others)], i), Text: "Elsewhere"})
+		links = append(links, parser.Link{URL: pageURL(others[i%len(others)], i), Text: "Share"})
 	}
 	return links
 }
