@@ -41,7 +41,7 @@ const (
 // BenchmarkOutputs sets updates after 100 more pages beside a rebuild of the same outputs.
 // The first hundred link to no new host, as in most refreshes; the second change the graph.
 func BenchmarkOutputs(b *testing.B) {
-	dir, web := folder.Dir(b.TempDir()), newWeb(bench.Pick(100, 10_000, 30_000))
+	dir, web := folder.Dir(b.TempDir()), newWeb(bench.Pick(100, 2_000, 10_000))
 	pages := bench.Pick(10, pagesPerHost, pagesPerHost)
 	b.Cleanup(testkit.Must(dir.Lock()))
 	web.crawl(dir, len(web.fixed), 1+pages, variedHosts) // robots.txt comes first
