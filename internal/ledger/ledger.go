@@ -106,7 +106,7 @@ func assemble(log *Log) *Ledger {
 	})
 	p.duplicates = duplicate.NewIndex(db, log.Visit)
 	p.known = known.NewPages(db)
-	p.learner = focus.NewLearner(db, &c.Focus)
+	p.learner = focus.NewLearner(db, c)
 	p.tracker = refresh.NewTracker(&c.Refresh, &p.totals.Counters, p.pages)
 	p.listings = budget.NewListings(db, &c.Scope)
 

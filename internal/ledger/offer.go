@@ -148,7 +148,7 @@ func (d *Discovery) rescore(label frontier.Label, key uint64, o *offer) order.Sc
 	}
 	s.Priority = d.queue.order.Rescore(s, order.Link{
 		URL: o.URL, Key: key, Features: o.Features, Rank: o.Rank,
-		IsSeed: o.Hop == 0, IsNew: o.IsNew, IsExternal: o.Referrer != 0, Salt: uint64(o.source),
+		IsSeed: o.Hop == 0, IsExample: o.IsExample, IsNew: o.IsNew, IsExternal: o.Referrer != 0, Salt: uint64(o.source),
 	})
 	return s
 }

@@ -89,7 +89,8 @@ func (q *queue) reband(first, most int) (next int) {
 
 // linkOf returns what a queued URL still tells an order.
 func linkOf(item frontier.Item) order.Link {
-	return order.Link{URL: item.URL, Key: item.Key, Features: unpackProvenance(item.Provenance).Features}
+	from := unpackProvenance(item.Provenance)
+	return order.Link{URL: item.URL, Key: item.Key, Features: from.Features, IsExample: from.IsExample}
 }
 
 func inLinksOf(label frontier.Label) int64 { return int64(order.ScoreOf(label).InLinks) }

@@ -143,7 +143,7 @@ func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser
 		v.Relevance = new(uint8(100))
 	}
 	if job.WantsTerms {
-		v.Terms = focus.CountTerms(page.Text)
+		v.Terms = focus.TermsOf(page)
 	}
 }
 

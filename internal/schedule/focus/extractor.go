@@ -10,10 +10,12 @@ const (
 	exampleBurst = 0.25
 	// byChance is taken off each word's count of examples: most words of one page are on no other.
 	byChance = 0.85
+	// strayExample is taken off each word's count in the background, where a page may be on the topic.
+	strayExample = 0.2
 	// standsOut is how many times more of the examples than of other pages must have a word.
 	standsOut = 3
 	// A page counts fully in the background from fullProse words outside its links.
-	fullProse = 700
+	fullProse = 250
 	// mostTrust is the most say that the pages found have in a word's weight.
 	mostTrust = 0.4
 	// neighbourWeight is what a page that an example links to counts, beside an example.
@@ -23,12 +25,26 @@ const (
 
 // How many pages an extractor takes.
 const (
-	mostNeighbours  = 12
-	leastBackground = 7 // by their weights
-	mostFound       = 60
-	mostYoungPages  = 32
-	mostPages       = 300
+	mostNeighbours = 12
+	mostFound      = 60
+	mostYoungPages = 32
+	mostPages      = 300
 )
+
+// The background that keywords wait for, by its pages' weights. With a thin one, more
+// crawls settle on a wrong topic, but a small budget would be spent on a thick one.
+const (
+	thinBackground, thickBackground = 4, 10
+	budgetPerBackground             = 35
+)
+
+// backgroundFor returns the background that a budget of so many pages affords. Zero is no budget.
+func backgroundFor(budget int64) float64 {
+	if budget == 0 {
+		return thickBackground
+	}
+	return min(max(float64(budget)/budgetPerBackground, thinBackground), thickBackground)
+}
 
 // Extractor finds the words that set example pages apart from the first other pages of a crawl.
 //
@@ -41,7 +57,10 @@ type Extractor struct {
 	Pages      int         `cbor:"4,keyasint"`           // that it has been shown
 	Neighbours int         `cbor:"6,keyasint"`           // pages in Examples because one links to them; 5 is retired
 	Found      Frequencies `cbor:"7,keyasint,omitempty"` // the first pages that were scored as on the topic
+	Wanted     float64     `cbor:"8,keyasint,omitempty"` // of background; it is settled with the first page
 }
+
+func (x *Extractor) wanted() float64 { return max(x.Wanted, thinBackground) }
 
 // WantsPages reports whether more pages would still be counted.
 func (x *Extractor) WantsPages() bool { return x.Pages < mostPages }
@@ -49,7 +68,7 @@ func (x *Extractor) WantsPages() bool { return x.Pages < mostPages }
 // IsYoung reports whether there is too little to compare the examples with. It has no
 // keywords until then.
 func (x *Extractor) IsYoung() bool {
-	return x.Background.pages() < leastBackground && x.Others < mostYoungPages && x.WantsPages()
+	return x.Background.pages() < x.wanted() && x.Others < mostYoungPages && x.WantsPages()
 }
 
 // wantsNeighbours reports whether a page that an example links to would be counted with it.
@@ -126,7 +145,9 @@ func (x *Extractor) keywords(extra Frequencies) (k Keywords) {
 	for word := range examples {
 		on, off := x.shares(examples, word)
 		if word != pagesKey && on > standsOut*off {
-			scores[word] = on * on * math.Log(on/off) // so that a few words of all the examples outweigh many of some
+			// A word that the examples dwell on, or have in their titles, far outweighs one that they only share.
+			stress := max(examples.of(word)/examples.pages(), 1)
+			scores[word] = on * math.Log(on/off) * stress * stress * stress
 		}
 	}
 	var span float64
@@ -156,5 +177,5 @@ func (x *Extractor) shares(examples Frequencies, word string) (on, off float64) 
 	}
 	size := float64(len(word))
 	guess := min(9/(size*size), 1)
-	return on, (x.Background.of(word) + guess) / (x.Background.pages() + 1)
+	return on, (max(x.Background.of(word)-strayExample, 0) + guess) / (x.Background.pages() + 1)
 }

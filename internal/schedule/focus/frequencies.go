@@ -18,7 +18,7 @@ func (f Frequencies) pages() float64 { return f.of(pagesKey) }
 
 // with adds a page. A word that the page repeats counts more by burst, for each e-fold.
 func (f Frequencies) with(terms Terms, weight, burst float64) Frequencies {
-	const mostRepeats = 12
+	const mostRepeats = 50
 	if f == nil {
 		f = Frequencies{}
 	}

@@ -20,14 +20,14 @@ const rowKey = "focus"
 
 // Learner is a crawl's topic, and what it has learnt of the way there.
 type Learner struct {
-	config   *config.Focus
+	config   *config.Config
 	examples Frequencies // of those that are files
 	rows     *store.Cache[learnt]
 	topic    *Topic // nil until first needed, and whenever the keywords may have changed
 }
 
 // NewLearner returns the learner whose row is in db.
-func NewLearner(db *store.DB, c *config.Focus) *Learner {
+func NewLearner(db *store.DB, c *config.Config) *Learner {
 	return &Learner{config: c, rows: store.NewCache[learnt](db, "lessons", 1)}
 }
 
@@ -38,11 +38,13 @@ func (l *Learner) Reconfigure(examples map[string]int) {
 }
 
 // IsFocused reports whether the crawl has a topic.
-func (l *Learner) IsFocused() bool { return len(l.config.Keywords)+len(l.config.Examples) > 0 }
+func (l *Learner) IsFocused() bool {
+	return len(l.config.Focus.Keywords)+len(l.config.Focus.Examples) > 0
+}
 
 // HasKeywords reports whether the topic has any yet, given or extracted.
 func (l *Learner) HasKeywords() bool {
-	return !l.extractor().IsYoung() || len(l.config.Keywords) > 0
+	return !l.extractor().IsYoung() || len(l.config.Focus.Keywords) > 0
 }
 
 // Extracted returns the best of the keywords that have been extracted from the example pages.
@@ -64,17 +66,34 @@ func (l *Learner) extractor() *Extractor {
 // WantsNeighbours reports whether the pages that examples link to would add to the keywords.
 func (l *Learner) WantsNeighbours() bool { return l.extractor().wantsNeighbours() }
 
+// WantsSample reports whether the page at u would vary those that the examples are compared
+// with: besides their home pages, it takes one from a folder and two from a host.
+func (l *Learner) WantsSample(u parser.URL) bool {
+	const perHost = 2
+	var ofHost int
+	for _, taken := range l.rows.Get(rowKey).Unread {
+		if taken.Host() != u.Host() || taken.Target() == "/" {
+			continue
+		}
+		ofHost++
+		if ofHost == perHost || folderOf(taken) == folderOf(u) {
+			return false
+		}
+	}
+	return true
+}
+
 // Topic returns what pages are scored against, or nil.
 func (l *Learner) Topic() *Topic {
 	if l.topic == nil && l.IsFocused() {
-		l.topic = NewTopic(l.config.Keywords, l.keywords())
+		l.topic = NewTopic(l.config.Focus.Keywords, l.keywords())
 	}
 	return l.topic
 }
 
 // WantsTerms reports whether a page's words are to be counted for the extractor.
 func (l *Learner) WantsTerms(v *journal.Visit) bool {
-	return v.IsExample || len(l.config.Examples) > 0 && l.rows.Get(rowKey).Extractor.WantsPages()
+	return v.IsExample || len(l.config.Focus.Examples) > 0 && l.rows.Get(rowKey).Extractor.WantsPages()
 }
 
 // Predict returns the chance that a link leads to the topic.
@@ -104,6 +123,9 @@ func (l *Learner) LearnTerms(v *journal.Visit) (unread []parser.URL) {
 	hadKeywords := l.HasKeywords()
 	row := l.rows.Edit(rowKey)
 	x := &row.Extractor
+	if x.Pages == 0 {
+		x.Wanted = backgroundFor(l.config.Scope.MaxPages)
+	}
 	before := x.Background.pages()
 	if v.IsExample {
 		x.AddExample(v.Terms)
@@ -114,7 +136,7 @@ func (l *Learner) LearnTerms(v *journal.Visit) (unread []parser.URL) {
 	if !hadKeywords {
 		row.Unread = append(row.Unread, v.URL)
 	}
-	hasDoubled := math.Ilogb(x.Background.pages()/leastBackground) > math.Ilogb(max(before/leastBackground, 1))
+	hasDoubled := math.Ilogb(x.Background.pages()/x.wanted()) > math.Ilogb(max(before/x.wanted(), 1))
 	if l.HasKeywords() && (!hadKeywords || hasDoubled) {
 		return row.Unread
 	}

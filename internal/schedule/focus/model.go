@@ -50,11 +50,14 @@ func (c Features) isFar() bool {
 	return c&isLink == 0 || c.Detour() > 1 || c.Detour() == 1 && c&crossesHosts != 0
 }
 
+// SeedChance is the chance that a seed is on the topic, before anything is learnt.
+const SeedChance = 0.25
+
 // prior is what features are worth before anything is learnt. It falls with each page of a
 // detour but never to nothing, so the crawl crosses such pages when it has no better.
 func (c Features) prior() float64 {
 	if c&isLink == 0 {
-		return 0.25
+		return SeedChance
 	}
 	miss := 1 - [...]float64{0.45, 0.12, 0.07, 0.025}[c.Detour()]
 	for bit, worth := range [...]float64{0.75, 0.5, 0.15} {
@@ -173,8 +176,10 @@ func priorVariance(kind int) float32 {
 	return 0.3
 }
 
+func folderOf(u parser.URL) string { return u.Path()[:strings.LastIndexByte(u.Path(), '/')] }
+
 func placesOf(u parser.URL) []uint16 {
-	dir := u.Path()[:strings.LastIndexByte(u.Path(), '/')]
+	dir := folderOf(u)
 	depth := strings.Count(strings.TrimSuffix(u.Path(), "/"), "/") // 0 for a home page
 	hashes := []uint16{uint16(min(depth, 8)), uint16(xxh3.HashString(u.Host()) % places), uint16(xxh3.HashString(u.Host()+dir+"/") % places)}
 	for _, word := range words([]byte(dir)) {

@@ -16,7 +16,7 @@ const (
 	// termsPerPage makes long pages and short ones comparable.
 	termsPerPage = 150
 	// A text's first words, which are its title or heading, count as if it had them so many times.
-	leadWords, leadCount = 8, 3
+	leadWords, leadCount = 8, 12
 	// mostRead is how many bytes of a text its terms are taken from.
 	mostRead = 64 << 10
 )
@@ -24,8 +24,8 @@ const (
 // Terms counts a text's commonest words. The empty word counts them all.
 type Terms map[string]int
 
-// termsOf returns the terms of a page's title and text.
-func termsOf(page *parser.Page) Terms {
+// TermsOf returns the terms of a page's title and text.
+func TermsOf(page *parser.Page) Terms {
 	return CountTerms(append([]byte(page.Title+"\n"), page.Text[:min(len(page.Text), mostRead)]...))
 }
 

@@ -68,7 +68,7 @@ func (t *Topic) Relevance(page *parser.Page) uint8 {
 		byGiven = t.match(page)
 	}
 	if len(t.weights) > 0 {
-		byExtracted = t.likeness(termsOf(page))
+		byExtracted = t.likeness(TermsOf(page))
 	}
 	return percent(max(byGiven, byExtracted))
 }
@@ -86,7 +86,7 @@ func (t *Topic) match(page *parser.Page) float64 {
 	var sum float64
 	for _, k := range t.given {
 		hits := float64(max(k.count(text)+k.count(title)-k.count(anchors), 0)) / math.Sqrt(length)
-		sum += min(hits, enough) + math.Log1p(max(hits-enough, 0))/4
+		sum += min(hits, enough)
 	}
 	return 1 - math.Exp(-sum/2.5)
 }

@@ -30,22 +30,35 @@ func (b bestFirst) promise(link Link) uint16 {
 	if !b.learner.HasKeywords() {
 		return b.withoutKeywords(link)
 	}
-	chance := b.learner.Predict(link.URL, link.Features)
+	priority := priorityOfChance(b.learner.Predict(link.URL, link.Features))
+	if link.Features.Detour() == 0 {
+		return priority
+	}
+	// Neighbours in a list are alike, so a search for the topic takes them in no order.
+	const shuffle = 10
+	return min(priority+uint16(link.Key%shuffle), maxPriority)
+}
+
+func priorityOfChance(chance float64) uint16 {
 	return uint16(min(max(maxPriority/2+promiseScale*math.Log(chance/(1-chance)), 1), maxPriority))
 }
 
-// withoutKeywords puts seeds first, then a few pages that the examples link to, and then
-// pages at random, far from the examples, to learn which of their words are ordinary. A priority
-// falls at its URL's turn. Those of links are low, so that they rise when the links are offered again.
+// withoutKeywords puts the examples first, then a few pages that they link to, and then seeds and
+// a few of their links, to learn which words are ordinary. A priority rises only when its link is
+// offered again, and falls at its URL's turn. So these stay near what seeds are worth afterwards.
 func (b bestFirst) withoutKeywords(link Link) uint16 {
 	const spread = 16
-	if link.Features == 0 {
+	seed, lot := priorityOfChance(focus.SeedChance), uint16(link.Key%spread)
+	detour := link.Features.Detour()
+	switch {
+	case link.IsExample:
 		return maxPriority
+	case link.Features == 0:
+		return seed + lot/4
+	case detour == 0 && b.learner.WantsNeighbours():
+		return seed + 2*spread
+	case detour == 2 && b.learner.WantsSample(link.URL): // a seed's own link
+		return seed + spread/2 + lot/4
 	}
-	// The seeds' own links, at a detour of two, lead to the most varied pages.
-	tier := [...]int{0, 1, 3, 2}[link.Features.Detour()]
-	if tier == 0 && b.learner.WantsNeighbours() {
-		tier = 5
-	}
-	return uint16(1 + spread*tier + int(link.Key%spread))
+	return 1 + spread*[...]uint16{0, 1, 3, 2}[detour] + lot
 }

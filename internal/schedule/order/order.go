@@ -60,6 +60,7 @@ type Link struct {
 	Features   focus.Features
 	Rank       float64 // that it inherits
 	IsSeed     bool
+	IsExample  bool
 	IsNew      bool // the link is being counted for the first time
 	IsExternal bool // it comes from another site
 	Salt       uint64

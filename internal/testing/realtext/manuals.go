@@ -24,6 +24,8 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/apache2-doc/manual"
 	case "asymptote-doc":
 		return "/usr/share/doc/asymptote/html"
+	case "buildbot-doc":
+		return "/usr/share/doc/buildbot/html"
 	case "calculix-ccx-doc":
 		return "/usr/share/doc/calculix-ccx-doc/ccx"
 	case "clang-14-doc", "clang-15-doc":
@@ -38,6 +40,8 @@ func (m Manual) dir() string {
 		return "/usr/share/gimp/2.0/help/" + strings.TrimPrefix(string(m), "gimp-help-")
 	case "git-doc":
 		return "/usr/share/doc/git-doc"
+	case "gnucash-docs":
+		return "/usr/share/doc/gnucash-docs/gnucash-guide-en"
 	case "gnuplot-doc":
 		return "/usr/share/doc/gnuplot/htmldocs"
 	case "installation-guide-amd64":
@@ -75,8 +79,11 @@ func (m Manual) dir() string {
 }
 
 func (m Manual) frontPage() string {
-	if m == "maxima-doc" {
+	switch m {
+	case "maxima-doc":
 		return "maxima_toc.html"
+	case "slurm-wlm-doc":
+		return "documentation.html"
 	}
 	return "index.html"
 }

@@ -70,6 +70,9 @@ func NewWeb(tb testing.TB, layout Layout, manuals ...Manual) *Web {
 			w.urls[file{m, page.Path}] = u
 			w.pages[u] = &placedPage{file: file{m, page.Path}, html: page.HTML}
 		}
+		if layout == HostEach && len(w.Homes) == n {
+			tb.Fatalf("%s has no %s, so no crawl would find it", m, m.frontPage())
+		}
 	}
 	return w
 }
@@ -120,7 +123,8 @@ func (w *Web) Page(u string) string {
 
 func (w *Web) relinked(page *placedPage) string {
 	var out strings.Builder
-	pieces := strings.Split(strings.ReplaceAll(page.html, "HREF=", "href="), "href=")
+	inviting := strings.NewReplacer("HREF=", "href=", `content="noindex, nofollow"`, "") // as one manual says on every page
+	pieces := strings.Split(inviting.Replace(page.html), "href=")
 	out.WriteString(pieces[0])
 	for _, piece := range pieces[1:] {
 		quoted := w.hrefs.FindString(piece)
