@@ -36,14 +36,19 @@ func ContentOf(page string) (c Content) {
 }
 
 func isMain(n *html.Node) bool {
-	return attribute(n, "role") == "main" || slices.Contains([]string{"page-content", "yui-main"}, attribute(n, "id"))
+	hasMainID := slices.Contains([]string{"page-content", "yui-main"}, attribute(n, "id"))
+	return isElement(n, "main") || attribute(n, "role") == "main" || hasMainID || attribute(n, "class") == "content mainContent"
 }
 
 func isTemplate(n *html.Node) bool {
-	isUnseen := n.Type == html.ElementNode && slices.Contains([]string{"head", "script", "style"}, n.Data)
 	class, _, _ := strings.Cut(attribute(n, "class"), " ")
-	classes := []string{"docnav", "footer", "header", "nav", "navfooter", "navheader", "navigation", "nosearch"}
-	return isUnseen || slices.Contains(classes, class) || slices.Contains([]string{"banner", "footer"}, attribute(n, "id"))
+	classes := []string{"bar", "docnav", "footer", "header", "nav", "navfooter", "navheader", "navigation", "nosearch"}
+	ids := []string{"banner", "footer", "nav-path", "titlearea"}
+	return isElement(n, "footer", "head", "nav", "script", "style") || slices.Contains(classes, class) || slices.Contains(ids, attribute(n, "id"))
+}
+
+func isElement(n *html.Node, names ...string) bool {
+	return n.Type == html.ElementNode && slices.Contains(names, n.Data)
 }
 
 func attribute(n *html.Node, key string) string {
