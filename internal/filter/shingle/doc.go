@@ -3,8 +3,8 @@
 //
 // Text is cut into words, and words into phrases of about eight. A [Memory] counts the
 // pages of each site that held each phrase. Phrases it has never seen are the page's
-// yield, and those it has seen often are the site's template. A [Sketch] holds a tally,
-// which measures how much two texts differ, and samples of the three-word shingles of the
-// template and of the rest, which find one text in two templates. An [Index] finds the
+// yield, and those it has seen often are the site's template. A [Sketch] holds a signature
+// of the page's body, which finds one text under other headers and footers, and a tally, which
+// measures small edits. An [Index] finds the
 // earlier sketch that a new one repeats.
 package shingle

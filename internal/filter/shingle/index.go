@@ -11,7 +11,7 @@ import (
 const (
 	recordSize = sketchSize + 8 // the sketch and its id; a block of the log holds fewer than 256
 	// generation is how many pages one table indexes. Two are kept, which bounds the
-	// memory at about 170 MB and the reach at between a half and one million pages back.
+	// memory at about 190 MB and the reach at between a half and one million pages back.
 	generation = 1 << 19
 )
 

@@ -2,7 +2,6 @@ package shingle
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -10,21 +9,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
 )
-
-func TestASampleTellsTheSizeOfItsSet(t *testing.T) {
-	for _, size := range []int{0, 1, 40, 64, 1000, 200_000} {
-		var set levelSet
-		random := simweb.Random(fmt.Sprint(size))
-		for range size {
-			set.add(levelOf(random.Uint64()))
-		}
-		s := make(sample, templateAt)
-		set.putSample(s)
-		if math.Abs(s.size()-float64(size)) > 0.3*float64(size) {
-			t.Errorf("a set of %d seems to have %.0f", size, s.size())
-		}
-	}
-}
 
 func openDB(t *testing.T, dir string) *store.DB {
 	t.Helper()

@@ -16,6 +16,10 @@ const (
 	// picture. A calendar's year, a counter and a clock stay below both counts.
 	leastWords   = 5
 	leastNumbers = 5
+	// A title or a file name that so many earlier pages have singles out none.
+	mostNamesakes = 6
+	// A phrase is rare until so many pages have had it.
+	rarePages = 3
 )
 
 // Judge holds the text and pictures of the page at u against what its site has shown, and
@@ -31,12 +35,11 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	m.begin()
 	m.prefetch(site, t.phrases)
 	pages := m.see(site)
-	// Phrases on most of a young site's pages, or on a handful of any site's, are its
-	// template. More would mistake a new section's pages for each other; fewer, a
-	// page's copies for its template.
-	often := max(1, min(pages, max(2, (pages+1)/2), 5))
+	// The template is what a quarter of a site's pages have, as each of its versions and sections
+	// has its own. Counts stop at 127, so any 32 pages will do. Fewer would take a page's copies for it.
+	often := max(1, min(pages, max(2, (pages+1)/4)))
 	var newWords, inClause int
-	var end, clause, ownWords int32
+	var end, clause, ownWords, rareWords int32
 	for i := range t.phrases {
 		p := &t.phrases[i]
 		count, isRepeat := m.count(site ^ p.hash)
@@ -45,6 +48,7 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 		start := end
 		end = p.end
 		ownWords += (end - start) * int32(bit(!p.isTemplate)&bit(!isRepeat))
+		rareWords += (end - start) * int32(bit(count < min(often, rarePages))&bit(!isRepeat))
 		if newWords >= leastWords {
 			continue
 		}
@@ -63,11 +67,11 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 		newNumbers = m.countNew(site, t.numbers, t.address.numbers)
 		newPictures = m.countNew(site, pictures(links), nil)
 	}
-	few := max(1, pages*4/5) // and at most twelve, as counts stop at fifteen
+	few := min(max(1, pages*4/5), mostNamesakes)
 	title := m.label(site, t.title, few)
 	name := m.label(site, xxh3.HashString(fileName(u)), few)
 	m.end()
-	return t.sketch(title, name, ownWords), newWords < leastWords && newNumbers < leastNumbers && newPictures == 0
+	return t.sketch(title, name, ownWords, rareWords), newWords < leastWords && newNumbers < leastNumbers && newPictures == 0
 }
 
 // label counts something that names a page. A name is never few if it is empty.

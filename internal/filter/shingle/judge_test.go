@@ -1,6 +1,7 @@
 package shingle
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -88,5 +89,26 @@ func TestAPageCountsAPhraseOnce(t *testing.T) {
 			t.Errorf("after %d pages, the counts are %d and %d", earlier, first, again)
 		}
 		m.end()
+	}
+}
+
+func TestAMemoryOfTheFirstReleaseKeepsItsCounts(t *testing.T) {
+	// It had four bits of count, and three more of the hash.
+	var hash uint64 = 7
+	spread := hash * prime
+	saved := make([]byte, bucketSize<<firstBits)
+	binary.LittleEndian.PutUint32(saved[spread>>(64-firstBits)*bucketSize:], uint32(spread>>(32-firstBits))&^0b11111|0b11100000|9)
+	path := filepath.Join(t.TempDir(), "phrases")
+	if err := os.WriteFile(path, saved, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for earlier := 9; earlier < 20; earlier++ {
+		m := loadMemory(t, path)
+		m.begin()
+		got := m.see(hash)
+		m.end()
+		if err := m.Save(path); err != nil || got != earlier {
+			t.Fatalf("after %d pages the count is %d; saving: %v", earlier, got, err)
+		}
 	}
 }

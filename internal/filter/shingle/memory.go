@@ -13,19 +13,22 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/base/hugepage"
 )
 
-// A bucket is chosen by a hash's top bits, and has its newest slot first. A slot is the 27 bits
+// A bucket is chosen by a hash's top bits, and has its newest slot first. A slot is the 24 bits
 // that follow the hash's top eleven; a bit that says the present page has counted it; and a count.
 type bucket [4]uint32
 
 const (
 	bucketSize = 16 // bytes
-	maxCount   = 1<<4 - 1
-	counted    = 1 << 4
+	maxCount   = 1<<7 - 1
+	counted    = 1 << 7
 	tagMask    = ^uint32(counted | maxCount)
 	firstBits  = 11
 	growBits   = 3
 	lastBits   = firstBits + 3*growBits // 16 MiB
 )
+
+// A saved memory ends in this byte. That of the first release does not, and has counts of four bits.
+const wideCounts = 7
 
 // Memory counts, in bounded space, the pages that held each phrase. When it is full
 // it forgets rare phrases first, and what it has forgotten is new again: it errs
@@ -44,13 +47,17 @@ func LoadMemory(path string) (*Memory, error) {
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
 	}
+	kept := tagMask | 0b1111
+	if len(saved)%bucketSize != 0 {
+		kept, saved = tagMask|maxCount, saved[:len(saved)-1]
+	}
 	m := &Memory{bits: firstBits}
 	for m.bits < lastBits && len(saved) > bucketSize<<m.bits {
 		m.bits += growBits
 	}
 	m.buckets = newBuckets(m.bits)
 	for i := range min(len(saved)/4, len(m.buckets)*len(bucket{})) {
-		if slot := binary.LittleEndian.Uint32(saved[4*i:]) &^ counted; slot != 0 {
+		if slot := binary.LittleEndian.Uint32(saved[4*i:]) & kept; slot != 0 {
 			m.buckets[i/len(bucket{})][i%len(bucket{})], m.added = slot, m.added+1
 		}
 	}
@@ -83,7 +90,8 @@ func (m *Memory) Save(path string) error {
 				return err
 			}
 		}
-		return nil
+		_, err := w.Write([]byte{wideCounts})
+		return err
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,17 +48,19 @@ func TestWhichPagesAreNear(t *testing.T) {
 		first, second testPage
 		isNear        bool
 	}{
-		"two entries of a reference":    {testPage{a, "Parser", reference("parser")}, testPage{b, "Index", reference("index")}, false},
-		"products that differ by size":  {testPage{a, "Bolt M 3", menu + short + "3 mm"}, testPage{b, "Bolt M 4", menu + short + "4 mm"}, false},
-		"one title over other figures":  {testPage{a, "Shop", parts(100)}, testPage{b, "Shop", parts(200)}, false},
-		"one title over other articles": {testPage{a, "Shop", menu + short}, testPage{b, "Shop", menu + prose("other", 30)}, false},
-		"a third of it rewritten":       {testPage{a, "Ice", menu + long + prose("old", 200)}, testPage{b, "Ice", menu + long + prose("new", 200)}, false},
-		"two tables of a few digits":    {testPage{a, "Rain", digits("may")}, testPage{b, "Rain", digits("june")}, false},
-		"a counter":                     {testPage{a, "Shop", menu + short + "seen 7"}, testPage{b, "Shop", menu + short + "seen 8"}, true},
-		"a notice on a short page":      {testPage{a, "Ice", menu + short}, testPage{b, "Ice", menu + prose("notice", 25) + short}, true},
-		"another advert":                {testPage{a, "Ice", menu + long + prose("old", 20)}, testPage{b, "Ice", menu + long + prose("new", 20)}, true},
-		"another title":                 {testPage{a, "Ice", menu + long}, testPage{b, "Ice, printed", menu + long}, true},
-		"another site's template":       {testPage{a, "Ice", menu + long + prose("more", 800)}, testPage{elsewhere, "On ice", prose("frame", 300) + long + prose("more", 800)}, true},
+		"two entries of a reference":            {testPage{a, "Parser", reference("parser")}, testPage{b, "Index", reference("index")}, false},
+		"products that differ by size":          {testPage{a, "Bolt M 3", menu + short + "3 mm"}, testPage{b, "Bolt M 4", menu + short + "4 mm"}, false},
+		"one title over other figures":          {testPage{a, "Shop", parts(100)}, testPage{b, "Shop", parts(200)}, false},
+		"one title over other articles":         {testPage{a, "Shop", menu + short}, testPage{b, "Shop", menu + prose("other", 30)}, false},
+		"a third of it rewritten":               {testPage{a, "Ice", menu + long + prose("old", 200)}, testPage{b, "Ice", menu + long + prose("new", 200)}, false},
+		"two tables of a few digits":            {testPage{a, "Rain", digits("may")}, testPage{b, "Rain", digits("june")}, false},
+		"two entries beside one section's menu": {testPage{a, "Get", short + long + "returns the value of the setting, or else its default"}, testPage{b, "Set", prose("other", 36) + long + "returns nothing at all, whether it was set before or not"}, false},
+		"a counter":                             {testPage{a, "Shop", menu + short + "seen 7"}, testPage{b, "Shop", menu + short + "seen 8"}, true},
+		"a notice on a short page":              {testPage{a, "Ice", menu + short}, testPage{b, "Ice", menu + prose("notice", 25) + short}, true},
+		"another advert":                        {testPage{a, "Ice", menu + long + prose("old", 20)}, testPage{b, "Ice", menu + long + prose("new", 20)}, true},
+		"other neighbours":                      {testPage{a, "Ice", menu + "Before: Snow\n" + short + "After: Rock and scree\n"}, testPage{b, "Ice", menu + "Zuvor: Schnee\n" + short + "Danach: Fels und Schutt\n"}, true},
+		"another title":                         {testPage{a, "Ice", menu + long}, testPage{b, "Ice, printed", menu + long}, true},
+		"another site's template":               {testPage{a, "Ice", menu + long + prose("more", 800)}, testPage{elsewhere, "On ice", prose("frame", 300) + long + prose("more", 800)}, true},
 	} {
 		m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
 		for i := range 6 { // by which the sites show their templates
@@ -67,6 +70,23 @@ func TestWhichPagesAreNear(t *testing.T) {
 		first := test.first.sketch(m)
 		if got := test.second.sketch(m).nearness(first) > 0; got != test.isNear {
 			t.Errorf("%s: near is %t", name, got)
+		}
+	}
+}
+
+// A section of a large site has a menu of its own, which is on too few pages to be the site's template.
+func TestPagesDoNotRepeatEachOtherByTheMenuOfTheirSection(t *testing.T) {
+	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+	for i := range 100 {
+		testPage{parser.URL(fmt.Sprint("http://a.example/", i)), "", prose(fmt.Sprint("other", i), 50)}.sketch(m)
+	}
+	entry := func(i int) Sketch {
+		return testPage{parser.URL(fmt.Sprint("http://a.example/gui/m", i)), prose(fmt.Sprint("title", i), 3), prose("index", 5000) + prose(fmt.Sprint(i), 100)}.sketch(m)
+	}
+	first := entry(0)
+	for i := 1; i < 50; i++ {
+		if entry(i).nearness(first) > 0 && i >= rarePages {
+			t.Errorf("entry %d is near the first", i)
 		}
 	}
 }
@@ -85,26 +105,45 @@ func TestShortPagesDoNotRepeatTheFirstOfTheirSite(t *testing.T) {
 	}
 }
 
-// The file is what the first release made of the third of three such pages.
-func TestASketchOfTheFirstLayoutIsStillFound(t *testing.T) {
+// The file is what the first release made of a page of 500 words.
+func TestASketchOfTheFirstLayoutIsComparedOnlyWithItsLike(t *testing.T) {
 	stored, err := os.ReadFile("testdata/first-layout.sketch")
 	if err != nil {
 		t.Fatal(err)
 	}
+	old, other := Sketch(stored), Sketch(slices.Clone(stored))
+	copy(other, other[keysAt/2:keysAt]) // whose own text is that page's template
+	if old.Refutes(old) || !old.Refutes(other) {
+		t.Errorf("a mark between equals is refuted: %t; between others: %t", old.Refutes(old), old.Refutes(other))
+	}
 	index, m := NewIndex(openDB(t, t.TempDir())), loadMemory(t, filepath.Join(t.TempDir(), "none"))
-	index.Add(stored, 1)
-	for i, test := range []struct {
-		text   string
-		isCopy bool
-	}{
-		{prose("one", 400), false},
-		{prose("two", 400), false},
-		{prose("three", 400) + "Updated on 3 May 2031", true},
-		{prose("three", 400)[:1500] + prose("ending", 150), false},
-	} {
-		page := testPage{"http://a.example/", "", prose("head", 100) + test.text}
-		if original, _ := index.Add(page.sketch(m), int64(2+i)); (original == 1) != test.isCopy {
-			t.Errorf("page %d was taken for %d", i, original)
+	index.Add(old, 1)
+	page := testPage{"http://a.example/", "", prose("head", 100) + prose("three", 400)}.sketch(m)
+	if original, found := index.Add(page, 2); found || page.Refutes(old) {
+		t.Errorf("a new page was compared with %d", original)
+	}
+}
+
+func TestASignatureMeasuresSimilarityAndSize(t *testing.T) {
+	sign := func(text string) *signature {
+		s, words := new(signature), read(text)
+		s.set(words.words, words.numbers)
+		return s
+	}
+	for _, size := range []int{30, 300, 3000} {
+		for _, want := range []float64{0, 0.5, 0.9, 1} {
+			const pairs = 20
+			shared := int(2 * want / (1 + want) * float64(size))
+			var similarity, smaller float64
+			for i := range pairs {
+				common := prose(fmt.Sprint("common", i), shared+2)
+				jaccard, n := sign(common + prose(fmt.Sprint("a", i), size-shared)).compare(sign(common + prose(fmt.Sprint("b", i), size-shared)))
+				similarity += jaccard / pairs
+				smaller += n / pairs
+			}
+			if math.Abs(similarity-want) > 0.04 || size < 1000 && math.Abs(smaller/float64(size)-1) > 0.1 {
+				t.Errorf("sets of %d that share %.1f seem to be of %.0f and to share %.2f", size, want, smaller, similarity)
+			}
 		}
 	}
 }

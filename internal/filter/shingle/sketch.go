@@ -4,33 +4,35 @@ import "encoding/binary"
 
 // A sketch is stored in the journal and in the index. All its numbers are little-endian.
 //
-//	  0  a sample of the page's own shingles
-//	 96  a sample of its template's
-//	160  a tally
+//	  0  the signature of the page's body
+//	152  how many words the page has in rare phrases
+//	156  a hash of the phrases outside its body
+//	160  a tally of all its text
 //	242  how many words the tally has, and how many the page has outside its template, in four bytes each
 //	250  the label of its file name
-//	254  tallied
-//	256  keys to index it under, in four bytes each: of its own phrases and of all in turn, and last the label of its title
+//	254  signed
+//	256  keys to index it under, in four bytes each: of the body's own phrases and of all its phrases in turn, and last the label of its title
 //	288  a hash of the whole text but for its numbers
 //
-// The first layout has two samples of 64 before the keys, and no key of the title.
+// The first layout has two samples of 64 before the keys, and serves only [Sketch.Refutes].
 const (
-	templateAt = 2 * 48
-	tallyAt    = templateAt + 2*32
-	wordsAt    = tallyAt + counters
-	ownWordsAt = wordsAt + 4
-	nameAt     = ownWordsAt + 4
-	layoutAt   = nameAt + 4
-	keysAt     = layoutAt + 2
-	titleAt    = wholeAt - 4
-	wholeAt    = keysAt + 4*2*keysPerKind
-	sketchSize = wholeAt + 8
+	rareWordsAt = bins / 2
+	frameAt     = rareWordsAt + 4
+	tallyAt     = frameAt + 4
+	wordsAt     = tallyAt + counters
+	ownWordsAt  = wordsAt + 4
+	nameAt      = ownWordsAt + 4
+	layoutAt    = nameAt + 4
+	keysAt      = layoutAt + 2
+	titleAt     = wholeAt - 4
+	wholeAt     = keysAt + 4*2*keysPerKind
+	sketchSize  = wholeAt + 8
 
-	// tallied is above every level, so no sketch of the first layout has it.
-	tallied = 0xffff
+	// signed is above every level, so no sketch of the first layout has it.
+	signed = 0xfffe
 
 	keysPerKind = 4
-	keys        = 2*keysPerKind + 1
+	keys        = 2*keysPerKind + 2 // with the name and the whole
 )
 
 const (
@@ -51,34 +53,29 @@ func (l label) isRare() bool { return l&flag != 0 }
 // singlesOut reports whether two pages have a name that hardly any others do.
 func (l label) singlesOut(other label) bool { return l == other && l.isRare() }
 
-func (t *Text) sketch(title, name label, ownWords int32) Sketch {
+func (t *Text) sketch(title, name label, ownWords, rareWords int32) Sketch {
 	if len(t.words) < leastText {
 		return nil
 	}
 	s := make(Sketch, sketchSize)
-	t.putSamples(s)
-	t.putPhrases(s)
+	body := t.body()
+	s.signature().set(t.wordsOf(body))
+	t.putPhrases(s, body)
 	le := binary.LittleEndian
 	le.PutUint32(s[ownWordsAt:], uint32(ownWords))
+	le.PutUint32(s[rareWordsAt:], uint32(rareWords))
 	le.PutUint32(s[nameAt:], uint32(name))
-	le.PutUint16(s[layoutAt:], tallied)
+	le.PutUint16(s[layoutAt:], signed)
 	le.PutUint32(s[titleAt:], uint32(title))
 	return s
 }
 
-func (t *Text) putSamples(s Sketch) {
-	clear(t.sets[:])
-	addShingles(t.sets, t.words, t.phrases)
-	t.sets[0].putSample(sample(s[:templateAt]))
-	t.sets[1].putSample(sample(s[templateAt:tallyAt]))
-}
-
 // putPhrases writes the tally, the keys and the hash of the whole.
-func (t *Text) putPhrases(s Sketch) {
+func (t *Text) putPhrases(s Sketch, body span) {
 	var (
-		ownKeys, allKeys [keysPerKind]uint64
-		whole, previous  uint64
-		start, counted   int32
+		ownKeys, allKeys       [keysPerKind]uint64
+		whole, frame, previous uint64
+		start, counted         int32
 	)
 	tally := s.tally()
 	for j := range t.phrases {
@@ -88,8 +85,10 @@ func (t *Text) putPhrases(s Sketch) {
 		counted += words
 		hash := mix(p.hash + previous*3*bit(p.end-start < leastKey))
 		i := hash % keysPerKind
-		allKeys[i] = max(allKeys[i], hash)
-		ownKeys[i] = max(ownKeys[i], hash&(bit(p.isTemplate)-1))
+		inBody := bit(body.has(j))
+		allKeys[i] = max(allKeys[i], hash*inBody)
+		ownKeys[i] = max(ownKeys[i], hash*inBody*bit(!p.isTemplate))
+		frame += p.hash * (1 - inBody)
 		whole = (whole + p.hash) * prime
 		previous = p.hash
 		start = p.end
@@ -101,20 +100,26 @@ func (t *Text) putPhrases(s Sketch) {
 		binary.LittleEndian.PutUint32(s[keysAt+8*i+4:], uint32(allKeys[i]))
 	}
 	binary.LittleEndian.PutUint64(s[wholeAt:], whole)
+	binary.LittleEndian.PutUint32(s[frameAt:], uint32(frame>>32))
 }
 
 // key returns the i-th hash that a sketch is indexed under, or zero.
 func (s Sketch) key(i int) uint64 {
-	if i == keys-1 {
+	switch i {
+	case keys - 1:
 		return mix(s.whole())
+	case keys - 2:
+		return mix(uint64(s.name() | flag))
 	}
 	return mix(uint64(binary.LittleEndian.Uint32(s[keysAt+4*i:])))
 }
 
 func (s Sketch) whole() uint64 { return binary.LittleEndian.Uint64(s[wholeAt:]) }
 
-// hasTally reports whether s has a tally, counts of words and a title.
-func (s Sketch) hasTally() bool { return binary.LittleEndian.Uint16(s[layoutAt:]) == tallied }
+// isOld reports whether s has an earlier layout.
+func (s Sketch) isOld() bool { return binary.LittleEndian.Uint16(s[layoutAt:]) != signed }
+
+func (s Sketch) signature() *signature { return (*signature)(s) }
 
 func (s Sketch) tally() *tally { return (*tally)(s[tallyAt:]) }
 
@@ -122,16 +127,10 @@ func (s Sketch) words() float64 { return float64(binary.LittleEndian.Uint32(s[wo
 
 func (s Sketch) ownWords() float64 { return float64(binary.LittleEndian.Uint32(s[ownWordsAt:])) }
 
+func (s Sketch) rareWords() float64 { return float64(binary.LittleEndian.Uint32(s[rareWordsAt:])) }
+
 func (s Sketch) title() label { return label(binary.LittleEndian.Uint32(s[titleAt:])) }
 
 func (s Sketch) name() label { return label(binary.LittleEndian.Uint32(s[nameAt:])) }
 
-// samples are the two of one page.
-type samples struct{ own, template sample }
-
-func (s Sketch) samples() samples {
-	if !s.hasTally() {
-		return samples{own: sample(s[:keysAt/2]), template: sample(s[keysAt/2 : keysAt])}
-	}
-	return samples{own: sample(s[:templateAt]), template: sample(s[templateAt:tallyAt])}
-}
+func (s Sketch) frame() uint32 { return binary.LittleEndian.Uint32(s[frameAt:]) }

@@ -23,7 +23,6 @@ type Text struct {
 
 	folded   []byte
 	splitter *splitter
-	sets     *[2]levelSet // a sketch's own and template; on a worker's stack they would be cold
 	weights  weights
 }
 
@@ -47,7 +46,7 @@ const (
 // NewText returns an empty text.
 func NewText() *Text {
 	s := newSplitter()
-	return &Text{splitter: s, sets: new([2]levelSet), weights: newWeights(), address: &Text{splitter: s}}
+	return &Text{splitter: s, weights: newWeights(), address: &Text{splitter: s}}
 }
 
 // Head returns as much of a page's text as is ever cut into words, each of which takes
