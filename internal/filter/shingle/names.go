@@ -10,9 +10,9 @@ import (
 )
 
 // RoutineLinks returns a bit for each link of the page at u, set if the link does not name
-// its target: an earlier page of the site had a link with the same text, such as "History" or
-// "Next", or the text is no name at all. A barren page has no new names, but for those of files,
-// which recur from folder to folder. The names are added to what the site has shown.
+// its target: the site has had a link with the same text, such as "History" or "Next", or the
+// text is no name at all. A barren page has no new names, but for those of files, which recur
+// from folder to folder. The names are added to what the site has shown.
 func (m *Memory) RoutineLinks(u parser.URL, links []parser.Link, isBarren bool) []byte {
 	const salt = 0x6e616d6573 // keeps these hashes apart from those of phrases
 	site := xxh3.HashStringSeed(parser.Site(u.Host()), salt)
@@ -24,7 +24,7 @@ func (m *Memory) RoutineLinks(u parser.URL, links []parser.Link, isBarren bool) 
 		link := &links[i]
 		isRoutine := isBarren
 		if hasLabel(link) {
-			isNewText := !isBarren && m.see(labels[i]) == 0
+			isNewText := !isBarren && m.isNewLabel(labels[i], labels[max(i-1, 0)])
 			isRoutine = !m.names(site, link, isNewText, isBarren)
 		}
 		if isRoutine {
@@ -32,6 +32,13 @@ func (m *Memory) RoutineLinks(u parser.URL, links []parser.Link, isBarren bool) 
 		}
 	}
 	return bits
+}
+
+// isNewLabel counts a link's label. One that recurs among others, as "diff" does in each row of a
+// list of changes, is new only once. A run of one label may be all that leads to a list's items.
+func (m *Memory) isNewLabel(label, previous uint64) bool {
+	earlier, isRepeat := m.count(label)
+	return earlier == 0 && (!isRepeat || label == previous)
 }
 
 func hasLabel(link *parser.Link) bool {

@@ -2,6 +2,7 @@ package shingle
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
@@ -68,6 +69,19 @@ func TestRoutineLinks(t *testing.T) {
 		v := journal.Visit{Routine: m.RoutineLinks("https://site.example/", links, c.isBarren)}
 		if v.IsRoutine(0) != c.isRoutine {
 			t.Errorf("%q to %s: routine is %t", c.text, c.target, !c.isRoutine)
+		}
+	}
+}
+
+func TestALabelInEachRowOfAListNamesOneLink(t *testing.T) {
+	var links []parser.Link
+	for i, text := range []string{"diff", "Moraine", "diff", "Firn", "diff", "Read on", "Read on"} {
+		links = append(links, parser.Link{URL: parser.URL("https://site.example/?" + strings.Repeat("x", i)), Text: text})
+	}
+	v := journal.Visit{Routine: emptyMemory(t).RoutineLinks("https://site.example/", links, false)}
+	for i, link := range links {
+		if want := i == 2 || i == 4; v.IsRoutine(i) != want {
+			t.Errorf("link %d, %q: routine is %t", i, link.Text, !want)
 		}
 	}
 }

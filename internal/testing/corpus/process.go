@@ -1,8 +1,11 @@
 package corpus
 
 import (
+	"context"
+	"io"
 	"net"
 	"net/http"
+	"net/http/cgi"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -86,8 +89,13 @@ func (w *workshop) start(program string, args ...string) (address string) {
 	cmd.Stdout = log
 	cmd.Stderr = log
 	w.must(cmd.Start())
-	w.tb.Cleanup(func() { _ = cmd.Wait() }) // the test's context has killed it
-	for began := time.Now(); time.Since(began) < startLimit; time.Sleep(100 * time.Millisecond) {
+	running, end := context.WithCancel(context.Background())
+	go func() {
+		defer end()
+		_ = cmd.Wait() // the test's context kills it
+	}()
+	w.tb.Cleanup(func() { <-running.Done() })
+	for began := time.Now(); running.Err() == nil && time.Since(began) < startLimit; time.Sleep(100 * time.Millisecond) {
 		if conn, err := net.Dial("tcp", address); err == nil {
 			w.must(conn.Close())
 			return address
@@ -112,4 +120,16 @@ func (w *workshop) servePHP(root, prelude string) http.Handler {
 	w.tb.Helper()
 	php := testkit.Program(w.tb, "php", "php-cli")
 	return w.serve(php, "-d", "auto_prepend_file="+w.write("prelude.php", "<?php "+prelude), "-S", "127.0.0.1:$PORT", "-t", root)
+}
+
+// script serves one CGI program under a path, and nothing else.
+func (w *workshop) script(root, program string, env ...string) http.Handler {
+	handler := &cgi.Handler{Path: program, Root: root, Env: append(env, w.env...), Stderr: io.Discard}
+	return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, root) {
+			handler.ServeHTTP(out, r)
+		} else {
+			http.NotFound(out, r)
+		}
+	})
 }

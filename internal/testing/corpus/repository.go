@@ -1,13 +1,11 @@
 package corpus
 
 import (
+	"bytes"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
-	"net/http/cgi"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -67,15 +65,16 @@ func (w *workshop) project(files int) (content map[string]bool, head string) {
 	return content, ids[0]
 }
 
-// script serves one CGI program under a path, and nothing else.
-func (w *workshop) script(root, program string, env ...string) http.Handler {
-	handler := &cgi.Handler{Path: program, Root: root, Env: append(env, w.env...), Stderr: io.Discard}
-	return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, root) {
-			handler.ServeHTTP(out, r)
-		} else {
-			http.NotFound(out, r)
+// openToRobots takes away what a repository browser keeps all robots out with: its robots.txt, or a nofollow on every page.
+func openToRobots(program http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/robots.txt" {
+			http.NotFound(w, r)
+			return
 		}
+		a := ask(program, r.URL.RequestURI())
+		a.Body = bytes.Replace(a.Body, []byte("index, nofollow"), []byte("index,   follow"), 1)
+		a.replay(w)
 	})
 }
 
@@ -98,16 +97,14 @@ func Cgit(tb testing.TB, files int) *Site {
 	return site
 }
 
-// Gitweb browses a repository of so many files. The nofollow that it puts on every page is taken out.
+// Gitweb browses a repository of so many files.
 func Gitweb(tb testing.TB, files int) *Site {
 	tb.Helper()
-	source, err := os.ReadFile(testkit.Need(tb, "/usr/share/gitweb/gitweb.cgi", "gitweb"))
+	program := testkit.Need(tb, "/usr/share/gitweb/gitweb.cgi", "gitweb")
 	w := newWorkshop(tb)
-	w.must(err)
 	content, head := w.project(files)
-	w.must(os.WriteFile(w.path("gitweb.cgi"), []byte(strings.ReplaceAll(string(source), "index, nofollow", "index, follow")), 0o777))
 	settings := w.write("gitweb.conf", "$projectroot = '$DIR/git';\n")
-	site := newSite("/gitweb.cgi", w.script("/gitweb.cgi", w.path("gitweb.cgi"), "GITWEB_CONFIG="+settings), func(u *url.URL) string {
+	site := newSite("/gitweb.cgi", openToRobots(w.script("/gitweb.cgi", program, "GITWEB_CONFIG="+settings)), func(u *url.URL) string {
 		query, _ := url.ParseQuery(strings.ReplaceAll(u.RawQuery, ";", "&"))
 		switch action, base := query.Get("a"), query.Get("hb"); {
 		case action == "commit", action == "commitdiff" && !query.Has("ds") && !query.Has("hp"):
@@ -121,23 +118,51 @@ func Gitweb(tb testing.TB, files int) *Site {
 	return site
 }
 
-// Klaus browses a repository of so many files. Its robots.txt, which forbids the commits, is left out.
+// Klaus browses a repository of so many files.
 func Klaus(tb testing.TB, files int) *Site {
 	tb.Helper()
 	klaus := testkit.Program(tb, "klaus", "klaus")
 	w := newWorkshop(tb)
 	content, head := w.project(files)
-	mux := http.NewServeMux()
-	mux.Handle("/", w.serve(klaus, "--site-name=Notes", "--host=127.0.0.1", "--port=$PORT", w.path("git/notes")))
-	mux.Handle("/robots.txt", http.NotFoundHandler())
-	site := newSite("/", mux, func(u *url.URL) string {
-		for _, prefix := range []string{"/notes/commit/", "/notes/blob/master/", "/notes/blob/" + head + "/"} {
-			if name, ok := strings.CutPrefix(u.RequestURI(), prefix); ok {
-				return strings.TrimSuffix(name, "/")
-			}
-		}
-		return ""
+	server := w.serve(klaus, "--site-name=Notes", "--host=127.0.0.1", "--port=$PORT", w.path("git/notes"))
+	site := newSite("/", openToRobots(server), func(u *url.URL) string {
+		return strings.TrimSuffix(after(u, "/notes/commit/", "/notes/blob/master/", "/notes/blob/"+head+"/"), "/")
 	})
 	site.Content = content
 	return site
+}
+
+// Mercurial is hg serve, on a repository of so many files.
+func Mercurial(tb testing.TB, files int) *Site {
+	tb.Helper()
+	hg := testkit.Program(tb, "hg", "mercurial")
+	w := newWorkshop(tb)
+	content, _ := w.project(files)
+	w.run("", hg, "--config=extensions.convert=", "convert", "--quiet", "git/notes", "notes")
+	ids := strings.Fields(w.run("", hg, "--repository=notes", "log", "--template={node|short} "))
+	server := w.serve(hg, "--repository=notes", "serve", "--name=notes", "--address=127.0.0.1", "--port=$PORT")
+	site := newSite("/", openToRobots(server), func(u *url.URL) string {
+		return after(u, "/rev/", "/file/tip/", "/file/default/", "/file/master/", "/file/"+ids[0]+"/")
+	})
+	site.Content = withCommits(content, ids)
+	return site
+}
+
+// withCommits returns a project's content with other names for its commits.
+func withCommits(content map[string]bool, commits []string) map[string]bool {
+	maps.DeleteFunc(content, func(name string, _ bool) bool { return !strings.Contains(name, "/") })
+	for _, name := range commits {
+		content[name] = true
+	}
+	return content
+}
+
+// after returns what follows the first of these prefixes that a URL's path and query have.
+func after(u *url.URL, prefixes ...string) string {
+	for _, prefix := range prefixes {
+		if rest, ok := strings.CutPrefix(u.RequestURI(), prefix); ok {
+			return rest
+		}
+	}
+	return ""
 }

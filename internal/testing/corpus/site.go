@@ -1,9 +1,7 @@
 package corpus
 
 import (
-	"maps"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"sync"
 )
@@ -21,7 +19,7 @@ type Site struct {
 	program http.Handler
 
 	mu      sync.Mutex
-	answers map[string]*httptest.ResponseRecorder
+	answers map[string]*answer
 }
 
 func newSite(start string, program http.Handler, nameOf func(u *url.URL) string) *Site {
@@ -30,7 +28,7 @@ func newSite(start string, program http.Handler, nameOf func(u *url.URL) string)
 		Content: map[string]bool{},
 		nameOf:  nameOf,
 		program: program,
-		answers: map[string]*httptest.ResponseRecorder{},
+		answers: map[string]*answer{},
 	}
 }
 
@@ -41,23 +39,17 @@ func (s *Site) ContentAt(u *url.URL) (name string, ok bool) {
 }
 
 // Status returns the status with which the program answers a URL.
-func (s *Site) Status(u *url.URL) int { return s.answer(u.RequestURI()).Code }
+func (s *Site) Status(u *url.URL) int { return s.answerTo(u.RequestURI()).Status }
 
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	answer := s.answer(r.URL.RequestURI())
-	maps.Copy(w.Header(), answer.Header())
-	w.WriteHeader(answer.Code)
-	_, _ = w.Write(answer.Body.Bytes()) // the client may have left
+	s.answerTo(r.URL.RequestURI()).replay(w)
 }
 
-func (s *Site) answer(target string) *httptest.ResponseRecorder {
+func (s *Site) answerTo(target string) *answer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.answers[target] == nil {
-		r := httptest.NewRequest(http.MethodGet, target, nil)
-		r.Host = Host
-		s.answers[target] = httptest.NewRecorder()
-		s.program.ServeHTTP(s.answers[target], r)
+		s.answers[target] = ask(s.program, target)
 	}
 	return s.answers[target]
 }

@@ -23,7 +23,9 @@ type article struct {
 	paragraphs []string
 }
 
-func (a article) title() string { return strings.ToUpper(a.name[:1]) + a.name[1:] }
+func (a article) title() string { return capitalized(a.name) }
+
+func capitalized(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 // headline returns the first words of a paragraph.
 func (a article) headline(paragraph int) string {

@@ -10,60 +10,13 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
-// wikiPage is a page's text after each of its edits.
-type wikiPage struct {
-	name      string
-	revisions []string
-}
+// DokuWiki is a wiki of so many articles, which visitors may read.
+func DokuWiki(tb testing.TB, count int) *Site { return dokuWiki(tb, count, "* @ALL 1\n") }
 
-// dialect is how one wiki names pages and writes links.
-type dialect struct {
-	home    string
-	section func(name string) string
-	article func(a article) string
-	link    func(name, text string) string
-}
+// OpenDokuWiki is one that anyone may edit.
+func OpenDokuWiki(tb testing.TB, count int) *Site { return dokuWiki(tb, count, "* @ALL 8\n") }
 
-// wikiPages makes a home page that lists the sections, and sections that list most of their
-// articles. The others are reached from the article before. One in ten has a link to a page
-// that nobody has written.
-func wikiPages(tb testing.TB, count int, d dialect) (pages []wikiPage) {
-	tb.Helper()
-	all := articles(tb, count)
-	lists := map[string]string{}
-	for i, a := range all {
-		if i%7 != 6 {
-			lists[a.section] += "\n  * " + d.link(d.article(a), a.title()) + "\n"
-		}
-		next := all[(i+1)%len(all)]
-		ending := "\n\nSee also " + d.link(d.article(next), next.title()) + "."
-		if i%10 == 0 {
-			wanted := article{name: a.name + "faq", section: a.section}
-			ending += " " + d.link(d.article(wanted), "Questions on "+a.name)
-		}
-		page := wikiPage{name: d.article(a)}
-		for edit := 1; edit <= paragraphs; edit++ {
-			page.revisions = append(page.revisions, strings.Join(a.paragraphs[:edit], "\n\n")+ending)
-		}
-		pages = append(pages, page)
-	}
-	home := "Notes on the modules of the standard library, by kind.\n"
-	for _, section := range sections() {
-		home += "\n  * " + d.link(d.section(section), "All "+section) + "\n"
-		pages = append(pages, wikiPage{d.section(section), []string{"These are the " + section + ".\n" + lists[section]}})
-	}
-	return append(pages, wikiPage{d.home, []string{home}})
-}
-
-func doubleBrackets(name, text string) string { return "[[" + name + "|" + text + "]]" }
-
-// editTime spaces a site's edits a few hours apart.
-func editTime(edit int) time.Time {
-	return time.Date(2022, 1, 3, 9, 0, 0, 0, time.UTC).Add(time.Duration(edit) * 431 * time.Minute)
-}
-
-// DokuWiki is a wiki of so many articles. If it is open, anyone may edit.
-func DokuWiki(tb testing.TB, count int, isOpen bool) *Site {
+func dokuWiki(tb testing.TB, count int, rights string) *Site {
 	tb.Helper()
 	root := testkit.Need(tb, "/usr/share/dokuwiki", "dokuwiki")
 	w := newWorkshop(tb)
@@ -73,7 +26,7 @@ func DokuWiki(tb testing.TB, count int, isOpen bool) *Site {
 	w.write("conf/local.php", `<?php $conf['title'] = 'Library notes'; $conf['savedir'] = '$DIR/data'; $conf['useacl'] = 1;
 		$conf['updatecheck'] = 0; $conf['dnslookups'] = 0; $conf['indexdelay'] = 0; $conf['baseurl'] = 'http://`+Host+`';`)
 	w.write("conf/users.auth.php", "")
-	w.write("conf/acl.auth.php", map[bool]string{false: "* @ALL 1\n", true: "* @ALL 8\n"}[isOpen])
+	w.write("conf/acl.auth.php", rights)
 	site := newSite("/doku.php?id=start", w.servePHP(root, "define('DOKU_CONF', '$DIR/conf/');"), func(u *url.URL) string {
 		id, _ := strings.CutPrefix(u.RequestURI(), "/doku.php?id=")
 		return id
@@ -136,7 +89,7 @@ func MediaWiki(tb testing.TB, count int) *Site {
 				when = time.Now().UTC().Add(time.Second) // after the installer's own
 			}
 			dump += fmt.Sprintf("<revision><timestamp>%s</timestamp><contributor><username>Editor</username></contributor><text>%s</text></revision>",
-				when.Format(time.RFC3339), strings.ReplaceAll(text, "\n  * ", "* "))
+				when.Format(time.RFC3339), flushLists(text))
 		}
 		dump += "</page>"
 	}
@@ -155,14 +108,8 @@ func Gitit(tb testing.TB, count int) *Site {
 		article: func(a article) string { return a.section + "/" + a.title() },
 		link:    func(name, text string) string { return "[" + text + "](/" + name + ")" },
 	})
-	var edits []commit
-	for _, page := range pages {
-		for _, text := range page.revisions {
-			edits = append(edits, commit{"Edit " + page.name, map[string]string{page.name + ".page": text}})
-		}
-	}
-	w.repository("wikidata", edits)
-	site := newSite("/", w.serve(gitit, "--listen=127.0.0.1", "--port=$PORT"), func(u *url.URL) string {
+	w.repository("wikidata", editsOf(pages, ".page"))
+	return newSite("/", w.serve(gitit, "--listen=127.0.0.1", "--port=$PORT"), func(u *url.URL) string {
 		switch {
 		case u.RawQuery != "":
 			return ""
@@ -170,9 +117,5 @@ func Gitit(tb testing.TB, count int) *Site {
 			return "Front Page"
 		}
 		return u.Path[1:]
-	})
-	for _, page := range pages {
-		site.Content[page.name] = true
-	}
-	return site
+	}).withPages(pages)
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -17,59 +19,96 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
-// mostRequests ends a crawl that does not end by itself.
-const mostRequests = 6000
+// owed is what a crawl of one kind of site may spend on getting all of its content.
+type owed func(t *testing.T, got, plain *tally)
 
-// software is a real site, and what a crawl of it owes.
+// perPage bounds the whole crawl by the site's pages, and by a plain crawl.
+func perPage(requests float64) owed {
+	return func(t *testing.T, got, plain *tally) {
+		t.Helper()
+		most := min(int(requests*float64(len(got.site.Content))), plain.requests)
+		if got.requests > most {
+			t.Errorf("%d requests; want at most %d", got.requests, most)
+		}
+	}
+}
+
+// wiki also bounds it by a share of a plain crawl, wherever that leaves a request for each page.
+func wiki(t *testing.T, got, plain *tally) {
+	t.Helper()
+	perPage(2.5)(t, got, plain)
+	most := plain.requests * 40 / 100
+	if got.requests > most && most > len(got.site.Content) {
+		t.Errorf("%d requests; want at most %d, which is 40%% of a plain crawl", got.requests, most)
+	}
+}
+
+// browser is for a site that a plain crawl would hardly finish. Its content must come no later than in that crawl.
+func browser(t *testing.T, got, plain *tally) {
+	t.Helper()
+	most := plain.requests
+	if plain.hasAll() {
+		most = plain.lastNew
+	}
+	if got.lastNew > most {
+		t.Errorf("all content by request %d; want it by %d", got.lastNew, most)
+	}
+}
+
+// software is a real site, of a size in articles or files.
 type software struct {
 	name    string
-	install func(testing.TB) *corpus.Site
-	inCI    bool
-	// perPage bounds the requests for each content page. It is 0 for a site that a plain crawl would
-	// not finish: that crawl is stopped once it has all the content, which must not have taken longer with learning.
-	perPage float64
+	owed    owed
+	install func(tb testing.TB, size int) *corpus.Site
+	size    int // 0 leaves it out of a test run
 }
 
 func allSoftware() []software {
 	return []software{
-		{"DokuWiki", func(tb testing.TB) *corpus.Site { return corpus.DokuWiki(tb, size(30, 85), false) }, true, 2},
-		{"DokuWiki, open to edits", func(tb testing.TB) *corpus.Site { return corpus.DokuWiki(tb, 85, true) }, false, 2},
-		{"MediaWiki", func(tb testing.TB) *corpus.Site { return corpus.MediaWiki(tb, 97) }, false, 2.5},
-		{"Gitit", func(tb testing.TB) *corpus.Site { return corpus.Gitit(tb, 60) }, false, 2.5},
-		{"WordPress", func(tb testing.TB) *corpus.Site { return corpus.WordPress(tb, 100) }, false, 3.5},
-		{"Fossil's forum", func(tb testing.TB) *corpus.Site { return corpus.Forum(tb, 60) }, false, 0},
-		{"Apache's listings", func(tb testing.TB) *corpus.Site { return corpus.Listings(tb, size(20, 60)) }, true, 1.5},
-		{"cgit", func(tb testing.TB) *corpus.Site { return corpus.Cgit(tb, 60) }, false, 0},
-		{"gitweb", func(tb testing.TB) *corpus.Site { return corpus.Gitweb(tb, 20) }, false, 0},
-		{"klaus", func(tb testing.TB) *corpus.Site { return corpus.Klaus(tb, 30) }, false, 0},
+		{"DokuWiki", wiki, corpus.DokuWiki, size(30, 85)},
+		{"DokuWiki, open to edits", wiki, corpus.OpenDokuWiki, size(0, 85)},
+		{"MediaWiki", wiki, corpus.MediaWiki, size(0, 97)},
+		{"Gitit", wiki, corpus.Gitit, size(0, 60)},
+		{"WordPress", perPage(3.5), corpus.WordPress, size(0, 100)},
+		{"Apache's listings", perPage(1.5), corpus.Listings, size(20, 60)},
+		{"Fossil's forum", browser, corpus.Forum, size(0, 60)},
+		{"cgit", browser, corpus.Cgit, size(0, 188)},
+		{"gitweb", browser, corpus.Gitweb, size(0, 20)},
+		{"klaus", browser, corpus.Klaus, size(0, 30)},
+		{"ikiwiki", wiki, corpus.Ikiwiki, size(0, 90)},
+		{"UseModWiki", wiki, corpus.UseMod, size(0, 90)},
+		{"Fossil's wiki", browser, corpus.FossilWiki, size(0, 90)}, // it comes with the repository's timeline and manual
+		{"Mercurial", browser, corpus.Mercurial, size(0, 30)},
+		{"Fossil's repository", browser, corpus.Fossil, size(0, 30)},
 	}
 }
 
-// tally serves a site to one crawler, and counts what it gets.
+// tally serves a site to one crawler, counts what it gets, and stops it after so many requests.
 type tally struct {
-	site       *corpus.Site
-	stop       func()
-	stopsOnAll bool
+	site *corpus.Site
+	most int
+	stop func()
 
-	mu       sync.Mutex
-	content  map[string]bool
-	requests int
-	lastNew  int // the request that brought the last new content
+	mu        sync.Mutex
+	content   map[string]bool
+	requests  int
+	lastNew   int // the request that brought the last new content
+	isStopped bool
 }
 
-func newTally(t *testing.T, site *corpus.Site, stopsOnAll bool) (context.Context, *tally) {
+func newTally(t *testing.T, site *corpus.Site, most int) (context.Context, *tally) {
 	ctx, stop := context.WithCancel(t.Context())
-	return ctx, &tally{site: site, stop: stop, stopsOnAll: stopsOnAll, content: map[string]bool{}}
+	return ctx, &tally{site: site, most: most, stop: stop, content: map[string]bool{}}
 }
 
 func (c *tally) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	isOver := c.requests == mostRequests || c.stopsOnAll && len(c.content) == len(c.site.Content)
-	if isOver {
+	if c.requests == c.most {
+		c.isStopped = true
 		c.stop()
 	}
-	if isOver || r.Host != corpus.Host {
+	if c.isStopped || r.Host != corpus.Host {
 		http.NotFound(w, r)
 		return
 	}
@@ -82,17 +121,24 @@ func (c *tally) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c.site.ServeHTTP(w, r)
 }
 
+func (c *tally) hasAll() bool { return len(c.content) == len(c.site.Content) }
+
+// String gives two cells of the table: the request by which the crawl had all content, and its last.
 func (c *tally) String() string {
-	if len(c.content) < len(c.site.Content) {
-		return fmt.Sprintf("%d (%d pages)", c.requests, len(c.content))
+	all, end := fmt.Sprint(c.lastNew), fmt.Sprint(c.requests)
+	if !c.hasAll() {
+		all = fmt.Sprintf("only %d pages", len(c.content))
 	}
-	return fmt.Sprint(c.requests)
+	if c.isStopped {
+		end = "over " + end
+	}
+	return all + "\t" + end
 }
 
-func crawlSoftware(t *testing.T, s software, site *corpus.Site, learns bool) (got *tally) {
+func crawlSoftware(t *testing.T, site *corpus.Site, most int, learns bool) (got *tally) {
 	simulate(t, fmt.Sprint("learn=", learns), func(t *testing.T, c *crawltest.Crawl) {
 		var ctx context.Context
-		ctx, got = newTally(t, site, !learns && s.perPage == 0)
+		ctx, got = newTally(t, site, most)
 		c.Web.Handle(corpus.Host, got.ServeHTTP)
 		c.Config.Seeds.URLs = []string{site.Seed}
 		c.Config.Scope.Within = "seed-hosts"
@@ -105,40 +151,45 @@ func crawlSoftware(t *testing.T, s software, site *corpus.Site, learns bool) (go
 }
 
 // wgetSoftware has wget follow anchors alone, since sidecrawl fetches no pictures or styles either.
-func wgetSoftware(t *testing.T, s software, site *corpus.Site) *tally {
-	ctx, got := newTally(t, site, s.perPage == 0)
+func wgetSoftware(t *testing.T, site *corpus.Site, most int) *tally {
+	ctx, got := newTally(t, site, most)
 	proxy := httptest.NewServer(got)
 	defer proxy.Close()
 	wget := exec.CommandContext(ctx, testkit.Program(t, "wget", "wget"), "--no-config", "--quiet", "--recursive", "--level=inf",
-		"--follow-tags=a", "--delete-after", "--no-directories", site.Seed)
+		"--follow-tags=a", "--delete-after", "--no-directories", "--tries=1", "--execute=http_proxy="+proxy.URL, site.Seed)
 	wget.Dir = t.TempDir()
-	wget.Env = []string{"http_proxy=" + proxy.URL}
-	_ = wget.Run() // any dead link is a failure to wget, and so is being stopped
+	wget.Env = []string{}
+	_ = wget.Run() // it fails if any link is dead
 	return got
 }
 
 func TestSoftware(t *testing.T) {
-	add := table(t, "site\tcontent pages\trequests\tall content by\twithout learning\twget")
+	const (
+		endless    = 100  // requests for each page, at which a crawl is taken never to end
+		leastPlain = 1500 // requests that a plain crawl is given, or half as many again as sidecrawl took
+	)
+	add := table(t, "site\tcontent pages\tall by\tend\twithout learning: all by\tend\twget: all by\tend")
 	for _, s := range allSoftware() {
-		if !s.inCI && !isBench() {
+		if s.size == 0 {
 			continue
 		}
 		t.Run(s.name, func(t *testing.T) {
-			site := s.install(t)
-			got := crawlSoftware(t, s, site, true)
-			plain := crawlSoftware(t, s, site, false)
-			peer := "-"
+			site := s.install(t, s.size)
+			if dir := os.Getenv("SIDECRAWL_ANSWERS"); dir != "" {
+				site.KeepAnswers(t, filepath.Join(dir, fmt.Sprint(s.name, " ", s.size)))
+			}
+			got := crawlSoftware(t, site, endless*len(site.Content), true)
+			most := max(leastPlain, got.requests*3/2)
+			plain := crawlSoftware(t, site, most, false)
+			peer := "-\t-"
 			if isBench() {
-				peer = wgetSoftware(t, s, site).String()
+				peer = wgetSoftware(t, site, most).String()
 			}
-			add("%s\t%d\t%s\t%d\t%s\t%s", s.name, len(site.Content), got, got.lastNew, plain, peer)
-			spent, most := got.requests, min(int(s.perPage*float64(len(site.Content))), plain.requests)
-			if s.perPage == 0 {
-				spent, most = got.lastNew, plain.requests
+			add("%s\t%d\t%s\t%s\t%s", s.name, len(site.Content), got, plain, peer)
+			if !got.hasAll() || got.isStopped {
+				t.Errorf("%d of %d pages in %d requests; want all, and an end", len(got.content), len(site.Content), got.requests)
 			}
-			if len(got.content) < len(site.Content) || spent > most {
-				t.Errorf("%d of %d pages in %d requests; want all in at most %d", len(got.content), len(site.Content), spent, most)
-			}
+			s.owed(t, got, plain)
 		})
 	}
 }
