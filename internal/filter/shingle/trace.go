@@ -157,9 +157,11 @@ func isDateWord(word string) bool {
 	if len(word) < shortest || len(word) > longest {
 		return false
 	}
+	const known = " " + dateWords + " "
 	spaced := append(make([]byte, 0, longest+2), ' ')
 	for i := range len(word) {
 		spaced = append(spaced, word[i]|caseBit)
 	}
-	return strings.Contains(" "+dateWords+" ", string(append(spaced, ' ')))
+	spaced = append(spaced, ' ')
+	return strings.Contains(known, string(spaced))
 }
