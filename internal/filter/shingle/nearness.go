@@ -70,6 +70,7 @@ type comparison struct {
 	hasOneTitle, hasOwnTitle, hasOwnName bool
 	hadOwnName                           bool // when the first of them was fetched
 	hasOneFrame                          bool // the same words around their bodies, as two translations do not
+	isCutAlike                           bool // unlike a site's first page and a later one: its body is all of it
 	isMostlyRare                         bool // the own text of each
 	differsInFigures                     bool // and in nothing else
 }
@@ -95,6 +96,7 @@ func compare(shorter, longer Sketch) (c comparison) {
 	}
 	c.isMostlyRare = 2*shorter.rareWords() >= shorter.ownWords() && 2*longer.rareWords() >= longer.ownWords()
 	c.hasOneFrame = shorter.frame() == longer.frame()
+	c.isCutAlike = (shorter.frame() == 0) == (longer.frame() == 0)
 	c.differsInFigures = shorter.whole() == longer.whole()
 	return c
 }
@@ -130,7 +132,7 @@ func (c *comparison) isEdited() bool {
 	switch {
 	case c.kept < leastKept || c.shared < leastSharedAtAll && !c.hasOwnTitle:
 		return false
-	case c.shared < leastSharedIfEdited && !isInsertion && !isReplacement && !c.differsInFigures:
+	case c.isCutAlike && c.shared < leastSharedIfEdited && !isInsertion && !isReplacement && !c.differsInFigures:
 		return false
 	case c.lessOwn >= leastOwn && c.distance <= mostChanged*c.lessOwn:
 		return true

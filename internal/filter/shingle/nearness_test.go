@@ -105,6 +105,19 @@ func TestShortPagesDoNotRepeatTheFirstOfTheirSite(t *testing.T) {
 	}
 }
 
+func TestAnEditedCopyRepeatsTheFirstPageOfItsSite(t *testing.T) {
+	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+	menu, text := prose("menu", 200), prose("text", 400)
+	first := testPage{"http://a.example/ice", "Ice", menu + text + prose("old", 8) + prose("rest", 100)}.sketch(m)
+	for i := range 20 {
+		testPage{parser.URL(fmt.Sprint("http://a.example/", i)), "Shop", menu + prose(fmt.Sprint(i), 50)}.sketch(m)
+	}
+	second := testPage{"http://a.example/print/ice", "Ice", menu + text + prose("new", 8) + prose("rest", 100)}.sketch(m)
+	if second.nearness(first) == 0 {
+		t.Errorf("not near: %+v", compare(first, second))
+	}
+}
+
 // The file is what the first release made of a page of 500 words.
 func TestASketchOfTheFirstLayoutIsComparedOnlyWithItsLike(t *testing.T) {
 	stored, err := os.ReadFile("testdata/first-layout.sketch")
