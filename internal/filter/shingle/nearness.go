@@ -130,7 +130,7 @@ func (c *comparison) isEdited() bool {
 	isInsertion := c.takenOut <= cutPhrase/2 && c.growth <= mostInserted
 	isReplacement := c.hasOwnTitle && c.hasOneFrame && c.distance >= leastReplaced
 	switch {
-	case c.kept < leastKept || c.shared < leastSharedAtAll && !c.hasOwnTitle:
+	case c.kept < leastKept || c.shared < leastSharedAtAll && !c.hasOwnTitle && !c.differsInFigures:
 		return false
 	case c.isCutAlike && c.shared < leastSharedIfEdited && !isInsertion && !isReplacement && !c.differsInFigures:
 		return false

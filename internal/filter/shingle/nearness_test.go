@@ -118,6 +118,20 @@ func TestAnEditedCopyRepeatsTheFirstPageOfItsSite(t *testing.T) {
 	}
 }
 
+// A site with many copies of a text takes it for its template, which leaves them no body.
+func TestEveryCopyRepeatsTheFirstHoweverManyThereAre(t *testing.T) {
+	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+	copyAt := func(i int) Sketch {
+		return testPage{parser.URL(fmt.Sprint("http://a.example/", i)), "Ice", prose("text", 100) + fmt.Sprint("seen ", i)}.sketch(m)
+	}
+	first := copyAt(0)
+	for i := 1; i < 50; i++ {
+		if copyAt(i).nearness(first) == 0 {
+			t.Errorf("copy %d is not near the first", i)
+		}
+	}
+}
+
 // The file is what the first release made of a page of 500 words.
 func TestASketchOfTheFirstLayoutIsComparedOnlyWithItsLike(t *testing.T) {
 	stored, err := os.ReadFile("testdata/first-layout.sketch")
