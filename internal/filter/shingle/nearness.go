@@ -129,12 +129,14 @@ func (c *comparison) hasOneBody() bool {
 func (c *comparison) isEdited() bool {
 	isInsertion := c.takenOut <= cutPhrase/2 && c.growth <= mostInserted
 	isReplacement := c.hasOwnTitle && c.hasOneFrame && c.distance >= leastReplaced
+	isSlight := c.lessOwn >= leastOwn && c.distance <= mostChanged*c.lessOwn
+	isAllTemplate := c.body == 0 && c.differsInFigures // as a text seems once its site has a few copies
 	switch {
-	case c.kept < leastKept || c.shared < leastSharedAtAll && !c.hasOwnTitle && !c.differsInFigures:
+	case c.kept < leastKept || c.shared < leastSharedAtAll && !c.hasOwnTitle && !isAllTemplate:
 		return false
-	case c.isCutAlike && c.shared < leastSharedIfEdited && !isInsertion && !isReplacement && !c.differsInFigures:
-		return false
-	case c.lessOwn >= leastOwn && c.distance <= mostChanged*c.lessOwn:
+	case c.shared < leastSharedIfEdited && !isInsertion && !isReplacement && !c.differsInFigures:
+		return isSlight && !c.isCutAlike
+	case isSlight:
 		return true
 	case c.hasOwnTitle:
 		return isInsertion || c.distance <= min(mostReplaced, c.moreOwn/2)
