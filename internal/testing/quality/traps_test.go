@@ -361,37 +361,28 @@ func TestTrapsStayShutThroughRestartsAndRefreshes(t *testing.T) {
 	}
 }
 
+// The guards may leave dead links, and other spellings of a page, so pages are told by their bodies.
 func TestTrapsSpareTheManuals(t *testing.T) {
 	add := table(t, "manual\tpages with guards\twithout")
 	for _, m := range manuals()[:size(1, len(manuals()))] {
-		var pages []int64
+		bodies := map[bool]map[string]bool{true: {}, false: {}}
 		for _, guarded := range []bool{true, false} {
 			simulate(t, fmt.Sprint(m.name, guarded), func(t *testing.T, c *crawltest.Crawl) {
 				c.Web.Add("site.example", simweb.Site{Handler: http.FileServer(http.Dir(testkit.Need(t, m.dir, m.name)))})
 				c.Config.Seeds.URLs, c.Config.Scope.Within, c.Config.Traps.Enabled = []string{"http://site.example/"}, "seed-hosts", guarded
-				status := c.Run()
-				pages = append(pages, status.Pages+keptByRewrites(c))
+				c.Run()
+				for _, v := range c.Visits() {
+					if v.Status == http.StatusOK {
+						bodies[guarded][v.Digest] = true
+					}
+				}
 			})
 		}
-		if len(pages) == 2 {
-			add("%s\t%d\t%d", m.name, pages[0], pages[1])
-			if pages[0] != pages[1] {
-				t.Errorf("%s: the guards left %d of %d pages", m.name, pages[0], pages[1])
-			}
+		add("%s\t%d\t%d", m.name, len(bodies[true]), len(bodies[false]))
+		if !maps.Equal(bodies[true], bodies[false]) {
+			t.Errorf("%s: the guards left %d of %d pages", m.name, len(bodies[true]), len(bodies[false]))
 		}
 	}
-}
-
-// keptByRewrites counts the URLs that were left as other spellings of fetched pages.
-func keptByRewrites(c *crawltest.Crawl) (urls int64) {
-	c.Inspect(func(l *ledger.View) {
-		for trap := range l.Traps() {
-			if trap.Rule == "rewrite" {
-				urls += trap.URLs
-			}
-		}
-	})
-	return urls
 }
 
 func TestTrapsCanBeAllowedAgain(t *testing.T) {
