@@ -305,7 +305,11 @@ func refresh(f *fleet) {
 }
 
 func example(f *fleet) {
-	onTopic := ct.Markup(strings.Repeat("<p>"+simweb.Topic, 20))
+	// An example's title tells most, so it has none of the words that other pages have by chance.
+	onTopic := func(w http.ResponseWriter, r *http.Request) {
+		text := strings.Repeat("<p>"+simweb.Topic, 20) + "<p>" + simweb.Words(simweb.Random(r.Host), 80)
+		ct.Body("text/html", "<title>"+simweb.Topic+"</title>"+text)(w, r)
+	}
 	f.addLists(12, 8, "test", netip.Addr{})
 	f.Add("model.test", ct.Site{"/": onTopic})
 	f.Config.Focus.Examples = []string{"http://model.test/"}
