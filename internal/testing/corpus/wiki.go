@@ -28,8 +28,7 @@ func dokuWiki(tb testing.TB, count int, rights string) *Site {
 	w.write("conf/users.auth.php", "")
 	w.write("conf/acl.auth.php", rights)
 	site := newSite("/doku.php?id=start", w.servePHP(root, "define('DOKU_CONF', '$DIR/conf/');"), func(u *url.URL) string {
-		id, _ := strings.CutPrefix(u.RequestURI(), "/doku.php?id=")
-		return id
+		return after(u, "/doku.php?id=")
 	})
 	pages := wikiPages(tb, count, dialect{
 		home:    "start",
@@ -46,14 +45,13 @@ func dokuWiki(tb testing.TB, count int, rights string) *Site {
 			saveOldRevision($id); addLogEntry($time, $id, $type, '', '', null, 200);
 		}`
 	for i, page := range pages {
-		site.Content[page.name] = true
 		for edit, text := range page.revisions {
 			heading := "====== " + page.name[strings.LastIndex(page.name, ":")+1:] + " ======\n"
 			script += fmt.Sprintf("edit('%s', %d, '%s');\n", page.name, editTime(i*paragraphs+edit).Unix(), heading+text)
 		}
 	}
 	w.run("", "php", w.write("fill.php", script))
-	return site
+	return site.withPages(pages)
 }
 
 // MediaWiki is a wiki of so many articles on SQLite, as its installer leaves it.
@@ -81,7 +79,6 @@ func MediaWiki(tb testing.TB, count int) *Site {
 	})
 	dump := `<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/" version="0.10">`
 	for i, page := range pages {
-		site.Content[page.name] = true
 		dump += "<page><title>" + page.name + "</title><ns>0</ns>"
 		for edit, text := range page.revisions {
 			when := editTime(i*paragraphs + edit)
@@ -94,7 +91,7 @@ func MediaWiki(tb testing.TB, count int) *Site {
 		dump += "</page>"
 	}
 	w.run(dump+"</mediawiki>", php, root+"/maintenance/importDump.php")
-	return site
+	return site.withPages(pages)
 }
 
 // Gitit is a wiki of so many articles, kept in git.

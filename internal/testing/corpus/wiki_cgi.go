@@ -11,17 +11,6 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
-// pageByQuery names the pages of a wiki whose query is a page's name, or one parameter with that name.
-func pageByQuery(parameter, home string) func(u *url.URL) string {
-	return func(u *url.URL) string {
-		if u.RawQuery == "" {
-			return home
-		}
-		name, _ := url.QueryUnescape(strings.TrimPrefix(u.RawQuery, parameter+"="))
-		return name
-	}
-}
-
 // UseMod is a UseModWiki of so many articles. It forgets history after two weeks, so its edits are recent.
 func UseMod(tb testing.TB, count int) *Site {
 	tb.Helper()
@@ -52,7 +41,13 @@ func UseMod(tb testing.TB, count int) *Site {
 	}
 	w.run("", "perl", w.write("fill.pl", "use CGI;"+script))
 	wrapper := w.write("wiki.pl", "#!/usr/bin/perl\n"+load+"UseModWiki::DoWikiRequest();")
-	return newSite("/wiki.pl", w.script("/wiki.pl", wrapper), pageByQuery("id", "HomePage")).withPages(pages)
+	return newSite("/wiki.pl", w.script("/wiki.pl", wrapper), func(u *url.URL) string {
+		if u.RawQuery == "" {
+			return "HomePage"
+		}
+		name, _ := url.QueryUnescape(strings.TrimPrefix(u.RawQuery, "id="))
+		return name
+	}).withPages(pages)
 }
 
 // Ikiwiki is a wiki of so many articles, kept in git, with the plugins and the CGI program of its own auto.setup.
