@@ -3,21 +3,18 @@ package archive
 import (
 	"bufio"
 	"bytes"
-	"crypto/sha1"
-	"encoding/base32"
 	"io"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/sidecrawl/sidecrawl/internal/base/deflate"
-
 	"github.com/google/uuid"
 	"github.com/klauspost/compress/gzip"
 	"github.com/nlnwa/gowarc/v3"
 
 	"github.com/sidecrawl/sidecrawl/internal/base/codec"
+	"github.com/sidecrawl/sidecrawl/internal/base/deflate"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 )
 
@@ -34,20 +31,6 @@ const (
 	// headerField is where a metadata record keeps the HTTP header of an empty revisit.
 	headerField = "responseHeader"
 )
-
-// Digest returns b's SHA-1 in base 32, as CDXJ has it and, after "sha1:", WARC.
-func Digest(b []byte) string {
-	sum := sha1.Sum(b)
-	return base32.StdEncoding.EncodeToString(sum[:])
-}
-
-// Capture is the bytes of one visit.
-type Capture struct {
-	Request    []byte
-	Response   []byte // nil if there was no answer
-	HeaderLen  int    // of Response
-	Compressed bool   // the body would not shrink
-}
 
 // Composer turns visits into compressed records. It keeps its compressors, so it
 // must not be shared between goroutines.
@@ -114,7 +97,7 @@ func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture)
 			block, contentType = nil, ""
 		}
 		c.field(gowarc.WarcPayloadDigest, "sha1:"+v.Digest)
-		c.write(out, contentType, block, !capture.Compressed)
+		c.writeDigested(out, contentType, block, capture.digestOf(block), !capture.Compressed)
 		v.Stored.ResponseLength = int64(out.Len()) - v.Stored.ResponseOffset
 	}
 
@@ -181,7 +164,11 @@ func (c *Composer) field(name, value string) {
 }
 
 func (c *Composer) write(out *bytes.Buffer, contentType string, content []byte, compressible bool) {
-	c.field(gowarc.WarcBlockDigest, "sha1:"+Digest(content))
+	c.writeDigested(out, contentType, content, Digest(content), compressible)
+}
+
+func (c *Composer) writeDigested(out *bytes.Buffer, contentType string, content []byte, digest string, compressible bool) {
+	c.field(gowarc.WarcBlockDigest, "sha1:"+digest)
 	c.field(gowarc.ContentType, contentType)
 	c.field(gowarc.ContentLength, strconv.Itoa(len(content)))
 	c.record.block.content.Reset(content)

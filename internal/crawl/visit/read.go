@@ -48,10 +48,11 @@ func decodedLimit(purpose journal.Purpose, c *config.Config) int {
 // read fills in a visit from its response, and returns what is to be archived.
 func (p *processor) read(job *ledger.Job, x *fetcher.Exchange) archive.Capture {
 	v := &job.Visit
+	capture := archive.Capture{Request: x.Request, Response: x.Response, HeaderLen: x.HeaderLen}
 	v.Status = x.Status
 	v.Bytes = int64(len(x.Response))
 	v.Truncated = x.Truncated
-	v.Digest = archive.Digest(x.Payload)
+	v.Digest = capture.DigestPayload(x.Payload)
 	v.ETag = remembered(x.Header.Get("Etag"))
 	v.LastModified = remembered(x.Header.Get("Last-Modified"))
 	v.RetryAfter = retryAfter(x, v.End())
@@ -70,8 +71,8 @@ func (p *processor) read(job *ledger.Job, x *fetcher.Exchange) archive.Capture {
 		p.readPage(job, response)
 	}
 
-	compressed := x.Header.Get("Content-Encoding") != "" || isCompressed(v.MediaType)
-	return archive.Capture{Request: x.Request, Response: x.Response, HeaderLen: x.HeaderLen, Compressed: compressed}
+	capture.Compressed = x.Header.Get("Content-Encoding") != "" || isCompressed(v.MediaType)
+	return capture
 }
 
 func (p *processor) readPage(job *ledger.Job, response parser.Response) {
