@@ -57,9 +57,10 @@ type shellSigns struct {
 	asksForScripts bool
 }
 
+// read stops once the page has shown too much text for a shell.
 func (s *shellSigns) read(tokens *html.Tokenizer) {
 	var inside string // the element whose start tag came last, until the next end tag
-	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+	for kind := tokens.Next(); kind != html.ErrorToken && !hasInk(s.text, shellText); kind = tokens.Next() {
 		switch kind {
 		case html.StartTagToken, html.SelfClosingTagToken:
 			tag := tokens.Token()

@@ -1,9 +1,6 @@
 package deflate
 
-import (
-	"math/bits"
-	"slices"
-)
+import "math/bits"
 
 const (
 	longestCode = 15
@@ -30,7 +27,7 @@ func makeCodes(codes []code, counts []uint32, longest uint8) {
 			leaves = append(leaves, uint32(symbol))
 		}
 	}
-	slices.Sort(leaves)
+	sortRoughly(leaves)
 	clear(codes)
 	flattening := 0
 	for setLengths(codes, leaves, flattening) > longest {
@@ -50,6 +47,32 @@ func makeCodes(codes []code, counts []uint32, longest uint8) {
 			codes[symbol].bits = bits.Reverse16(next[c.length]) >> (16 - c.length)
 			next[c.length]++
 		}
+	}
+}
+
+// sortRoughly rounds each leaf's count down to four significant bits, which hardly changes
+// the codes, and sorts the leaves in one pass.
+func sortRoughly(leaves []uint32) {
+	var (
+		rounded [literalSymbols]uint32
+		ranks   [literalSymbols]uint8
+		places  [8 * (32 - symbolBits)]uint16 // of the next leaf of each rank
+	)
+	for i, leaf := range leaves {
+		count := leaf >> symbolBits
+		dropped := bits.Len32(count >> 4)
+		rounded[i] = count>>dropped<<dropped<<symbolBits | leaf%(1<<symbolBits)
+		ranks[i] = uint8(8*dropped) + uint8(count>>dropped)
+		places[ranks[i]]++
+	}
+	var before uint16
+	for rank, count := range places {
+		places[rank] = before
+		before += count
+	}
+	for i, rank := range ranks[:len(leaves)] {
+		leaves[places[rank]] = rounded[i]
+		places[rank]++
 	}
 }
 

@@ -1,6 +1,10 @@
 package shingle
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+)
 
 const (
 	bins      = 304
@@ -33,23 +37,23 @@ func (s *signature) set(words, numbers []uint64) {
 	}
 }
 
-func (s *signature) at(bin int) byte { return s[bin/2] >> (bin % 2 * 4) & binValues }
-
 // compare estimates the similarity of two sets, and the size of the smaller, up to some two thousand.
 func (s *signature) compare(other *signature) (jaccard, size float64) {
-	var equal, onlyOurs, onlyTheirs, both float64
-	for bin := range bins {
-		switch ours, theirs := s.at(bin), other.at(bin); {
-		case ours != 0 && theirs != 0:
-			both++
-			equal += float64(bit(ours == theirs))
-		case ours != 0:
-			onlyOurs++
-		case theirs != 0:
-			onlyTheirs++
-		}
+	var ours, theirs, either, unequal int // bins
+	for i := 0; i < len(s); i += 8 {
+		a, b := binary.LittleEndian.Uint64(s[i:]), binary.LittleEndian.Uint64(other[i:])
+		ours += filledBins(a)
+		theirs += filledBins(b)
+		either += filledBins(a | b)
+		unequal += filledBins(a ^ b)
 	}
+	equal, both := float64(either-unequal), float64(ours+theirs-either)
 	byChance := (both - equal) / (binValues - 1)
-	filled := both + min(onlyOurs, onlyTheirs)
-	return (equal - byChance) / max(both+onlyOurs+onlyTheirs, 1), -bins * math.Log(1-filled/(bins+1))
+	return (equal - byChance) / float64(max(either, 1)), -bins * math.Log(1-float64(min(ours, theirs))/(bins+1))
+}
+
+// filledBins counts those of sixteen bins that are not zero.
+func filledBins(sixteen uint64) int {
+	sixteen |= sixteen >> 2
+	return bits.OnesCount64((sixteen | sixteen>>1) & (eachByte * 0x11))
 }
