@@ -27,9 +27,9 @@ type Index struct {
 func NewIndex(db *store.DB) *Index { return &Index{log: store.NewLog(db, "shingles")} }
 
 // Add returns the id of the indexed text that s most nearly repeats. If there is none,
-// it indexes s under id.
+// it indexes s under id. Sketches of the first layout cannot be compared, and are left out.
 func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
-	if len(s) != sketchSize {
+	if len(s) != sketchSize || s.isOld() {
 		return 0, false
 	}
 	x.load()
@@ -88,7 +88,9 @@ func (x *Index) load() {
 	for block := range x.log.Blocks() {
 		number++
 		for offset := 0; offset+recordSize <= len(block); offset += recordSize {
-			x.note(block[offset:][:sketchSize], number<<16|uint64(offset))
+			if s := Sketch(block[offset:][:sketchSize]); !s.isOld() {
+				x.note(s, number<<16|uint64(offset))
+			}
 		}
 	}
 }

@@ -68,6 +68,20 @@ func TestIndexFindsWhatAPageRepeats(t *testing.T) {
 	}
 }
 
+func TestAnOldSketchHoldsNoKeyOfANewPage(t *testing.T) {
+	dir := t.TempDir()
+	sketch, _ := read(prose("article", 300)).Judge(loadMemory(t, filepath.Join(dir, "none")), "http://a.example/")
+	old := slices.Clone(sketch)
+	clear(old[layoutAt:keysAt])
+	index := NewIndex(openDB(t, dir))
+	index.log.Append(append(old, 1, 0, 0, 0, 0, 0, 0, 0)) // as the first release stored it
+	for i, want := range []int64{0, 2} {
+		if got, _ := index.Add(sketch, int64(2+i)); got != want {
+			t.Errorf("page %d was taken for %d, want %d", 2+i, got, want)
+		}
+	}
+}
+
 func TestKeysOfLongPagesUseAllTheirBits(t *testing.T) {
 	m, topBytes := loadMemory(t, filepath.Join(t.TempDir(), "none")), map[byte]bool{}
 	for page := range 10 {

@@ -39,9 +39,6 @@ const (
 
 // nearness is above zero for near-duplicates, and greater the nearer they are.
 func (s Sketch) nearness(other Sketch) float64 {
-	if s.isOld() || other.isOld() {
-		return 0
-	}
 	c := compare(s, other)
 	isOtherPage := !c.hasOneTitle && !c.hadOwnName && (c.shared < leastSharedIfRetitled || !c.isMostlyRare)
 	if isOtherPage || !c.hasOneBody() && !c.isEdited() {
