@@ -13,9 +13,11 @@ type document struct {
 	base        string
 	hasBase     bool
 	isXML       bool
+	title       Span
 	anchor      int // index in refs of the open <a>, or -1
 	anchorStart int // where its text begins
 	anchorAlt   []byte
+	boxes       []htmlscan.Box
 	frames      [][]byte // the documents in srcdoc attributes
 }
 
@@ -34,7 +36,7 @@ func (e *Extractor) readHTML(r Response) resolver {
 		e.skimmer = newSkimmer()
 	}
 	d := &e.document
-	*d = document{Scanner: d.Scanner, anchor: -1, isXML: r.MediaType() != "text/html"}
+	*d = document{Scanner: d.Scanner, boxes: d.boxes, anchor: -1, isXML: r.MediaType() != "text/html"}
 	d.Reset(body)
 	for more := true; more; {
 		e.page.Text = d.Skim(e.skimmer, e.page.Text)
@@ -47,6 +49,7 @@ func (e *Extractor) readHTML(r Response) resolver {
 		}
 	}
 	e.closeAnchor()
+	e.findContent()
 	d.Reset(nil) // or it would keep the body from being freed
 
 	base := newResolver(r.URL, queryCharset)
@@ -77,6 +80,7 @@ func (e *Extractor) readTag(name []byte) {
 		e.closeAnchor()
 	}
 	if isBlock {
+		e.document.Mark(len(e.page.Text))
 		e.page.Text = append(e.page.Text, '\n')
 	}
 	switch {
@@ -207,6 +211,7 @@ func (e *Extractor) readRawText() {
 			e.page.Text = htmlscan.AppendText(e.page.Text, d.RawText())
 			if e.page.Title == "" {
 				e.page.Title = summarize(e.page.Text[start:])
+				d.title = Span{start, len(e.page.Text)}
 			}
 		}
 	}
@@ -248,6 +253,9 @@ func (e *Extractor) openAnchor(ref int) {
 // closeAnchor gives the open anchor its text or, if it has none, its image's.
 func (e *Extractor) closeAnchor() {
 	d := &e.document
+	if d.anchor >= 0 && len(e.page.Anchors) < maxLinks {
+		e.page.Anchors = append(e.page.Anchors, Span{d.anchorStart, len(e.page.Text)})
+	}
 	if d.anchor >= 0 && e.refs[d.anchor].text == "" {
 		text := e.summary(e.page.Text[d.anchorStart:])
 		if text == "" {

@@ -47,6 +47,9 @@ type Page struct {
 	Links        []Link // distinct by URL, kind and nofollow, in document order
 	Title        string
 	Text         []byte // the visible text of an HTML page, with a line break around each block and link
+	Content      []Span // the parts of Text that the markup does not give as menus, headers, footers or sidebars
+	HasMain      bool   // the markup names the main part, and Content lies within it
+	Anchors      []Span // the parts of Text that are in links
 	Canonical    URL    // the first other URL that it names as the real page, if any
 	Noindex      bool
 	Nofollow     bool
@@ -95,8 +98,8 @@ func identity(target uint64, kind Kind, nofollow bool) uint64 {
 }
 
 // Extract returns the links in r's headers and, for a successful response, those of an
-// HTML page or a style sheet, or a script's static imports. The page's Text is valid
-// until the next call.
+// HTML page or a style sheet, or a script's static imports. The page's Text, Content and
+// Anchors are valid until the next call.
 func (e *Extractor) Extract(r Response) Page {
 	e.begin(r)
 	if r.Status/100 != 2 {
@@ -120,7 +123,7 @@ func (e *Extractor) begin(r Response) {
 	if cap(e.refs) > manyLinks {
 		e.refs = nil
 	}
-	e.page, e.resolved = Page{Text: e.page.Text[:0]}, 0
+	e.page, e.resolved = Page{Text: e.page.Text[:0], Content: e.page.Content[:0], Anchors: e.page.Anchors[:0]}, 0
 	e.byURL.reset()
 	e.readHeader(r)
 	e.resolveAll(r.URL, newResolver(r.URL, nil))

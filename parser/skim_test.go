@@ -2,14 +2,14 @@ package parser
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/sidecrawl/sidecrawl/internal/htmlscan"
 	"github.com/sidecrawl/sidecrawl/internal/testing/testkit"
 )
 
@@ -17,7 +17,13 @@ import (
 func compareWithoutSkimming(t rapid.TB, in []byte) {
 	r := Response{URL: "https://a.example/", Status: 200, Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}, Body: in}
 	unskimmed, skimmed := Extractor{skimmer: new(htmlscan.Skimmer)}, Extractor{}
-	if want, got := unskimmed.Extract(r), skimmed.Extract(r); string(want.Text) != string(got.Text) || !cmp.Equal(want.Links, got.Links) {
+	want, got := unskimmed.Extract(r), skimmed.Extract(r)
+	for i, part := range got.Content {
+		if part.From > part.To || i > 0 && part.From < got.Content[i-1].To {
+			t.Fatalf("%.300q: the content is out of order: %v", in, got.Content)
+		}
+	}
+	if string(want.Text) != string(got.Text) || !cmp.Equal(want.Links, got.Links) || !slices.Equal(want.Content, got.Content) {
 		t.Fatalf("%.300q (-scanned +skimmed):\n%s", in, cmp.Diff(want, got))
 	}
 }
@@ -28,6 +34,7 @@ func TestSkimmingChangesNothing(t *testing.T) {
 		` class="`, ` class="a>b"`, ` id="c"`, ` style="url(d)"`, "&", "&lt;", "&nGt;", "&copy", "é", "some plain text",
 		"<a", "</a", ` href="`, ` href="e"`, ` href="f?g&amp;h"`, ` href="&copy"`, ` HREF="i"`, ` href=""`, ` rel="nofollow"`, ` Rel="nofollow"`, "=",
 		` onclick="location='j'"`, ` background="k"`, ` data-href="l"`, ` title="m"`, `<img alt="n">`, `<a href="o">`, `<a id="p" href="q#r">`,
+		"<nav>", "</nav>", "<main>", "</main>", `<div class="menu">`, "<div>", "</div>", "<title>", "</title>",
 	})
 	testkit.Property(t, func(t *rapid.T) {
 		for _, document := range rapid.SliceOfN(rapid.SliceOfN(pieces, 0, 20), 20, 20).Draw(t, "documents") {

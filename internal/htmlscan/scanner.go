@@ -20,6 +20,7 @@ type Scanner struct {
 	attrNames Names
 
 	lowered []byte
+	marks   []mark
 }
 
 // span is a part of the input.
@@ -29,7 +30,9 @@ type span struct{ start, end int }
 func New(in []byte) *Scanner { return &Scanner{in: in} }
 
 // Reset starts on another document.
-func (s *Scanner) Reset(in []byte) { *s = Scanner{in: in, attrs: s.attrs[:0], lowered: s.lowered} }
+func (s *Scanner) Reset(in []byte) {
+	*s = Scanner{in: in, attrs: s.attrs[:0], lowered: s.lowered, marks: s.marks[:0]}
+}
 
 func (s *Scanner) at(part span) []byte { return s.in[part.start:part.end] }
 

@@ -13,6 +13,8 @@ const (
 	// A skimmer starts no step within margin of the end of the input, or of its room for
 	// text, so it can move whole vectors.
 	margin = 40
+
+	shortestContainer = len("<ul>")
 )
 
 // Skimmer knows the tags that a reader of text and links has no use for. It is safe for
@@ -30,7 +32,8 @@ type Skimmer struct {
 
 type element struct {
 	key    uint64
-	breaks int // the line breaks that its tags add to the text
+	breaks uint32 // the line breaks that its tags add to the text
+	kind   Container
 }
 
 // NewSkimmer returns a skimmer of the tags of those elements, of which blocks break the line.
@@ -42,7 +45,7 @@ func NewSkimmer(inline, blocks, notable []string) *Skimmer {
 		for _, name := range names {
 			if len(name) <= longestName {
 				key := keyOf(append([]byte(name), make([]byte, 8)...), len(name))
-				k.elements[slotOf(key)] = element{key, breaks}
+				k.elements[slotOf(key)] = element{key, uint32(breaks), containerOf(name)}
 			}
 		}
 	}
@@ -65,9 +68,15 @@ func (s *Scanner) Skim(k *Skimmer, text []byte) []byte {
 	for {
 		text = slices.Grow(text, 1024)
 		room := text[len(text):cap(text)]
-		to := min(len(s.in), s.pos+len(room)) - margin
-		stop, written := k.skim(s.in, s.pos, to, room)
+		s.marks = slices.Grow(s.marks, 1024)
+		marks := s.marks[len(s.marks):cap(s.marks)]
+		to := min(len(s.in), s.pos+min(len(room), shortestContainer*len(marks))) - margin
+		stop, written, marked := k.skim(s.in, s.pos, to, room, marks)
+		for i := range marks[:marked] {
+			marks[i].text += uint32(len(text))
+		}
 		s.pos = stop
+		s.marks = s.marks[:min(len(s.marks)+marked, maxMarks)]
 		text = text[:len(text)+written]
 		if stop == len(s.in) || s.in[stop] != '&' {
 			return text
@@ -79,8 +88,8 @@ func (s *Scanner) Skim(k *Skimmer, text []byte) []byte {
 }
 
 // portableSkim copies text to out until it meets an ampersand or a tag that it does not know,
-// or passes to. The vector code may pass that by a little more.
-func portableSkim(k *Skimmer, in []byte, i, to int, out []byte) (stop, written int) {
+// or passes to. The vector code may pass that by a little more. It marks the containers' tags.
+func portableSkim(k *Skimmer, in []byte, i, to int, out []byte, marks []mark) (stop, written, marked int) {
 	for i < to && in[i] != '&' {
 		if in[i] != '<' {
 			out[written] = in[i]
@@ -102,11 +111,15 @@ func portableSkim(k *Skimmer, in []byte, i, to int, out []byte) (stop, written i
 		if !ok {
 			break
 		}
+		if e.kind != 0 {
+			marks[marked] = mark{tag: uint32(i), text: uint32(written), kind: e.kind}
+			marked++
+		}
 		out[written] = '\n'
-		written += e.breaks
+		written += int(e.breaks)
 		i = end + 1
 	}
-	return i, written
+	return i, written, marked
 }
 
 // tagEnd finds the first ">". That can be inside a value only if the last quote before

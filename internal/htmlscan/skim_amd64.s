@@ -13,8 +13,8 @@ DATA  tagStops<>+0(SB)/8, $0x2700000000000001
 DATA  tagStops<>+8(SB)/8, $0x003e000000000028
 GLOBL tagStops<>(SB), RODATA|NOPTR, $16
 
-DATA  marks<>+0(SB)/8, $"<&\"= \x00\x00\x00"
-GLOBL marks<>(SB), RODATA|NOPTR, $8
+DATA  signs<>+0(SB)/8, $"<&\"= \x00\x00\x00"
+GLOBL signs<>(SB), RODATA|NOPTR, $8
 
 #define K       R11
 #define IN      SI
@@ -24,6 +24,8 @@ GLOBL marks<>(SB), RODATA|NOPTR, $8
 #define ELEMENT R9
 #define QUOTED  R10 // 1 if the last quote so far may have opened a value
 #define FACTOR  R12
+#define MARK    R14 // where the next goes
+#define MARKED  R15
 
 #define LESS_THAN    Y5
 #define AMPERSAND    Y6
@@ -36,21 +38,23 @@ GLOBL marks<>(SB), RODATA|NOPTR, $8
 #define LAST         Y13
 #define LAST_BUT_ONE Y14
 
-// func vectorSkim(k *Skimmer, in []byte, from, to int, out []byte) (stop, written int)
-TEXT ·vectorSkim(SB), NOSPLIT, $0-88
+// func vectorSkim(k *Skimmer, in []byte, from, to int, out []byte, marks []mark) (stop, written, marked int)
+TEXT ·vectorSkim(SB), NOSPLIT, $0-120
 	MOVQ k+0(FP), K
 	MOVQ in_base+8(FP), IN
 	MOVQ to+40(FP), TO
 	ADDQ IN, TO
 	ADDQ from+32(FP), IN
 	MOVQ out_base+48(FP), OUT
+	MOVQ marks_base+72(FP), MARK
+	XORL MARKED, MARKED
 	MOVQ $const_slotFactor, FACTOR
 
-	VPBROADCASTB   marks<>+0(SB), LESS_THAN
-	VPBROADCASTB   marks<>+1(SB), AMPERSAND
-	VPBROADCASTB   marks<>+2(SB), QUOTE
-	VPBROADCASTB   marks<>+3(SB), EQUALS
-	VPBROADCASTB   marks<>+4(SB), SPACE
+	VPBROADCASTB   signs<>+0(SB), LESS_THAN
+	VPBROADCASTB   signs<>+1(SB), AMPERSAND
+	VPBROADCASTB   signs<>+2(SB), QUOTE
+	VPBROADCASTB   signs<>+3(SB), EQUALS
+	VPBROADCASTB   signs<>+4(SB), SPACE
 	VPXOR          ZERO, ZERO, ZERO
 	VBROADCASTI128 nameEnds<>(SB), NAME_ENDS
 	VBROADCASTI128 tagStops<>(SB), TAG_STOPS
@@ -146,15 +150,32 @@ tag:
 	TESTL QUOTED, QUOTED
 	JNZ  done
 
+	// Every tag is marked, and only a container's mark is kept.
+	MOVQ   IN, AX
+	SUBQ   in_base+8(FP), AX
+	MOVL   AX, mark_tag(MARK)
+	MOVQ   OUT, AX
+	SUBQ   out_base+48(FP), AX
+	MOVL   AX, mark_text(MARK)
+	MOVL   Skimmer_elements+element_kind(K)(ELEMENT*1), AX
+	MOVL   AX, mark_kind(MARK)
+	TESTL  AX, AX
+	SETNE  AX
+	ADDQ   AX, MARKED
+	IMUL3Q $mark__size, AX, AX
+	ADDQ   AX, MARK
+
 	MOVB $'\n', (OUT)
-	ADDQ Skimmer_elements+element_breaks(K)(ELEMENT*1), OUT
+	MOVL Skimmer_elements+element_breaks(K)(ELEMENT*1), AX
+	ADDQ AX, OUT
 	LEAQ 1(AT), IN
 	JMP  text
 
 done:
 	SUBQ in_base+8(FP), IN
-	MOVQ IN, stop+72(FP)
+	MOVQ IN, stop+96(FP)
 	SUBQ out_base+48(FP), OUT
-	MOVQ OUT, written+80(FP)
+	MOVQ OUT, written+104(FP)
+	MOVQ MARKED, marked+112(FP)
 	VZEROUPPER
 	RET

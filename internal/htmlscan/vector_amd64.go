@@ -13,15 +13,15 @@ func (s *Set) search(text string, wantsMember bool) int {
 	return portableSearch(s, text, wantsMember)
 }
 
-func (k *Skimmer) skim(in []byte, from, to int, out []byte) (stop, written int) {
+func (k *Skimmer) skim(in []byte, from, to int, out []byte, marks []mark) (stop, written, marked int) {
 	if hasVectors() {
-		return vectorSkim(k, in, from, to, out)
+		return vectorSkim(k, in, from, to, out, marks)
 	}
-	return portableSkim(k, in, from, to, out)
+	return portableSkim(k, in, from, to, out, marks)
 }
 
 //go:noescape
 func vectorSearch(s *Set, text string, wantsMember bool) int
 
 //go:noescape
-func vectorSkim(k *Skimmer, in []byte, from, to int, out []byte) (stop, written int)
+func vectorSkim(k *Skimmer, in []byte, from, to int, out []byte, marks []mark) (stop, written, marked int)

@@ -2,6 +2,7 @@ package htmlscan
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,9 +19,13 @@ func testSkimmer() *Skimmer {
 func compareSkimmers(t rapid.TB, in []byte) {
 	k := testSkimmer()
 	want, got := make([]byte, len(in)), make([]byte, len(in))
+	wantMarks, marks := make([]mark, len(in)), make([]mark, len(in))
 	for from, to := 0, len(in)-margin; from < to; from++ {
-		wantStop, wantLength := portableSkim(k, in, from, to, want)
-		stop, length := k.skim(in, from, to, got)
+		wantStop, wantLength, wantMarked := portableSkim(k, in, from, to, want, wantMarks)
+		stop, length, marked := k.skim(in, from, to, got, marks)
+		if !slices.Equal(marks[:marked], wantMarks[:wantMarked]) {
+			t.Fatalf("%.300q from %d: marked %v, want %v", in, from, marks[:marked], wantMarks[:wantMarked])
+		}
 		if wantStop == to && stop > to {
 			length -= stop - to
 			stop = to

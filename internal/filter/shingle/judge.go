@@ -39,16 +39,16 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	// has its own. Counts stop at 127, so any 32 pages will do. Fewer would take a page's copies for it.
 	often := max(1, min(pages, max(2, (pages+1)/4)))
 	var newWords, inClause int
-	var end, clause, ownWords, rareWords int32
+	var end, clause, newsAround int32
 	for i := range t.phrases {
 		p := &t.phrases[i]
 		count, isRepeat := m.count(site ^ p.hash)
-		p.isRepeat = isRepeat
+		p.isRare = count < min(often, rarePages)
 		p.isTemplate = count >= often
 		start := end
 		end = p.end
-		ownWords += (end - start) * int32(bit(!p.isTemplate)&bit(!isRepeat))
-		rareWords += (end - start) * int32(bit(count < min(often, rarePages))&bit(!isRepeat))
+		isNews := bit(count == 0) | bit(!t.content.hasMain)&bit(!p.isTemplate)
+		newsAround += (end - start) * int32(isNews&bit(!p.isContent)&bit(!isRepeat))
 		if newWords >= leastWords {
 			continue
 		}
@@ -71,7 +71,7 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	title := m.label(site, t.title, few)
 	name := m.label(site, xxh3.HashString(fileName(u)), few)
 	m.end()
-	return t.sketch(title, name, ownWords, rareWords), newWords < leastWords && newNumbers < leastNumbers && newPictures == 0
+	return t.sketch(site, title, name, newsAround), newWords < leastWords && newNumbers < leastNumbers && newPictures == 0
 }
 
 // label counts something that names a page. A name is never few if it is empty.

@@ -1,147 +1,111 @@
 package shingle
 
-// When two pages have one body. Sizes are in shingles.
+// When two pages have one content. Lengths are in words, of which both those taken out and those put in count.
 const (
 	leastShared = 0.86 // Jaccard similarity; a signature is rarely off by 0.06
-	// Under another title they must share more, and most of their own text must be rare. A long
-	// menu that only one section has may be all that they share.
-	leastSharedIfRetitled = 0.92
-	// A body counts by itself from leastBody, unless two thirds of the page are template.
-	leastBody        = 50
-	mostPerOwn       = 3
-	leastBodyIfAlike = 40 // for pages that differ little outside it
-	leastBodyIfNamed = 16 // for pages that a title or a file name singles out
-	// Pages with one rare file name may have a few other words, even if that is much of their text.
-	fewWords         = 10
-	leastSharedIfFew = 0.65
+	// mostChanged is a share of the text that speaks for two pages. It keeps apart short
+	// pages in a template that their markup does not declare.
+	mostChanged = 0.3
+	// leastIfRetitled is how much telling text they need under other titles and file names.
+	leastIfRetitled = 50
+	// mostFigures is how much a counter or a clock may change, under one title.
+	mostFigures = 16
+	// Under a title of their own, one may be the other with a notice put in, however short they are.
+	leastInserted, mostInserted = 3, 40
+	mostCut                     = 4    // by an insertion, from the phrase that it falls in
+	leastKept                   = 0.85 // of the shorter; a tally is blind to order, and cannot tell two lists of the same things apart
+	// leastReprint is how much text of its own a page needs to be found in another site's undeclared template.
+	leastReprint = 100
 )
 
-// When one page is another with an edit. Lengths are in words, of which both those taken out
-// and those put in count.
-const (
-	// leastKept is how much they must share outside the template. In less, one figure may be all that matters.
-	leastKept = 20
-	// leastOwn is how much text of their own two pages need, if nothing else speaks for them.
-	leastOwn = 40
-	// mostChanged is a share of that text.
-	mostChanged = 0.14
-	// Bodies that share less than this must differ by one plain edit.
-	leastSharedIfEdited = 0.82
-	// A tally is blind to order, so it cannot tell two lists of the same things apart.
-	leastSharedAtAll = 0.4
-	// Under one title, a page may have other figures, or gain a notice, or have one replaced.
-	mostFigures                 = 16
-	mostInserted                = 40
-	leastReplaced, mostReplaced = 22, 64
-	// cutPhrase is what an insertion may take out: the phrase that it falls in.
-	cutPhrase = 8
-)
-
-// nearness is above zero for near-duplicates, and greater the nearer they are.
-func (s Sketch) nearness(other Sketch) float64 {
-	c := compare(s, other)
-	isOtherPage := !c.hasOneTitle && !c.hadOwnName && (c.shared < leastSharedIfRetitled || !c.isMostlyRare)
-	if isOtherPage || !c.hasOneBody() && !c.isEdited() {
+// nearness is above zero if the page of s repeats an earlier one, and greater the nearer they are.
+func (s Sketch) nearness(earlier Sketch) float64 {
+	c := compare(s, earlier)
+	isMisread := s.isDoubtful() && !c.hasOwnTitle
+	isCopy := c.isSame() || c.isEdited() || c.hasOtherFigures() || c.hasNotice() || c.isReprint()
+	if isMisread || !isCopy {
 		return 0
 	}
 	return 1 + c.shared + 1/(1+c.distance)
 }
 
-// A comparison is what two sketches say. Lengths are in words.
-//
-// What counts as template grows as a site is crawled. A page may seem to have much text of its own
-// because it was the first to show a menu, or little because it is one of many copies. So the lesser
-// count holds, unless a title or a file name says that the two are one page.
+// A comparison is what two sketches say of their pages' content. Lengths are in words.
 type comparison struct {
-	shared float64 // the Jaccard similarity of their bodies
-	body   float64 // the size of the smaller
+	later, earlier Sketch
 
-	length   float64 // of the shorter page
-	distance float64 // in one page only
-	takenOut float64 // in the shorter page only
+	shared   float64 // Jaccard similarity
+	length   float64 // of the shorter
 	growth   float64 // how much longer the other is
-	kept     float64 // in both, and outside the template
+	distance float64 // in one page only
 
-	lessOwn, moreOwn float64
-
-	hasOneTitle, hasOwnTitle, hasOwnName bool
-	hadOwnName                           bool // when the first of them was fetched
-	hasOneFrame                          bool // the same words around their bodies, as two translations do not
-	isCutAlike                           bool // unlike a site's first page and a later one: its body is all of it
-	isMostlyRare                         bool // the own text of each
-	differsInFigures                     bool // and in nothing else
+	hasSameWords bool // numbers aside
+	hasOneTitle  bool
+	hasOwnTitle  bool
 }
 
-func compare(shorter, longer Sketch) (c comparison) {
-	if shorter.words() > longer.words() {
-		shorter, longer = longer, shorter
-	}
-	c.shared, c.body = shorter.signature().compare(longer.signature())
-	c.length = shorter.words()
-	c.growth = longer.words() - shorter.words()
-	c.distance = max(shorter.tally().distance(longer.tally()), c.growth)
-	c.takenOut = (c.distance - c.growth) / 2
-	c.kept = max(shorter.ownWords(), longer.ownWords()-c.growth) - c.takenOut
-	c.lessOwn = min(shorter.ownWords(), longer.ownWords())
-	c.moreOwn = max(shorter.ownWords(), longer.ownWords())
-	c.hasOneTitle = shorter.title().equals(longer.title())
-	c.hasOwnTitle = shorter.title().singlesOut(longer.title())
-	c.hasOwnName = shorter.name().singlesOut(longer.name())
-	c.hadOwnName = shorter.name().equals(longer.name()) && (shorter.name().isRare() || longer.name().isRare())
-	if c.hasOneTitle && shorter.name().equals(longer.name()) { // as half a dozen copies and more do
-		c.hasOwnTitle = c.hasOwnTitle || shorter.wasSingledOut() || longer.wasSingledOut()
-	}
-	c.isMostlyRare = 2*shorter.rareWords() >= shorter.ownWords() && 2*longer.rareWords() >= longer.ownWords()
-	c.hasOneFrame = shorter.frame() == longer.frame()
-	c.isCutAlike = (shorter.frame() == 0) == (longer.frame() == 0)
-	c.differsInFigures = shorter.whole() == longer.whole()
+func compare(later, earlier Sketch) comparison {
+	c := comparison{later: later, earlier: earlier}
+	c.shared = later.signature().similarity(earlier.signature())
+	c.length = min(later.words(), earlier.words())
+	c.growth = max(later.words(), earlier.words()) - c.length
+	tallied := later.tally().distance(earlier.tally())
+	// Other punctuation cuts other phrases, which only the tally takes for a change.
+	const doubt = 0.03
+	c.distance = max(min(tallied, 2*(1+doubt-c.shared)*c.length), c.growth)
+	c.hasSameWords = later.whole() == earlier.whole()
+	c.hasOneTitle = later.title().equals(earlier.title())
+	c.hasOwnTitle = later.title().singlesOut(earlier.title())
 	return c
 }
 
-// wasSingledOut reports whether a page's title was rare when it was fetched. Every title
-// is so on a site's first page, which has no template around its body.
-func (s Sketch) wasSingledOut() bool { return s.title().isRare() && s.frame() != 0 }
-
-// hasOneBody reports whether two pages say the same, whatever their headers and footers do.
-// A body may enclose much of its template, so the tallies must agree.
-func (c *comparison) hasOneBody() bool {
-	switch {
-	case c.kept < leastKept && c.body < leastBodyIfAlike:
-		return false
-	case c.hasOwnName && c.distance <= fewWords && c.shared >= leastSharedIfFew:
-		return true
-	case c.shared < leastShared:
-		return false
-	case c.body >= leastBody && c.length <= mostPerOwn*c.lessOwn:
-		return true
-	case c.hasOwnTitle || c.hasOwnName:
-		return c.body >= leastBodyIfNamed && c.distance <= c.moreOwn+fewWords
-	case c.hasOneTitle || c.hadOwnName:
-		return c.body >= leastBodyIfAlike && c.distance <= c.moreOwn/2
-	}
-	return c.body >= leastBodyIfAlike && c.distance <= c.lessOwn/2
+func (c *comparison) isSame() bool {
+	return c.hasSameWords && c.distance == 0 && (c.length >= leastText || c.hasOneTitle)
 }
 
-// isEdited finds the copies of pages so short that a date or an advert is much of them.
 func (c *comparison) isEdited() bool {
-	isInsertion := c.takenOut <= cutPhrase/2 && c.growth <= mostInserted
-	isReplacement := c.hasOwnTitle && c.hasOneFrame && c.distance >= leastReplaced
-	isSlight := c.lessOwn >= leastOwn && c.distance <= mostChanged*c.lessOwn
-	isAllTemplate := c.body == 0 && c.differsInFigures // as a text seems once its site has a few copies
+	return c.shared >= leastShared && c.distance < mostChanged*c.evidence()
+}
+
+// evidence is how much text speaks for two pages being one. What counts as template grows as
+// a site is crawled, so the later page knows best. But it may be one of so many copies that they
+// seem a template themselves, which a title or a file name can show.
+func (c *comparison) evidence() float64 {
+	later, earlier := c.later, c.earlier
 	switch {
-	case c.kept < leastKept || c.shared < leastSharedAtAll && !c.hasOwnTitle && !isAllTemplate:
-		return false
-	case c.shared < leastSharedIfEdited && !isInsertion && !isReplacement && !c.differsInFigures:
-		return isSlight && !c.isCutAlike
-	case isSlight:
-		return true
-	case c.hasOwnTitle:
-		return isInsertion || c.distance <= min(mostReplaced, c.moreOwn/2)
-	case !c.hasOneTitle:
-		return false
-	case c.differsInFigures || c.lessOwn <= cutPhrase/2:
-		return c.distance <= min(mostFigures, c.kept/4)
+	case c.hasOwnTitle || later.name().singlesOut(earlier.name()):
+		return max(later.ownWords(), earlier.ownWords())
+	case c.hasOneTitle || later.name().equals(earlier.name()) || later.tellingWords() >= leastIfRetitled:
+		return later.tellingWords()
 	}
-	isSmall := c.growth <= min(mostInserted, c.lessOwn/2)
-	return c.lessOwn >= leastOwn && isSmall && c.takenOut <= cutPhrase+mostChanged/2*c.lessOwn
+	return 0
+}
+
+// hasOtherFigures reports whether two pages differ only as by a counter or a clock.
+func (c *comparison) hasOtherFigures() bool {
+	allowed := max(c.later.ownWords(), c.earlier.ownWords()) / 4
+	if !c.hasOwnTitle {
+		allowed /= 2
+	}
+	return c.hasSameWords && c.hasOneTitle && c.distance <= min(mostFigures, allowed)
+}
+
+func (c *comparison) hasNotice() bool {
+	takenOut := (c.distance - c.growth) / 2
+	isInsertion := takenOut <= mostCut && leastInserted <= c.growth && c.growth <= mostInserted
+	return c.hasOwnTitle && isInsertion && c.length >= leastText && c.shared >= leastKept*c.length/(c.length+c.growth)
+}
+
+// isReprint reports whether pages of two sites share their own text, and nothing else.
+func (c *comparison) isReprint() bool {
+	later, earlier := c.later, c.earlier
+	if later.site() == earlier.site() || min(later.tellingWords(), earlier.tellingWords()) < leastReprint {
+		return false
+	}
+	var equalKeys uint64
+	for i := range keysPerKind {
+		equalKeys += bit(later.ownKey(i) == earlier.ownKey(i))
+	}
+	inBoth := c.shared * (2*c.length + c.growth) / (1 + c.shared)
+	isTheirOwn := 0.9*max(later.ownWords(), earlier.ownWords()) <= inBoth && inBoth <= 1.15*min(later.ownWords(), earlier.ownWords())
+	return isTheirOwn && equalKeys >= keysPerKind-1
 }

@@ -3,6 +3,7 @@ package shingle
 import (
 	"fmt"
 	"math"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,16 +14,28 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
+// A testPage's text is HTML.
 type testPage struct {
 	url         parser.URL
 	title, text string
 }
 
 func (p testPage) sketch(m *Memory) Sketch {
+	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}}
+	page := new(parser.Extractor).Extract(parser.Response{URL: p.url, Status: 200, Header: header, Body: []byte("<html>" + p.text)})
+	page.Title = p.title
 	text := NewText()
-	text.ReadPage(&parser.Page{Title: p.title, Text: []byte(p.text)})
+	text.ReadPage(&page)
 	sketch, _ := text.Judge(m, p.url)
 	return sketch
+}
+
+// links returns so many, of three words each.
+func links(key string, n int) (list string) {
+	for i := range n {
+		list += fmt.Sprintf(`<a href="%d">%s</a>`, i, prose(fmt.Sprint(key, i), 3))
+	}
+	return list
 }
 
 func TestWhichPagesAreNear(t *testing.T) {
@@ -55,6 +68,10 @@ func TestWhichPagesAreNear(t *testing.T) {
 		"a third of it rewritten":               {testPage{a, "Ice", menu + long + prose("old", 200)}, testPage{b, "Ice", menu + long + prose("new", 200)}, false},
 		"two tables of a few digits":            {testPage{a, "Rain", digits("may")}, testPage{b, "Rain", digits("june")}, false},
 		"two entries beside one section's menu": {testPage{a, "Get", short + long + "returns the value of the setting, or else its default"}, testPage{b, "Set", prose("other", 36) + long + "returns nothing at all, whether it was set before or not"}, false},
+		"two indexes of signs":                  {testPage{a, "Index of *", "<main>" + short + "</main>"}, testPage{b, "Index of +", "<main>" + short + prose("plus", 10) + "</main>"}, false},
+		"a name in main, beside a list of all":  {testPage{a, "Ice", "<main>ice</main>" + long}, testPage{b, "Snow", "<main>snow</main>" + long}, false},
+		"texts in what is called a menu":        {testPage{a, "Ice", menu + `<div class="sidebar">` + short + "</div>"}, testPage{b, "Snow", menu + `<div class="sidebar">` + prose("other", 9) + "</div>"}, false},
+		"a short text under other menus":        {testPage{a, "Ice 1.0", "<nav>" + links("old", 9) + "</nav>" + prose("text", 60)}, testPage{b, "Ice 2.0", "<nav>" + links("new", 9) + "</nav>" + prose("text", 60)}, true},
 		"a counter":                             {testPage{a, "Shop", menu + short + "seen 7"}, testPage{b, "Shop", menu + short + "seen 8"}, true},
 		"a notice on a short page":              {testPage{a, "Ice", menu + short}, testPage{b, "Ice", menu + prose("notice", 25) + short}, true},
 		"another advert":                        {testPage{a, "Ice", menu + long + prose("old", 20)}, testPage{b, "Ice", menu + long + prose("new", 20)}, true},
@@ -81,11 +98,11 @@ func TestPagesDoNotRepeatEachOtherByTheMenuOfTheirSection(t *testing.T) {
 		testPage{parser.URL(fmt.Sprint("http://a.example/", i)), "", prose(fmt.Sprint("other", i), 50)}.sketch(m)
 	}
 	entry := func(i int) Sketch {
-		return testPage{parser.URL(fmt.Sprint("http://a.example/gui/m", i)), prose(fmt.Sprint("title", i), 3), prose("index", 5000) + prose(fmt.Sprint(i), 100)}.sketch(m)
+		return testPage{parser.URL(fmt.Sprint("http://a.example/gui/m", i)), prose(fmt.Sprint("title", i), 3), links("index", 1700) + prose(fmt.Sprint(i), 100)}.sketch(m)
 	}
 	first := entry(0)
 	for i := 1; i < 50; i++ {
-		if entry(i).nearness(first) > 0 && i >= rarePages {
+		if entry(i).nearness(first) > 0 {
 			t.Errorf("entry %d is near the first", i)
 		}
 	}
@@ -114,7 +131,7 @@ func TestAnEditedCopyRepeatsTheFirstPageOfItsSite(t *testing.T) {
 	}
 	second := testPage{"http://a.example/print/ice", "Ice", menu + text + prose("new", 8) + prose("rest", 100)}.sketch(m)
 	if second.nearness(first) == 0 {
-		t.Errorf("not near: %+v", compare(first, second))
+		t.Errorf("not near: %+v", compare(second, first))
 	}
 }
 
@@ -151,7 +168,7 @@ func TestASketchOfTheFirstLayoutIsComparedOnlyWithItsLike(t *testing.T) {
 	}
 }
 
-func TestASignatureMeasuresSimilarityAndSize(t *testing.T) {
+func TestASignatureMeasuresSimilarity(t *testing.T) {
 	sign := func(text string) *signature {
 		s, words := new(signature), read(text)
 		s.set(words.words, words.numbers)
@@ -161,15 +178,13 @@ func TestASignatureMeasuresSimilarityAndSize(t *testing.T) {
 		for _, want := range []float64{0, 0.5, 0.9, 1} {
 			const pairs = 20
 			shared := int(2 * want / (1 + want) * float64(size))
-			var similarity, smaller float64
+			var similarity float64
 			for i := range pairs {
 				common := prose(fmt.Sprint("common", i), shared+2)
-				jaccard, n := sign(common + prose(fmt.Sprint("a", i), size-shared)).compare(sign(common + prose(fmt.Sprint("b", i), size-shared)))
-				similarity += jaccard / pairs
-				smaller += n / pairs
+				similarity += sign(common+prose(fmt.Sprint("a", i), size-shared)).similarity(sign(common+prose(fmt.Sprint("b", i), size-shared))) / pairs
 			}
-			if math.Abs(similarity-want) > 0.04 || size < 1000 && math.Abs(smaller/float64(size)-1) > 0.1 {
-				t.Errorf("sets of %d that share %.1f seem to be of %.0f and to share %.2f", size, want, smaller, similarity)
+			if math.Abs(similarity-want) > 0.04 {
+				t.Errorf("sets of %d that share %.1f seem to share %.2f", size, want, similarity)
 			}
 		}
 	}

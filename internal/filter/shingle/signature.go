@@ -2,7 +2,6 @@ package shingle
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 )
 
@@ -37,8 +36,7 @@ func (s *signature) set(words, numbers []uint64) {
 	}
 }
 
-// compare estimates the similarity of two sets, and the size of the smaller, up to some two thousand.
-func (s *signature) compare(other *signature) (jaccard, size float64) {
+func (s *signature) similarity(other *signature) float64 {
 	var ours, theirs, either, unequal int // bins
 	for i := 0; i < len(s); i += 8 {
 		a, b := binary.LittleEndian.Uint64(s[i:]), binary.LittleEndian.Uint64(other[i:])
@@ -49,7 +47,7 @@ func (s *signature) compare(other *signature) (jaccard, size float64) {
 	}
 	equal, both := float64(either-unequal), float64(ours+theirs-either)
 	byChance := (both - equal) / (binValues - 1)
-	return (equal - byChance) / float64(max(either, 1)), -bins * math.Log(1-float64(min(ours, theirs))/(bins+1))
+	return (equal - byChance) / float64(max(either, 1))
 }
 
 // filledBins counts those of sixteen bins that are not zero.

@@ -4,29 +4,29 @@ import "encoding/binary"
 
 // A sketch is stored in the journal and in the index. All its numbers are little-endian.
 //
-//	  0  the signature of the page's body
-//	152  how many words the page has in rare phrases
-//	156  a hash of the phrases outside its body
-//	160  a tally of all its text
-//	242  how many words the tally has, and how many the page has outside its template, in four bytes each
+//	  0  the signature of the page's content
+//	152  how many of its words are telling: outside its links, and in rare phrases or else outside its template
+//	156  a hash of its site, with the flag set if the content is doubtful
+//	160  a tally of the content
+//	242  how many words the tally has, and how many of them are outside the template, in four bytes each
 //	250  the label of its file name
 //	254  signed
-//	256  keys to index it under, in four bytes each: of the body's own phrases and of all its phrases in turn, and last the label of its title
-//	288  a hash of the whole text but for its numbers
+//	256  keys to index it under, in four bytes each: of the content's own phrases and of all its phrases in turn, and last the label of its title
+//	288  a hash of the whole content but for its numbers
 //
 // The first layout has two samples of 64 before the keys, and serves only [Sketch.Refutes].
 const (
-	rareWordsAt = bins / 2
-	frameAt     = rareWordsAt + 4
-	tallyAt     = frameAt + 4
-	wordsAt     = tallyAt + counters
-	ownWordsAt  = wordsAt + 4
-	nameAt      = ownWordsAt + 4
-	layoutAt    = nameAt + 4
-	keysAt      = layoutAt + 2
-	titleAt     = wholeAt - 4
-	wholeAt     = keysAt + 4*2*keysPerKind
-	sketchSize  = wholeAt + 8
+	tellingWordsAt = bins / 2
+	siteAt         = tellingWordsAt + 4
+	tallyAt        = siteAt + 4
+	wordsAt        = tallyAt + counters
+	ownWordsAt     = wordsAt + 4
+	nameAt         = ownWordsAt + 4
+	layoutAt       = nameAt + 4
+	keysAt         = layoutAt + 2
+	titleAt        = wholeAt - 4
+	wholeAt        = keysAt + 4*2*keysPerKind
+	sketchSize     = wholeAt + 8
 
 	// signed is above every level, so no sketch of the first layout has it.
 	signed = 0xfffe
@@ -38,9 +38,11 @@ const (
 const (
 	leastText = 20 // words
 	leastKey  = 4  // words; a shorter phrase is on too many pages to find one by
+	// mostAround is how many words of its own a page's menus may have, such as the titles of its neighbours.
+	mostAround = 40
 )
 
-// Sketch stands for a page's text. It is nil for a page of only a few words.
+// Sketch stands for a page's content. It is nil for a page of only a few words.
 type Sketch []byte
 
 // A label is the hash of something that names a page, with the flag set if few pages of its site have that.
@@ -48,60 +50,78 @@ type label uint32
 
 func (l label) equals(other label) bool { return l|flag == other|flag }
 
-func (l label) isRare() bool { return l&flag != 0 }
-
 // singlesOut reports whether two pages have a name that hardly any others do.
-func (l label) singlesOut(other label) bool { return l == other && l.isRare() }
+func (l label) singlesOut(other label) bool { return l == other && l&flag != 0 }
 
-func (t *Text) sketch(title, name label, ownWords, rareWords int32) Sketch {
+// sketch takes a text whose phrases have been judged. newsAround is how many words outside its
+// content are new to the site or, if it names no main part, are no template.
+func (t *Text) sketch(site uint64, title, name label, newsAround int32) Sketch {
 	if len(t.words) < leastText {
 		return nil
 	}
 	s := make(Sketch, sketchSize)
-	body := t.body()
-	s.signature().set(t.wordsOf(body))
-	t.putPhrases(s, body)
-	le := binary.LittleEndian
-	le.PutUint32(s[ownWordsAt:], uint32(ownWords))
-	le.PutUint32(s[rareWordsAt:], uint32(rareWords))
-	le.PutUint32(s[nameAt:], uint32(name))
-	le.PutUint16(s[layoutAt:], signed)
-	le.PutUint32(s[titleAt:], uint32(title))
+	s.signature().set(t.content.words, t.content.numbers)
+	t.putPhrases(s)
+	// Markup can be wrong about a menu, and then a page's news lie there. That is likelier if it names no main part.
+	allowed := float64(mostAround)
+	if !t.content.hasMain {
+		allowed = min(allowed, s.ownWords())
+	}
+	isDoubtful := float64(newsAround) > allowed+s.ownWords()/10
+	s.put(siteAt, uint32(site&^flag|bit(isDoubtful)))
+	s.put(nameAt, uint32(name))
+	s.put(titleAt, uint32(title))
+	binary.LittleEndian.PutUint16(s[layoutAt:], signed)
 	return s
 }
 
-// putPhrases writes the tally, the keys and the hash of the whole.
-func (t *Text) putPhrases(s Sketch, body span) {
+// putPhrases writes the tally, the counts, the keys and the hash of the whole.
+func (t *Text) putPhrases(s Sketch) {
 	var (
-		ownKeys, allKeys       [keysPerKind]uint64
-		whole, frame, previous uint64
-		start, counted         int32
+		ownKeys, allKeys   [keysPerKind]uint64
+		recent             [1 << 10]uint16 // by which a repeated phrase counts once
+		whole, previous    uint64
+		end                int32
+		counted, own, rare int32
 	)
 	tally := s.tally()
 	for j := range t.phrases {
 		p := &t.phrases[j]
-		words := (p.end - start) * int32(bit(!p.isRepeat))
+		length := p.end - end
+		end = p.end
+		if !p.isContent {
+			continue
+		}
+		slot, tag := &recent[p.hash>>(64-10)], uint16(p.hash>>32)|1
+		words := length * int32(bit(*slot != tag))
+		*slot = tag
 		tally.add(uint32(p.hash>>32), t.weights.of(words))
 		counted += words
-		hash := mix(p.hash + previous*3*bit(p.end-start < leastKey))
+		own += words * int32(bit(!p.isTemplate))
+		rare += words * int32(bit(p.isRare))
+
+		hash := mix(p.hash + previous*3*bit(length < leastKey))
 		i := hash % keysPerKind
-		inBody := bit(body.has(j))
-		allKeys[i] = max(allKeys[i], hash*inBody)
-		ownKeys[i] = max(ownKeys[i], hash*inBody*bit(!p.isTemplate))
-		frame += p.hash * (1 - inBody)
+		allKeys[i] = max(allKeys[i], hash)
+		ownKeys[i] = max(ownKeys[i], hash*bit(!p.isTemplate))
 		whole = (whole + p.hash) * prime
 		previous = p.hash
-		start = p.end
 	}
-	tally.addNumbers(t.numbers, &t.weights)
-	binary.LittleEndian.PutUint32(s[wordsAt:], uint32(counted)+uint32(len(t.numbers)))
+	tally.addNumbers(t.content.numbers, &t.weights)
+	s.put(wordsAt, uint32(counted)+uint32(len(t.content.numbers)))
+	s.put(ownWordsAt, uint32(own))
+	linked := t.countWords(t.content.linked)
+	s.put(tellingWordsAt, uint32(max(min(rare, counted-linked), own-linked, 0)))
 	for i := range keysPerKind { // their low halves, since the greatest of many hashes all begin alike
-		binary.LittleEndian.PutUint32(s[keysAt+8*i:], uint32(ownKeys[i]))
-		binary.LittleEndian.PutUint32(s[keysAt+8*i+4:], uint32(allKeys[i]))
+		s.put(keysAt+8*i, uint32(ownKeys[i]))
+		s.put(keysAt+8*i+4, uint32(allKeys[i]))
 	}
 	binary.LittleEndian.PutUint64(s[wholeAt:], whole)
-	binary.LittleEndian.PutUint32(s[frameAt:], uint32(frame>>32))
 }
+
+func (s Sketch) put(at int, n uint32) { binary.LittleEndian.PutUint32(s[at:], n) }
+
+func (s Sketch) get(at int) uint32 { return binary.LittleEndian.Uint32(s[at:]) }
 
 // key returns the i-th hash that a sketch is indexed under, or zero.
 func (s Sketch) key(i int) uint64 {
@@ -111,8 +131,10 @@ func (s Sketch) key(i int) uint64 {
 	case keys - 2:
 		return mix(uint64(s.name() | flag))
 	}
-	return mix(uint64(binary.LittleEndian.Uint32(s[keysAt+4*i:])))
+	return mix(uint64(s.get(keysAt + 4*i)))
 }
+
+func (s Sketch) ownKey(i int) uint32 { return s.get(keysAt + 8*i) }
 
 func (s Sketch) whole() uint64 { return binary.LittleEndian.Uint64(s[wholeAt:]) }
 
@@ -123,14 +145,17 @@ func (s Sketch) signature() *signature { return (*signature)(s) }
 
 func (s Sketch) tally() *tally { return (*tally)(s[tallyAt:]) }
 
-func (s Sketch) words() float64 { return float64(binary.LittleEndian.Uint32(s[wordsAt:])) }
+func (s Sketch) words() float64 { return float64(s.get(wordsAt)) }
 
-func (s Sketch) ownWords() float64 { return float64(binary.LittleEndian.Uint32(s[ownWordsAt:])) }
+func (s Sketch) ownWords() float64 { return float64(s.get(ownWordsAt)) }
 
-func (s Sketch) rareWords() float64 { return float64(binary.LittleEndian.Uint32(s[rareWordsAt:])) }
+func (s Sketch) tellingWords() float64 { return float64(s.get(tellingWordsAt)) }
 
-func (s Sketch) title() label { return label(binary.LittleEndian.Uint32(s[titleAt:])) }
+func (s Sketch) title() label { return label(s.get(titleAt)) }
 
-func (s Sketch) name() label { return label(binary.LittleEndian.Uint32(s[nameAt:])) }
+func (s Sketch) name() label { return label(s.get(nameAt)) }
 
-func (s Sketch) frame() uint32 { return binary.LittleEndian.Uint32(s[frameAt:]) }
+func (s Sketch) site() uint32 { return s.get(siteAt) &^ flag }
+
+// isDoubtful reports whether much that the page had to say lay outside its content.
+func (s Sketch) isDoubtful() bool { return s.get(siteAt)&flag != 0 }

@@ -18,6 +18,7 @@ type Text struct {
 	words   []uint64
 	numbers []uint64 // what those were
 	phrases []phrase
+	content content
 	address *Text  // of the page's URL
 	title   uint64 // its hash
 
@@ -30,8 +31,9 @@ type phrase struct {
 	hash       uint64
 	end        int32 // in words
 	endsClause bool  // at punctuation or the end of a block
+	isContent  bool
 	isTemplate bool
-	isRepeat   bool // of an earlier phrase of the page
+	isRare     bool // on hardly any earlier page
 }
 
 const (
@@ -53,20 +55,15 @@ func NewText() *Text {
 // many times its own size in memory.
 func Head(text []byte) []byte { return text[:min(len(text), maxText)] }
 
-// ReadPage replaces the text with a page's, and notes its title.
+// ReadPage replaces the text with a page's. What lies past its [Head] counts only towards Hash.
 func (t *Text) ReadPage(page *parser.Page) {
-	t.Read([]byte(page.Title))
-	title := t.Hash
-	t.Read(page.Text)
-	t.title = title
-}
-
-// Read replaces the text with one that has no title. What lies past its [Head] counts only towards Hash.
-func (t *Text) Read(text []byte) {
-	t.folded = append(appendFolded(t.folded[:0], Head(text)), t.splitter.blank[:]...)
-	t.words, t.numbers = t.splitter.split(t.words[:0], t.numbers[:0], t.folded)
-	t.title = 0
+	text := page.Text
+	t.title = xxh3.HashString(page.Title) * bit(page.Title != "")
+	t.content.hasMain = page.HasMain
+	t.split(Head(text), page.Content)
+	t.content.gatherLinks(Head(text), page.Content, page.Anchors)
 	t.cutPhrases()
+	t.content.flag(t.phrases)
 	for _, n := range t.numbers {
 		t.Hash = (t.Hash + n) * prime
 	}
@@ -74,6 +71,9 @@ func (t *Text) Read(text []byte) {
 		t.Hash ^= xxh3.Hash(text[maxText:])
 	}
 }
+
+// Read replaces the text with one that has no title or markup.
+func (t *Text) Read(text []byte) { t.ReadPage(&parser.Page{Text: text}) }
 
 // cutPhrases ends a phrase at each stop and after one word in eight. The cuts go by content,
 // so that an edit moves no other. On the way it sets Hash by the words, whose flags
@@ -91,6 +91,7 @@ func (t *Text) cutPhrases() {
 		p.hash = hash
 		p.end = int32(end)
 		p.endsClause = stop != 0
+		p.isContent = false
 		count, hash = count+cut, hash&(cut-1)
 	}
 	t.Hash = whole

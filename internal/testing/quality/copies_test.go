@@ -65,6 +65,7 @@ func judgeMarks(c *crawltest.Crawl, pages []realtext.Page) (m marks) {
 		seed("/page/"+page.Path, i, page.HTML)
 		contents[i] = realtext.ContentOf(page.HTML)
 	}
+	realtext.DropTemplate(contents)
 	c.Run()
 	for i := 0; i < len(pages); i += 4 {
 		seed(fmt.Sprintf("//%s.example/copy/%d", []string{"site", "other"}[i/16%2], i), i, edited(pages[i].HTML, i/4))
@@ -146,13 +147,17 @@ func groups() map[string]group {
 	ordinary := strings.Fields(`buildbot-doc calculix-ccx-doc cinder-doc csound-doc erlang-doc exim4-doc-html git-doc gnuplot-doc
 		maxima-doc octave-doc openafs-doc postfix-doc python-astropy-doc python-django-doc python-sympy-doc python3.11-doc
 		rsyslog-doc swi-prolog-doc topcat-doc varnish-doc wireshark-doc`)
-	references := []string{
-		"fp-docs-3.2.2",
+	references := append(strings.Fields(`ant-doc fp-docs-3.2.2 ghc-doc libboost1.81-doc lilypond-doc-html linux-doc-6.1
+		python-pandas-doc python-scipy-doc python-sqlalchemy-doc racket-doc tomcat10-docs`),
+		"fltk1.1-doc fltk1.3-doc",
 		"libcommons-collections3-java-doc libcommons-collections4-java-doc",
+		"libcommons-lang-java-doc libcommons-lang3-java-doc",
 		"libgtkmm-2.4-doc libgtkmm-3.0-doc",
+		"libsigc++-2.0-doc libsigc++-3.0-doc",
+		"libsoup2.4-doc libsoup-3.0-doc",
 		"libwebkit2gtk-4.0-doc libwpewebkit-1.0-doc",
 		"llvm-14-doc llvm-15-doc",
-	}
+	)
 	tunedOn := append(strings.Fields(`apache2-doc cmake-doc debian-handbook grass-doc installation-guide-amd64 libgtk-3-doc
 		postgresql-doc-15 qtbase5-doc-html sqlite3-doc`),
 		"aptitude-doc-cs aptitude-doc-en aptitude-doc-fi aptitude-doc-nl",
@@ -166,10 +171,15 @@ func groups() map[string]group {
 		"libreoffice-help-en-us libreoffice-help-hi",
 		"rt4-doc-html rt5-doc-html",
 	)
+	heldOut := append(strings.Fields(`cargo-doc db5.3-doc derby-doc groonga-doc lemonldap-ng-doc libglib2.0-doc libgtk-4-doc
+		mplayer-doc nova-doc python-celery-doc python-sklearn-doc python-xarray-doc shorewall-doc`),
+		"libomp-14-doc libomp-15-doc",
+	)
 	return map[string]group{
-		"ordinary":   {ordinary, scores{0.85, 0.45}, aim},
-		"tuned on":   {tunedOn, aim, scores{0.97, 0.85}},
-		"references": {references, scores{0.9, 0.35}, scores{0.95, 0.6}},
+		"held out":   {heldOut, scores{0.97, 0.89}, aim},
+		"ordinary":   {ordinary, aim, aim},
+		"tuned on":   {tunedOn, aim, aim},
+		"references": {references, scores{0.97, 0.7}, scores{0.97, 0.85}},
 	}
 }
 

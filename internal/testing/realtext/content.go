@@ -13,6 +13,14 @@ import (
 // without the menus, headers and footers that its markup declares. It is sorted.
 type Content []uint64
 
+// inLinks is set in a run of which most is the text of links.
+const inLinks = 1
+
+type word struct {
+	text   string
+	isLink bool
+}
+
 // ContentOf reads a page.
 func ContentOf(page string) (c Content) {
 	root, err := html.Parse(strings.NewReader(page))
@@ -25,11 +33,15 @@ func ContentOf(page string) (c Content) {
 			break
 		}
 	}
-	words := appendWords(nil, root)
+	words := appendWords(nil, root, false)
 	for ; len(words) >= 3; words = words[1:] {
 		hash := fnv.New64a()
-		hash.Write([]byte(strings.Join(words[:3], " ")))
-		c = append(c, hash.Sum64())
+		hash.Write([]byte(words[0].text + " " + words[1].text + " " + words[2].text))
+		run := hash.Sum64() &^ inLinks
+		if words[1].isLink && (words[0].isLink || words[2].isLink) {
+			run |= inLinks
+		}
+		c = append(c, run)
 	}
 	slices.Sort(c)
 	return slices.Compact(c)
@@ -61,7 +73,7 @@ func attribute(n *html.Node, key string) string {
 }
 
 // appendWords takes each Chinese or Japanese character for a word.
-func appendWords(words []string, n *html.Node) []string {
+func appendWords(words []word, n *html.Node, isLink bool) []word {
 	if n.Type == html.TextNode {
 		var spaced strings.Builder
 		for _, r := range strings.ToLower(n.Data) {
@@ -74,19 +86,41 @@ func appendWords(words []string, n *html.Node) []string {
 				spaced.WriteByte(' ')
 			}
 		}
-		return append(words, strings.Fields(spaced.String())...)
+		for text := range strings.FieldsSeq(spaced.String()) {
+			words = append(words, word{text, isLink})
+		}
+		return words
 	}
 	if isTemplate(n) {
 		return words
 	}
 	for child := range n.ChildNodes() {
-		words = appendWords(words, child)
+		words = appendWords(words, child, isLink || isElement(n, "a") && attribute(n, "href") != "")
 	}
 	return words
 }
 
+// DropTemplate takes out of a site's pages the menus that it does not declare: the runs that a
+// tenth of them have, and at least twenty, and those in links that ten have.
+func DropTemplate(pages []Content) {
+	holders := map[uint64]int{}
+	for _, page := range pages {
+		for _, run := range page {
+			holders[run]++
+		}
+	}
+	for i := range pages {
+		pages[i] = slices.DeleteFunc(pages[i], func(run uint64) bool {
+			return holders[run] >= max(len(pages)/10, 20) || run&inLinks != 0 && holders[run] >= 10
+		})
+	}
+}
+
 // Resemblance is the exact Jaccard similarity of two pages.
 func (c Content) Resemblance(other Content) float64 {
+	if len(c)+len(other) == 0 {
+		return 1
+	}
 	var shared, at int
 	for _, run := range c {
 		for at < len(other) && other[at] < run {
@@ -96,7 +130,7 @@ func (c Content) Resemblance(other Content) float64 {
 			shared++
 		}
 	}
-	return float64(shared) / float64(max(len(c)+len(other)-shared, 1))
+	return float64(shared) / float64(len(c)+len(other)-shared)
 }
 
 // Repeats reports for each page whether an earlier one resembles it by at least so much.

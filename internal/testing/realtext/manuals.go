@@ -20,6 +20,8 @@ func (m Manual) dir() string {
 		return dir
 	}
 	switch m {
+	case "ant-doc":
+		return "/usr/share/doc/ant/manual"
 	case "apache2-doc":
 		return "/usr/share/doc/apache2-doc/manual"
 	case "asymptote-doc":
@@ -28,10 +30,16 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/buildbot/html"
 	case "calculix-ccx-doc":
 		return "/usr/share/doc/calculix-ccx-doc/ccx"
+	case "cargo-doc":
+		return "/usr/share/doc/cargo/doc"
 	case "clang-14-doc", "clang-15-doc":
 		return filepath.Join("/usr/share/doc", strings.TrimSuffix(string(m), "-doc"), "html")
 	case "cmake-doc":
 		return "/usr/share/doc/cmake-data/html"
+	case "db5.3-doc":
+		return "/usr/share/doc/db5.3-doc"
+	case "derby-doc":
+		return "/usr/share/doc/derby-doc/javadoc"
 	case "erlang-doc":
 		return "/usr/share/doc/erlang-doc/lib"
 	case "exim4-doc-html":
@@ -44,18 +52,34 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/gnucash-docs/gnucash-guide-en"
 	case "gnuplot-doc":
 		return "/usr/share/doc/gnuplot/htmldocs"
+	case "groonga-doc":
+		return "/usr/share/doc/groonga-doc"
 	case "installation-guide-amd64":
 		return "/usr/share/doc/installation-guide-amd64"
 	case "krb5-doc":
 		return "/usr/share/doc/krb5-doc"
+	case "lemonldap-ng-doc":
+		return "/usr/share/doc/lemonldap-ng/pages/documentation/current"
+	case "libboost1.81-doc":
+		return "/usr/share/doc/libboost1.81-doc/doc/html"
+	case "libglib2.0-doc":
+		return "/usr/share/gtk-doc/html/gio"
 	case "libgtk-3-doc":
 		return "/usr/share/gtk-doc/html/gtk3"
+	case "libgtk-4-doc":
+		return "/usr/share/doc/libgtk-4-doc/gtk4"
+	case "lilypond-doc-html":
+		return "/usr/share/doc/lilypond/html/Documentation"
+	case "mplayer-doc":
+		return "/usr/share/doc/mplayer/HTML"
 	case "octave-doc":
 		return "/usr/share/doc/octave/octave.html"
 	case "postfix-doc":
 		return "/usr/share/doc/postfix/html"
 	case "python3.11-doc":
 		return "/usr/share/doc/python3.11/html"
+	case "racket-doc":
+		return "/usr/share/doc/racket"
 	case "renpy-doc":
 		return "/usr/share/doc/renpy/html"
 	case "singular-doc":
@@ -66,6 +90,8 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/sqlite3"
 	case "swi-prolog-doc":
 		return "/usr/share/swi-prolog/doc/Manual"
+	case "tomcat10-docs":
+		return "/usr/share/tomcat10-docs/docs"
 	case "topcat-doc":
 		return "/usr/share/doc/topcat/sun253"
 	case "varnish-doc":
