@@ -136,15 +136,15 @@ func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser
 	if failure.IsAnswer(v) { // a part will be tried again, and must not meet itself
 		p.judgeText(job, page)
 	}
+	if job.WantsTerms {
+		v.Terms = focus.TermsOf(page)
+	}
 	if job.Topic != nil {
-		v.Relevance = new(job.Topic.Relevance(page))
+		v.Relevance = new(job.Topic.Relevance(page, v.Terms))
 		v.LinkFeatures = job.Topic.LinkFeatures(page)
 	}
 	if v.IsExample {
 		v.Relevance = new(uint8(100))
-	}
-	if job.WantsTerms {
-		v.Terms = focus.TermsOf(page)
 	}
 }
 

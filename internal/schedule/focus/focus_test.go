@@ -28,7 +28,7 @@ func TestRelevance(t *testing.T) {
 		"glacier ice " + simweb.Words(simweb.Random("long"), 5000):          false,
 		strings.Repeat("ice "+simweb.Words(simweb.Random(""), 200)+" ", 25): true,
 	} {
-		if got := topic.Relevance(extract(html)); got >= OnTopic != want {
+		if got := topic.Relevance(extract(html), nil); got >= OnTopic != want {
 			t.Errorf("%.60q scores %d", html, got)
 		}
 	}
@@ -70,7 +70,7 @@ func TestModelLearnsCuesAndPlaces(t *testing.T) {
 
 func TestOneKeywordOfSeveralCannotGiveAFullScore(t *testing.T) {
 	topic := NewTopic([]string{"python", "module", "exception", "interpreter"}, Keywords{})
-	one, all := topic.Relevance(extract(strings.Repeat("module ", 40))), topic.Relevance(extract(strings.Repeat("python module exception ", 2)))
+	one, all := topic.Relevance(extract(strings.Repeat("module ", 40)), nil), topic.Relevance(extract(strings.Repeat("python module exception ", 2)), nil)
 	if one < OnTopic || one >= all {
 		t.Errorf("one keyword scores %d, and three %d", one, all)
 	}

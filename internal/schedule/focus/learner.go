@@ -144,10 +144,12 @@ func (l *Learner) LearnTerms(v *journal.Visit) (unread []parser.URL) {
 }
 
 // Reread returns a copy of a visit, with the relevance that its terms now give, and the
-// features that its links' text and URLs do.
+// features that its links' text and URLs do. It learns from that relevance, so that the
+// places which the background came from need not be tried again.
 func (l *Learner) Reread(v journal.Visit) *journal.Visit {
 	if !v.IsExample {
 		v.Relevance = new(percent(l.Topic().likeness(v.Terms)))
+		l.rows.Edit(rowKey).Model.Learn(v.URL, Features(v.Features), *v.Relevance)
 	}
 	v.LinkFeatures = l.Topic().LinkFeatures(&parser.Page{Links: v.Links})
 	return &v

@@ -61,14 +61,17 @@ func (t *Topic) add(given string) {
 	}
 }
 
-// Relevance scores a page from 0 to 100.
-func (t *Topic) Relevance(page *parser.Page) uint8 {
+// Relevance scores a page from 0 to 100. terms are the page's, or nil if they have not been counted.
+func (t *Topic) Relevance(page *parser.Page, terms Terms) uint8 {
 	var byGiven, byExtracted float64
 	if len(t.given) > 0 {
 		byGiven = t.match(page)
 	}
 	if len(t.weights) > 0 {
-		byExtracted = t.likeness(TermsOf(page))
+		if terms == nil {
+			terms = TermsOf(page)
+		}
+		byExtracted = t.likeness(terms)
 	}
 	return percent(max(byGiven, byExtracted))
 }

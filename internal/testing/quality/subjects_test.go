@@ -48,6 +48,17 @@ func subjectGroups() map[string]subjects {
 			"postgresql-doc-15": "",
 		},
 		"held out": {
+			"db5.3-doc":          "database transaction cursor locking",
+			"linux-doc-6.1":      "kernel driver device interrupt",
+			"nova-doc":           "compute instance hypervisor flavor",
+			"python-celery-doc":  "task queue worker broker",
+			"python-sklearn-doc": "classifier regression estimator training",
+			"shorewall-doc":      "firewall zone netfilter rules",
+			"tomcat10-docs":      "servlet tomcat connector webapp",
+			"gimp-help-en":       "",
+			"git-doc":            "",
+		},
+		"tuned on, fifth": {
 			"buildbot-doc":       "buildbot worker builder scheduler",
 			"cinder-doc":         "volume storage backend snapshot",
 			"gnucash-docs":       "account transaction balance tax",
@@ -132,7 +143,7 @@ func harvestOf(t *testing.T, c *crawltest.Crawl, w *realtext.Web, m realtext.Man
 func TestHarvestOnManuals(t *testing.T) {
 	add := table(t, "manual\tweb\tkeywords\texample files\texample URLs")
 	// These groups fall short of the aim in some way. Their bounds are the figures in docs/quality.md, rounded down.
-	shortOf := map[string]float64{"held out": 0.75, "overlapping, tuned on": 0.75, "tuned on, fourth": 0.6}
+	shortOf := map[string]float64{"tuned on, fifth": 0.75, "overlapping, tuned on": 0.75, "tuned on, fourth": 0.6}
 	ways := []string{"keywords", "files", "urls"}
 	for group, subjects := range sorted(subjectGroups()) {
 		manuals := slices.Sorted(maps.Keys(subjects))
