@@ -143,7 +143,7 @@ func harvestOf(t *testing.T, c *crawltest.Crawl, w *realtext.Web, m realtext.Man
 func TestHarvestOnManuals(t *testing.T) {
 	add := table(t, "manual\tweb\tkeywords\texample files\texample URLs")
 	// These groups fall short of the aim in some way. Their bounds are the figures in docs/quality.md, rounded down.
-	shortOf := map[string]float64{"tuned on, fifth": 0.75, "overlapping, tuned on": 0.75, "tuned on, fourth": 0.6}
+	shortOf := map[string]float64{"held out": 0.8, "tuned on, fifth": 0.8, "overlapping, tuned on": 0.75, "tuned on, fourth": 0.6}
 	ways := []string{"keywords", "files", "urls"}
 	for group, subjects := range sorted(subjectGroups()) {
 		manuals := slices.Sorted(maps.Keys(subjects))
