@@ -100,7 +100,9 @@ func (t *Text) putPhrases(s Sketch) {
 		own += words * int32(bit(!p.isTemplate))
 		rare += words * int32(bit(p.isRare))
 
-		hash := mix(p.hash + previous*3*bit(length < leastKey))
+		// A short phrase is joined to the one before it, and is a key only for want of a long one.
+		isShort := bit(length < leastKey)
+		hash := mix(p.hash+previous*3*isShort) >> (16 * isShort)
 		i := hash % keysPerKind
 		allKeys[i] = max(allKeys[i], hash)
 		ownKeys[i] = max(ownKeys[i], hash*bit(!p.isTemplate))
