@@ -75,7 +75,7 @@ func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture)
 	}
 
 	begin("request", requestID, "")
-	c.write(out, "application/http;msgtype=request", capture.Request, true)
+	c.write(out, "application/http;msgtype=request", capture.Request)
 
 	v.Stored = journal.Stored{}
 	subject := requestID
@@ -102,7 +102,7 @@ func (c *Composer) Compose(out *bytes.Buffer, v *journal.Visit, capture Capture)
 	}
 
 	begin("metadata", newID(), subject)
-	c.write(out, "application/warc-fields", outcome(v, capture), true)
+	c.write(out, "application/warc-fields", outcome(v, capture))
 	v.Stored.Length = int64(out.Len())
 	v.Stored.CRC = codec.Checksum(out.Bytes())
 }
@@ -163,8 +163,8 @@ func (c *Composer) field(name, value string) {
 	}
 }
 
-func (c *Composer) write(out *bytes.Buffer, contentType string, content []byte, compressible bool) {
-	c.writeDigested(out, contentType, content, Digest(content), compressible)
+func (c *Composer) write(out *bytes.Buffer, contentType string, content []byte) {
+	c.writeDigested(out, contentType, content, Digest(content), true)
 }
 
 func (c *Composer) writeDigested(out *bytes.Buffer, contentType string, content []byte, digest string, compressible bool) {

@@ -25,7 +25,7 @@ func (c *Composer) Info(name string, now time.Time, fields string) []byte {
 	var member bytes.Buffer
 	c.begin("warcinfo", newID(), c.date(now))
 	c.field(gowarc.WarcFilename, oneLine(name))
-	c.write(&member, "application/warc-fields", []byte(fields), true)
+	c.write(&member, "application/warc-fields", []byte(fields))
 	return member.Bytes()
 }
 
@@ -47,7 +47,7 @@ func (c *Composer) Conversion(text Conversion) []byte {
 	c.field(gowarc.WarcRefersTo, text.Of)
 	c.field("WARC-Identified-Content-Language", text.Language)
 	c.field(gowarc.WarcPayloadDigest, "sha1:"+Digest(block))
-	c.write(&member, "text/plain", block, true)
+	c.write(&member, "text/plain", block)
 	return member.Bytes()
 }
 

@@ -69,7 +69,7 @@ func (m *Mender) begin(kind string, like *Record) {
 
 func (m *Mender) finish(block []byte) (*Record, []byte) {
 	var member bytes.Buffer
-	m.composer.write(&member, "application/http;msgtype=response", block, true)
+	m.composer.write(&member, "application/http;msgtype=response", block)
 	header := new(gowarc.WarcFields)
 	for _, field := range m.composer.record.header {
 		header.Add(field.Name, field.Value)
