@@ -51,6 +51,12 @@ func (lp *loop) dispatch() (wake time.Time) {
 			lp.setAside(turn.Host)
 			return now // planning may have been long, so others are heard first
 		}
+		if lp.hasLostPlace(turn.Host) {
+			lp.gate.Release(turn.Host, now, false)
+			lp.window.leave(turn.Host)
+			lp.admit(turn.Host)
+			continue
+		}
 		if job.IsBudgeted && !lp.ledger.Budget.Reserve(turn.Host, now) {
 			lp.turnAway(turn.Host, now)
 			continue
@@ -118,6 +124,12 @@ func (lp *loop) admit(host string) {
 	} else if lp.window.enter(host, band, wait) {
 		lp.gate.Admit(host, wait.Until, band)
 	}
+}
+
+// hasLostPlace reports whether planning has shown that a host's best URL no longer earns its place in the window.
+func (lp *loop) hasLostPlace(host string) bool {
+	band, _ := lp.ledger.Planner.Band(host)
+	return lp.window.hasFallen(host, band) && !lp.ledger.Budget.Holds(host)
 }
 
 // giveUpPlace frees what a host holds of the window and the budget.

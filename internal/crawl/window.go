@@ -174,6 +174,15 @@ func (w *window) count(band uint8, change int) {
 	}
 }
 
+// hasFallen reports whether a host that had to compete for its place is now well behind the band that won it.
+func (w *window) hasFallen(host string, band uint8) bool {
+	if w == nil || w.size == math.MaxInt {
+		return false
+	}
+	seated, isInside := w.inside[host]
+	return isInside && int(band) > int(seated)+int(w.margin)
+}
+
 // leave takes a host's place, or its wait for one, away.
 func (w *window) leave(host string) {
 	if w == nil {

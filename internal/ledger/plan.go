@@ -13,6 +13,7 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/schedule/cookie"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
+	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/polite"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/refresh"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/robots"
@@ -205,10 +206,11 @@ func (p *Planner) firstQueued(host string, now time.Time) (frontier.Item, fronti
 		case isSpent || p.guard.Holds(item.URL):
 			return item, label, false
 		}
-		band := p.presentBand(item, label)
+		band, label := p.reassess(item, label)
 		if band <= item.Band {
 			return item, label, item.Band < ListingBand || p.goesWhenShort(item, host)
 		}
+		p.queue.Relabel(item, label, 0) // so that a later link can raise it again
 		p.queue.Postpone(item, band)
 	}
 }
@@ -227,18 +229,25 @@ func (p *Planner) hasPagesQueued(host string) bool {
 	return ok && item.Band < ListingBand && p.router.Serves(host)
 }
 
-// presentBand is the band of a URL in the light of what has been learnt since it was queued.
-func (p *Planner) presentBand(item frontier.Item, label frontier.Label) uint8 {
+// reassess returns the band and the label of a URL in the light of what has been learnt since it was queued.
+func (p *Planner) reassess(item frontier.Item, label frontier.Label) (uint8, frontier.Label) {
 	const slack = 6 // bands; an order that learns moves a little with every page
-	if match := p.rules.judge(item.URL, label, unpackProvenance(item.Provenance), true); match.Standing != pattern.Open {
-		return doubtedBand + uint8(match.Standing)
+	found := unpackProvenance(item.Provenance)
+	if match := p.rules.judge(item.URL, label, found, true); match.Standing != pattern.Open {
+		return doubtedBand + uint8(match.Standing), label
 	}
-	if isListing(unpackProvenance(item.Provenance).Purpose) {
-		return p.queue.place(item, label)
+	if isListing(found.Purpose) {
+		return p.queue.place(item, label), label
 	}
-	band := firstBand + p.queue.order.Reassess(linkOf(item))
-	if !label.Boosted && int(band) > int(item.Band)+slack {
-		return band
+	priority, ok := p.queue.order.Reassess(linkOf(item))
+	if !ok {
+		return item.Band, label
 	}
-	return item.Band
+	score, present := order.ScoreOf(label), label
+	score.Priority = priority
+	present.Score = score.Pack()
+	if band := p.queue.band(item.Key, present); int(band) > int(item.Band)+slack {
+		return band, present
+	}
+	return item.Band, label
 }

@@ -20,7 +20,7 @@ func (bestFirst) Band(_ uint64, label frontier.Label) uint8 { return bandOf(Scor
 
 func (b bestFirst) Rescore(s Score, link Link) uint16 { return max(s.Priority, b.promise(link)) }
 
-func (b bestFirst) Reassess(link Link) uint8 { return bandOf(b.promise(link)) }
+func (b bestFirst) Reassess(link Link) (uint16, bool) { return b.promise(link), true }
 
 func (bestFirst) Describe(priority uint16) Priority {
 	return Priority{Promise: 1 / (1 + math.Exp((maxPriority/2-float64(priority))/promiseScale))}

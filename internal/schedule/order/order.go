@@ -19,9 +19,9 @@ type Order interface {
 	Band(key uint64, label frontier.Label) uint8
 	// Rescore returns a URL's priority once a link to it is taken into account.
 	Rescore(s Score, link Link) (priority uint16)
-	// Reassess returns the band of a URL that has come to the head of its queue, if it
-	// has since been found to deserve a much later one. Else it returns 0.
-	Reassess(link Link) uint8
+	// Reassess returns the priority of a URL that has come to the head of its queue, by what has
+	// been learnt since it was queued. An order that does not learn reports false.
+	Reassess(link Link) (priority uint16, ok bool)
 	// Share returns the rank that each of a page's links inherits.
 	Share(v *journal.Visit, own Score) float64
 	// Visited learns of a page's first answer, before its links are offered. salt differs for each.
@@ -76,7 +76,7 @@ type Priority struct {
 type plain struct{}
 
 func (plain) Rescore(Score, Link) uint16            { return 0 }
-func (plain) Reassess(Link) uint8                   { return 0 }
+func (plain) Reassess(Link) (uint16, bool)          { return 0, false }
 func (plain) Share(*journal.Visit, Score) float64   { return 0 }
 func (plain) Visited(*journal.Visit, Score, uint64) {}
 func (plain) Describe(uint16) Priority              { return Priority{} }
