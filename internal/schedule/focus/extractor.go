@@ -7,13 +7,13 @@ import (
 
 const (
 	// exampleBurst lets a word that one example dwells on count more than one that it mentions.
-	exampleBurst = 0.25
+	exampleBurst = 0.45
 	// byChance is taken off each word's count of examples: most words of one page are on no other.
-	byChance = 0.85
+	byChance = 0.75
 	// strayExample is taken off each word's count in the background, where a page may be on the topic.
 	strayExample = 0.2
 	// standsOut is how many times more of the examples than of other pages must have a word.
-	standsOut = 3
+	standsOut = 2
 	// A page counts fully in the background from fullProse words outside its links.
 	fullProse = 250
 	// mostTrust is the most say that the pages found have in a word's weight.
@@ -34,7 +34,7 @@ const (
 // The background that keywords wait for, by its pages' weights. With a thin one, more
 // crawls settle on a wrong topic, but a small budget would be spent on a thick one.
 const (
-	thinBackground, thickBackground = 4, 10
+	thinBackground, thickBackground = 3, 10
 	budgetPerBackground             = 35
 )
 
@@ -144,7 +144,7 @@ func (x *Extractor) keywords(extra Frequencies) (k Keywords) {
 	scores := map[string]float64{}
 	for word := range examples {
 		on, off := x.shares(examples, word)
-		if word != pagesKey && on > standsOut*off {
+		if word != pagesKey && on > standsOut*off && !isFunctionWord(word) {
 			// A word that the examples dwell on, or have in their titles, far outweighs one that they only share.
 			stress := max(examples.of(word)/examples.pages(), 1)
 			scores[word] = on * math.Log(on/off) * stress * stress * stress

@@ -79,3 +79,17 @@ func TestSumsOfTheFirstReleaseStillGiveKeywords(t *testing.T) {
 		}
 	}
 }
+
+// The background is terse, so it lacks the words of any prose.
+func TestWordsOfAnyProseAreNoKeywords(t *testing.T) {
+	x := new(Extractor)
+	for range 3 {
+		x.AddExample(CountTerms([]byte("\nyou should have the moraine, because otherwise you cannot")))
+	}
+	for i := 0; x.IsYoung(); i++ {
+		x.addPage(CountTerms([]byte(simweb.Words(simweb.Random(fmt.Sprint(i)), 300))), 0, 0, 0)
+	}
+	if words := listOf(x.keywords(nil)); !slices.Equal(words, []string{"moraine"}) {
+		t.Errorf("keywords %q", words)
+	}
+}

@@ -71,7 +71,7 @@ func TestModelLearnsCuesAndPlaces(t *testing.T) {
 func TestOneKeywordOfSeveralCannotGiveAFullScore(t *testing.T) {
 	topic := NewTopic([]string{"python", "module", "exception", "interpreter"}, Keywords{})
 	one, all := topic.Relevance(extract(strings.Repeat("module ", 40)), nil), topic.Relevance(extract(strings.Repeat("python module exception ", 2)), nil)
-	if one < OnTopic || one >= all {
+	if one < OnTopic || one >= convincing || all < convincing {
 		t.Errorf("one keyword scores %d, and three %d", one, all)
 	}
 }
@@ -86,5 +86,12 @@ func TestAFewPagesSetAFolderApart(t *testing.T) {
 	paying, untried, barren := m.Predict("http://a.example/ice/x", plain), m.Predict("http://a.example/new/x", plain), m.Predict("http://a.example/sport/x", plain)
 	if paying < 0.5 || paying <= untried || untried < 2*barren {
 		t.Errorf("a folder that pays %.2f, one untried %.2f, one that does not %.2f", paying, untried, barren)
+	}
+}
+
+func TestOnlyATitleIsStressed(t *testing.T) {
+	terms := TermsOf(extract("<title>Moraine</title><a href=/>Next</a> <p>Rubble"))
+	if terms["moraine"] < leadCount || terms["next"] != 1 || terms["rubble"] != 1 {
+		t.Errorf("terms %v", terms)
 	}
 }

@@ -29,7 +29,7 @@ func NewFeatures(terms byte, parent Features, relevance uint8, isToOtherHost boo
 	if isToOtherHost {
 		features |= crossesHosts
 	}
-	if relevance < OnTopic {
+	if relevance < convincing {
 		detour := parent>>detourShift + 1
 		if parent&isLink == 0 { // a seed is no page on the topic, and has come from none
 			detour = 2
@@ -59,8 +59,8 @@ func (c Features) prior() float64 {
 	if c&isLink == 0 {
 		return SeedChance
 	}
-	miss := 1 - [...]float64{0.45, 0.12, 0.07, 0.025}[c.Detour()]
-	for bit, worth := range [...]float64{0.75, 0.5, 0.15} {
+	miss := 1 - [...]float64{0.45, 0.12, 0.07, 0.015}[c.Detour()]
+	for bit, worth := range [...]float64{0.75, 0.7, 0.15} {
 		if c&(1<<bit) != 0 {
 			miss *= 1 - worth
 		}
@@ -97,9 +97,8 @@ func (m *Model) Predict(u parser.URL, features Features) float64 {
 		odds += float64(m.ByPlace[place])
 	}
 	// Off the topic, a folder that has not been tried may yet turn out well, and one that has will hardly.
-	if features.Detour() > 0 {
-		tries := float64(m.Evidence[places[folderPlace]]) / leastSlope
-		odds -= triedPenalty * tries / (tries + 2)
+	if features.Detour() > 0 && m.Evidence[places[folderPlace]] > 0 {
+		odds -= triedPenalty
 	}
 	return 1 / (1 + math.Exp(-odds))
 }
@@ -107,10 +106,10 @@ func (m *Model) Predict(u parser.URL, features Features) float64 {
 // Learn notes where a link led. A page counts by degrees, so that a place whose
 // pages are well on the topic gets ahead of one whose pages barely are.
 func (m *Model) Learn(u parser.URL, features Features, relevance uint8) {
-	const offTopic, wellOnTopic = 20, 90
 	const fading = 0.995 // old pages count less, as the easy ones run out
-	outcome := min(max(float32(relevance)-offTopic, 0)/(wellOnTopic-offTopic), 1)
-	if features&isLink != 0 || relevance >= OnTopic { // that a home page is off the topic says nothing of its host
+	degree := min(float32(relevance)/wellOnTopic, 1)
+	outcome := degree * degree
+	if features&isLink != 0 || relevance >= convincing { // that a home page is off the topic says nothing of its host
 		m.learnPlaces(u, features, outcome)
 	}
 	if features&isLink == 0 {

@@ -15,7 +15,7 @@ import (
 const (
 	// termsPerPage makes long pages and short ones comparable.
 	termsPerPage = 150
-	// A text's first words, which are its title or heading, count as if it had them so many times.
+	// The first words of a page's title count as if it had them so many times.
 	leadWords, leadCount = 8, 12
 	// mostRead is how many bytes of a text its terms are taken from.
 	mostRead = 64 << 10
@@ -29,16 +29,19 @@ func TermsOf(page *parser.Page) Terms {
 	return CountTerms(append([]byte(page.Title+"\n"), page.Text[:min(len(page.Text), mostRead)]...))
 }
 
-// CountTerms returns the terms of a text.
+// CountTerms returns the terms of a text whose first line is its title.
 func CountTerms(text []byte) Terms {
-	all := words(text[:min(len(text), mostRead)])
+	text = text[:min(len(text), mostRead)]
+	all := words(text)
+	title, _, _ := bytes.Cut(text, []byte("\n"))
+	lead := min(len(words(title)), leadWords)
 	counts := make(Terms, len(all)/4)
 	for i, word := range all {
 		if len(word) <= 2 || len(word) >= 40 || isNumber(word) {
 			continue
 		}
 		counts[word]++
-		if i < leadWords {
+		if i < lead {
 			counts[word] += leadCount - 1
 		}
 	}

@@ -11,15 +11,22 @@ import (
 	"github.com/sidecrawl/sidecrawl/parser"
 )
 
-// OnTopic is the least relevance, out of 100, of a page on the topic.
-const OnTopic = 50
+// Relevances, out of 100.
+const (
+	// OnTopic is the least of a page on the topic.
+	OnTopic = 50
+	// convincing is the least of one that draws the crawl to its links. One keyword of four cannot give it.
+	convincing = 60
+	// wellOnTopic is as good as any.
+	wellOnTopic = 92
+)
 
 const (
 	nearby    = 100  // bytes of text on each side of a link that count as its context
-	shortPage = 2000 // bytes; a longer one needs more hits
+	shortPage = 3000 // bytes; a longer one needs more hits in proportion
 	fullMatch = 8    // hits, which the keywords share
 	// tellingWords is how many of the extracted keywords are looked for in links.
-	tellingWords = 15
+	tellingWords = 10
 	// onTopicLikeness is low, as a few examples have only a small share of their topic's words.
 	onTopicLikeness = 0.12
 )
@@ -88,7 +95,7 @@ func (t *Topic) match(page *parser.Page) float64 {
 	enough := max(2, fullMatch/float64(len(t.given)))
 	var sum float64
 	for _, k := range t.given {
-		hits := float64(max(k.count(text)+k.count(title)-k.count(anchors), 0)) / math.Sqrt(length)
+		hits := float64(max(k.count(text)+k.count(title)-k.count(anchors), 0)) / length
 		sum += min(hits, enough)
 	}
 	return 1 - math.Exp(-sum/2.5)

@@ -40,6 +40,8 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/db5.3-doc"
 	case "derby-doc":
 		return "/usr/share/doc/derby-doc/javadoc"
+	case "doxygen-doc":
+		return "/usr/share/doc/doxygen/html"
 	case "erlang-doc":
 		return "/usr/share/doc/erlang-doc/lib"
 	case "exim4-doc-html":
@@ -62,24 +64,36 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/lemonldap-ng/pages/documentation/current"
 	case "libboost1.81-doc":
 		return "/usr/share/doc/libboost1.81-doc/doc/html"
+	case "libbullet-doc":
+		return "/usr/share/doc/libbullet-dev/html"
+	case "libeigen3-doc":
+		return "/usr/share/doc/libeigen3-dev/html"
 	case "libglib2.0-doc":
 		return "/usr/share/gtk-doc/html/gio"
 	case "libgtk-3-doc":
 		return "/usr/share/gtk-doc/html/gtk3"
 	case "libgtk-4-doc":
 		return "/usr/share/doc/libgtk-4-doc/gtk4"
+	case "libsfml-doc":
+		return "/usr/share/doc/libsfml-dev/html"
 	case "lilypond-doc-html":
 		return "/usr/share/doc/lilypond/html/Documentation"
+	case "mailman3-doc":
+		return "/usr/share/doc/mailman3/html"
 	case "mplayer-doc":
 		return "/usr/share/doc/mplayer/HTML"
 	case "octave-doc":
 		return "/usr/share/doc/octave/octave.html"
 	case "postfix-doc":
 		return "/usr/share/doc/postfix/html"
+	case "python-brian-doc":
+		return "/usr/share/doc/python-brian-doc/docs"
 	case "python3.11-doc":
 		return "/usr/share/doc/python3.11/html"
 	case "racket-doc":
 		return "/usr/share/doc/racket"
+	case "rdkit-doc":
+		return "/usr/share/doc/rdkit/html"
 	case "renpy-doc":
 		return "/usr/share/doc/renpy/html"
 	case "singular-doc":
@@ -100,6 +114,8 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/vim/html"
 	case "wireshark-doc":
 		return "/usr/share/doc/wireshark/wsug_html_chunked"
+	case "zsh-doc":
+		return "/usr/share/doc/zsh-common/html"
 	}
 	return filepath.Join("/usr/share/doc", string(m), "html")
 }
