@@ -95,3 +95,12 @@ func TestOnlyATitleIsStressed(t *testing.T) {
 		t.Errorf("terms %v", terms)
 	}
 }
+
+func TestAnAccentMatchesHoweverItIsEncoded(t *testing.T) {
+	const composed, decomposed = "n\u00e9v\u00e9", "ne\u0301ve\u0301"
+	for keyword, text := range map[string]string{composed: decomposed, decomposed: composed} {
+		if got := NewTopic([]string{keyword}, Keywords{}).Relevance(extract(text+" "+text), nil); got < OnTopic {
+			t.Errorf("%+q scores %d by %+q", text, got, keyword)
+		}
+	}
+}

@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/sidecrawl/sidecrawl/internal/filter/shingle"
 	"github.com/sidecrawl/sidecrawl/parser"
 )
@@ -85,10 +87,10 @@ func best[N cmp.Ordered](scores map[string]N, n int) []string {
 	return ranked
 }
 
-// fold puts text in lower case, with one space for each run of anything but letters and digits.
+// fold composes accents and puts text in lower case, with one space for each run of anything but letters and digits.
 func fold(text []byte) []byte {
 	out := make([]byte, 0, len(text))
-	for _, r := range string(text) {
+	for _, r := range string(norm.NFC.Bytes(text)) {
 		switch {
 		case 'a' <= r && r <= 'z':
 			out = append(out, byte(r))
