@@ -49,8 +49,9 @@ func (l *Learner) HasKeywords() bool {
 
 // Extracted returns the best of the keywords that have been extracted from the example pages.
 func (l *Learner) Extracted() []Keyword {
+	const most = 15
 	words := l.keywords().Words
-	return words[:min(len(words), tellingWords)]
+	return words[:min(len(words), most)]
 }
 
 func (l *Learner) keywords() Keywords { return l.extractor().keywords(l.examples) }

@@ -143,6 +143,9 @@ func TestHarvest(t *testing.T) {
 					return
 				}
 				c.Inspect(func(l *ledger.View) {
+					if drawn := l.Quality(l.Totals().Last).Keywords; by != "keywords" && len(drawn) != 15 {
+						t.Errorf("status lists %d drawn keywords; want 15", len(drawn))
+					}
 					if reported := *l.Quality(l.Totals().Last).Harvest; harvest < 0.7 || reported < harvest-0.1 || reported > harvest+0.1 {
 						t.Errorf("the harvest is %.2f, and is reported as %.2f; drawn keywords: %q", harvest, reported, l.Quality(l.Totals().Last).Keywords)
 					}
