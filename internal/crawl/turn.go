@@ -128,8 +128,11 @@ func (lp *loop) admit(host string) {
 
 // hasLostPlace reports whether planning has shown that a host's best URL no longer earns its place in the window.
 func (lp *loop) hasLostPlace(host string) bool {
+	if !lp.window.isContested() || lp.ledger.Budget.Holds(host) {
+		return false
+	}
 	band, _ := lp.ledger.Planner.Band(host)
-	return lp.window.hasFallen(host, band) && !lp.ledger.Budget.Holds(host)
+	return lp.window.hasFallen(host, band)
 }
 
 // giveUpPlace frees what a host holds of the window and the budget.

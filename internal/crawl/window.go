@@ -109,7 +109,7 @@ func (w *window) enter(host string, band uint8, wait polite.Wait) bool {
 		return true
 	case isInside:
 		return true
-	case hasPages && w.size == math.MaxInt:
+	case hasPages && !w.isContested():
 		w.leave(host)
 		w.seat(strings.Clone(host), band)
 		return true
@@ -174,11 +174,11 @@ func (w *window) count(band uint8, change int) {
 	}
 }
 
-// hasFallen reports whether a host that had to compete for its place is now well behind the band that won it.
+// isContested reports whether hosts that have pages compete for their places.
+func (w *window) isContested() bool { return w != nil && w.size != math.MaxInt }
+
+// hasFallen reports whether a host is now well behind the band that won its place.
 func (w *window) hasFallen(host string, band uint8) bool {
-	if w == nil || w.size == math.MaxInt {
-		return false
-	}
 	seated, isInside := w.inside[host]
 	return isInside && int(band) > int(seated)+int(w.margin)
 }

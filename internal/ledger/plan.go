@@ -206,11 +206,13 @@ func (p *Planner) firstQueued(host string, now time.Time) (frontier.Item, fronti
 		case isSpent || p.guard.Holds(item.URL):
 			return item, label, false
 		}
-		band, label := p.reassess(item, label)
+		band, present := p.reassess(item, label)
 		if band <= item.Band {
 			return item, label, item.Band < ListingBand || p.goesWhenShort(item, host)
 		}
-		p.queue.Relabel(item, label, 0) // so that a later link can raise it again
+		if present != label {
+			p.queue.Relabel(item, present, 0) // so that a later link can raise it again
+		}
 		p.queue.Postpone(item, band)
 	}
 }
