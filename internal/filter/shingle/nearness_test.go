@@ -20,9 +20,13 @@ type testPage struct {
 	title, text string
 }
 
-func (p testPage) sketch(m *Memory) Sketch {
+func extract(u parser.URL, html string) parser.Page {
 	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}}
-	page := new(parser.Extractor).Extract(parser.Response{URL: p.url, Status: 200, Header: header, Body: []byte("<html>" + p.text)})
+	return new(parser.Extractor).Extract(parser.Response{URL: u, Status: 200, Header: header, Body: []byte(html)})
+}
+
+func (p testPage) sketch(m *Memory) Sketch {
+	page := extract(p.url, "<html>"+p.text)
 	page.Title = p.title
 	text := NewText()
 	text.ReadPage(&page)

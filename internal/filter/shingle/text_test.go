@@ -1,12 +1,9 @@
 package shingle
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/sidecrawl/sidecrawl/parser"
 
 	"pgregory.net/rapid"
 
@@ -44,8 +41,7 @@ func TestHashGoesByWordsAndTheirOrder(t *testing.T) {
 // A stored hash tells whether a page has changed, so it must not depend on what is taken for a menu.
 func TestMarkupChangesNoWordOrPhrase(t *testing.T) {
 	const body = `<title>Ice 2</title><nav>Home<a href="a">Snow</a></nav>Ice<main>melts at 0<aside>buy</aside>degrees</main>so<footer>2031</footer>`
-	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}}
-	page := new(parser.Extractor).Extract(parser.Response{URL: "http://a.example/", Status: 200, Header: header, Body: []byte(body)})
+	page := extract("http://a.example/", body)
 	got, want := NewText(), read(string(page.Text))
 	got.ReadPage(&page)
 	if got.Hash != want.Hash || !slices.Equal(got.words, want.words) || len(got.content.words) != 4 {

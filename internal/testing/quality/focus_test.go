@@ -18,6 +18,25 @@ import (
 	"github.com/sidecrawl/sidecrawl/internal/testing/realtext"
 )
 
+// askFor gives a crawl its topic in one way: by keywords, or by the examples as URLs or as saved files.
+func askFor(t *testing.T, c *crawltest.Crawl, way string, keywords, examples []string, page func(url string) string) {
+	t.Helper()
+	switch way {
+	case "keywords":
+		c.Config.Focus.Keywords = keywords
+	case "urls":
+		c.Config.Focus.Examples = examples
+	case "files":
+		for _, u := range examples {
+			path := filepath.Join(t.TempDir(), "example.html")
+			if err := os.WriteFile(path, []byte(page(u)), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			c.Config.Focus.Examples = append(c.Config.Focus.Examples, path)
+		}
+	}
+}
+
 // harvestOf crawls for one manual, and returns the share of the requests that it got. The
 // budget is three fifths of its pages, and at most 400. The examples are three of them, at random.
 func harvestOf(t *testing.T, c *crawltest.Crawl, w *realtext.Web, m realtext.Manual, keywords, way string) float64 {
@@ -29,20 +48,7 @@ func harvestOf(t *testing.T, c *crawltest.Crawl, w *realtext.Web, m realtext.Man
 	c.Config.Seeds.URLs = w.Homes
 	c.Config.Scope.MaxPages = int64(min(len(pages)*3/5, size(250, 400)))
 	c.Config.Politeness.IPDelay.Duration = 0
-	switch way {
-	case "keywords":
-		c.Config.Focus.Keywords = strings.Fields(keywords)
-	case "urls":
-		c.Config.Focus.Examples = pages[:3]
-	case "files":
-		for _, u := range pages[:3] {
-			path := filepath.Join(t.TempDir(), "example.html")
-			if err := os.WriteFile(path, []byte(w.Page(u)), 0o666); err != nil {
-				t.Fatal(err)
-			}
-			c.Config.Focus.Examples = append(c.Config.Focus.Examples, path)
-		}
-	}
+	askFor(t, c, way, strings.Fields(keywords), pages[:3], w.Page)
 	c.Run()
 	var harvest share
 	for u := range requests(c) {
@@ -51,11 +57,9 @@ func harvestOf(t *testing.T, c *crawltest.Crawl, w *realtext.Web, m realtext.Man
 	return harvest.value()
 }
 
-// leastHarvest is what a group's mean must reach. One that falls short of the aim is held to what it has.
+// leastHarvest is what a group's mean must reach. One that has never reached the aim is held to what it has.
 func leastHarvest(group, way string) float64 {
 	short := map[string]float64{
-		"tuned on, second, by files":    0.83,
-		"tuned on, second, by keywords": 0.84,
 		"tuned on, fourth, by files":    0.8,
 		"tuned on, fourth, by keywords": 0.7,
 		"tuned on, sixth, by keywords":  0.82,

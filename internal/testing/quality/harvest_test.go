@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -117,20 +115,7 @@ func TestHarvest(t *testing.T) {
 			simulate(t, name+" "+by, func(t *testing.T, c *crawltest.Crawl) {
 				serve(c, "*.example", func(r *http.Request) string { return w.page("http://" + r.Host + r.URL.Path) })
 				c.Config.Seeds.URLs, c.Config.Scope.MaxPages, c.Config.Politeness.IPDelay.Duration = w.homes[:8], int64(budget), 0
-				switch by {
-				case "keywords":
-					c.Config.Focus.Keywords = strings.Fields(simweb.Topic)[:4]
-				case "urls":
-					c.Config.Focus.Examples = examples
-				case "files":
-					for _, u := range examples {
-						path := filepath.Join(t.TempDir(), "example.html")
-						if err := os.WriteFile(path, []byte(w.page(u)), 0o666); err != nil {
-							t.Fatal(err)
-						}
-						c.Config.Focus.Examples = append(c.Config.Focus.Examples, path)
-					}
-				}
+				askFor(t, c, by, strings.Fields(simweb.Topic)[:4], examples, w.page)
 				c.Run()
 				harvest := 0.0
 				for u := range requests(c) {
@@ -143,11 +128,12 @@ func TestHarvest(t *testing.T) {
 					return
 				}
 				c.Inspect(func(l *ledger.View) {
-					if drawn := l.Quality(l.Totals().Last).Keywords; by != "keywords" && len(drawn) != 15 {
-						t.Errorf("status lists %d drawn keywords; want 15", len(drawn))
+					quality := l.Quality(l.Totals().Last)
+					if by != "keywords" && len(quality.Keywords) != 15 {
+						t.Errorf("status lists %d drawn keywords; want 15", len(quality.Keywords))
 					}
-					if reported := *l.Quality(l.Totals().Last).Harvest; harvest < 0.7 || reported < harvest-0.1 || reported > harvest+0.1 {
-						t.Errorf("the harvest is %.2f, and is reported as %.2f; drawn keywords: %q", harvest, reported, l.Quality(l.Totals().Last).Keywords)
+					if reported := *quality.Harvest; harvest < 0.7 || reported < harvest-0.1 || reported > harvest+0.1 {
+						t.Errorf("the harvest is %.2f, and is reported as %.2f; drawn keywords: %q", harvest, reported, quality.Keywords)
 					}
 				})
 			})
