@@ -140,7 +140,8 @@ func (p *processor) readText(job *ledger.Job, page *parser.Page, response parser
 		v.Terms = focus.TermsOf(page)
 	}
 	if job.Topic != nil {
-		v.Relevance = new(job.Topic.Relevance(page, v.Terms))
+		relevance, profile := job.Topic.Score(page, v.Terms)
+		v.Relevance, v.Profile = &relevance, profile
 		v.LinkFeatures = job.Topic.LinkFeatures(page)
 	}
 	if v.IsExample {

@@ -14,6 +14,8 @@ type learnt struct {
 	Model     Model        `cbor:"1,keyasint"`
 	Extractor Extractor    `cbor:"2,keyasint"`
 	Unread    []parser.URL `cbor:"3,keyasint,omitempty"` // pages whose links were offered before the topic had keywords
+	Trails    Trails       `cbor:"4,keyasint,omitzero"`
+	Fits      Tally        `cbor:"5,keyasint,omitzero"` // of the trails that the pages on the topic lay on
 }
 
 const rowKey = "focus"
@@ -23,12 +25,13 @@ type Learner struct {
 	config   *config.Config
 	examples Frequencies // of those that are files
 	rows     *store.Cache[learnt]
-	topic    *Topic // nil until first needed, and whenever the keywords may have changed
+	profiles *store.Cache[Profile] // of hosts and trails
+	topic    *Topic                // nil until first needed, and whenever the keywords may have changed
 }
 
 // NewLearner returns the learner whose row is in db.
 func NewLearner(db *store.DB, c *config.Config) *Learner {
-	return &Learner{config: c, rows: store.NewCache[learnt](db, "lessons", 1)}
+	return &Learner{config: c, rows: store.NewCache[learnt](db, "lessons", 1), profiles: store.NewCache[Profile](db, "profiles", places)}
 }
 
 // Reconfigure takes up a changed config, with the terms of its example files.
@@ -97,11 +100,6 @@ func (l *Learner) WantsTerms(v *journal.Visit) bool {
 	return v.IsExample || len(l.config.Focus.Examples) > 0 && l.rows.Get(rowKey).Extractor.WantsPages()
 }
 
-// Predict returns the chance that a link leads to the topic.
-func (l *Learner) Predict(u parser.URL, features Features) float64 {
-	return l.rows.Get(rowKey).Model.Predict(u, features)
-}
-
 // Learn learns from a page's first answer. It returns the pages whose links are to be
 // offered again, with [Learner.Reread], because the topic has gained its keywords or much better ones.
 func (l *Learner) Learn(v *journal.Visit) (unread []parser.URL) {
@@ -109,9 +107,9 @@ func (l *Learner) Learn(v *journal.Visit) (unread []parser.URL) {
 		return nil
 	}
 	if v.IsExample {
-		l.rows.Edit(rowKey).Model.LearnExample(v.URL)
+		l.rows.Edit(rowKey).Model.learnPlaces(lead{url: v.URL}, 1)
 	} else if l.HasKeywords() {
-		l.rows.Edit(rowKey).Model.Learn(v.URL, Features(v.Features), *v.Relevance)
+		l.learnWay(v)
 	}
 	if v.Terms == nil {
 		return nil
@@ -150,7 +148,7 @@ func (l *Learner) LearnTerms(v *journal.Visit) (unread []parser.URL) {
 func (l *Learner) Reread(v journal.Visit) *journal.Visit {
 	if !v.IsExample {
 		v.Relevance = new(percent(l.Topic().likeness(v.Terms)))
-		l.rows.Edit(rowKey).Model.Learn(v.URL, Features(v.Features), *v.Relevance)
+		l.learnWay(&v)
 	}
 	v.LinkFeatures = l.Topic().LinkFeatures(&parser.Page{Links: v.Links})
 	return &v

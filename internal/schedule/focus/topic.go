@@ -68,11 +68,12 @@ func (t *Topic) add(given string) {
 	}
 }
 
-// Relevance scores a page from 0 to 100. terms are the page's, or nil if they have not been counted.
-func (t *Topic) Relevance(page *parser.Page, terms Terms) uint8 {
+// Score returns a page's relevance, from 0 to 100, and its profile if the operator gave
+// keywords. terms are the page's, or nil if they have not been counted.
+func (t *Topic) Score(page *parser.Page, terms Terms) (relevance uint8, profile Profile) {
 	var byGiven, byExtracted float64
 	if len(t.given) > 0 {
-		byGiven = t.match(page)
+		byGiven, profile = t.match(page)
 	}
 	if len(t.weights) > 0 {
 		if terms == nil {
@@ -80,25 +81,30 @@ func (t *Topic) Relevance(page *parser.Page, terms Terms) uint8 {
 		}
 		byExtracted = t.likeness(terms)
 	}
-	return percent(max(byGiven, byExtracted))
+	return percent(max(byGiven, byExtracted)), profile
 }
 
 func percent(score float64) uint8 { return uint8(100 * score) }
 
 // match scores a page by the operator's keywords. Links' text is left out: a page that only points
 // to the topic is not about it. A word may have other senses, so one of several cannot give a full score.
-func (t *Topic) match(page *parser.Page) float64 {
+func (t *Topic) match(page *parser.Page) (float64, Profile) {
 	text := fold(shingle.Head(page.Text))
 	title := fold([]byte(page.Title))
 	anchors := fold(anchorText(page.Links))
 	length := max(1, float64(len(text))/shortPage)
 	enough := max(2, fullMatch/float64(len(t.given)))
+	weight := min(float64(max(len(text)-len(anchors), 0))/fullPage+leastWeight, 1)
+	profile := Profile{pagesKey: float32(weight)}
 	var sum float64
 	for _, k := range t.given {
 		hits := float64(max(k.count(text)+k.count(title)-k.count(anchors), 0)) / length
 		sum += min(hits, enough)
+		if hits > 0 {
+			profile[string(k)] = float32(weight * min(hits/plainHits, 1))
+		}
 	}
-	return 1 - math.Exp(-sum/2.5)
+	return 1 - math.Exp(-sum/2.5), profile
 }
 
 // likeness scores a page by the extracted keywords.

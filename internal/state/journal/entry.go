@@ -166,11 +166,12 @@ type Visit struct {
 	IsOnBarren bool       `cbor:"53,keyasint,omitempty"` // it was found on a barren page
 
 	// In a focused crawl:
-	Features     uint8          `cbor:"32,keyasint,omitempty"` // the focus.Features that led here
-	IsExample    bool           `cbor:"33,keyasint,omitempty"`
-	Relevance    *uint8         `cbor:"34,keyasint,omitempty"` // from 0 to 100
-	LinkFeatures []byte         `cbor:"35,keyasint,omitempty"` // for each link
-	Terms        map[string]int `cbor:"36,keyasint,omitempty"`
+	Features     uint8              `cbor:"32,keyasint,omitempty"` // the focus.Features that led here
+	IsExample    bool               `cbor:"33,keyasint,omitempty"`
+	Relevance    *uint8             `cbor:"34,keyasint,omitempty"` // from 0 to 100
+	LinkFeatures []byte             `cbor:"35,keyasint,omitempty"` // for each link
+	Terms        map[string]int     `cbor:"36,keyasint,omitempty"`
+	Profile      map[string]float32 `cbor:"38,keyasint,omitempty"` // a focus.Profile
 
 	// SeedSet says which seeds Hop is the distance from: how many times they had been restarted.
 	SeedSet int `cbor:"80,keyasint,omitempty"`
