@@ -73,10 +73,26 @@ func (c *content) gatherLinks(text []byte, parts, anchors []parser.Span) {
 	}
 }
 
-// countWords uses the memory of the page's address.
-func (t *Text) countWords(text []byte) int32 {
+// linkWords are the words of the content's links that have not yet been met in its phrases. The
+// last is no word, so that one is always left.
+type linkWords []uint64
+
+// linkWords uses the memory of the page's address.
+func (t *Text) linkWords() linkWords {
 	scratch := t.address
 	scratch.words, scratch.numbers = scratch.words[:0], scratch.numbers[:0]
-	scratch.appendWords(text)
-	return int32(len(scratch.words))
+	scratch.appendWords(t.content.linked)
+	scratch.words = append(scratch.words, 0)
+	return scratch.words
+}
+
+// take counts the words of the content's next phrase that are links. A word that
+// also stands just before its link is taken early, which changes no sum.
+func (l *linkWords) take(phrase []uint64) int32 {
+	left, taken := *l, 0
+	for _, word := range phrase {
+		taken += int(bit(word^left[taken] <= flag) & bit(taken+1 < len(left)))
+	}
+	*l = left[taken:]
+	return int32(taken)
 }

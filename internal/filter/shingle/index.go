@@ -13,6 +13,8 @@ const (
 	// generation is how many pages one table indexes. Two are kept, which bounds the
 	// memory at about 190 MB and the reach at between a half and one million pages back.
 	generation = 1 << 19
+	// perKey is how many texts a key finds. The entries of a reference share most of their phrases.
+	perKey = 4
 )
 
 // Index finds near-duplicates. The sketches are in a log on disk, and memory maps each
@@ -33,28 +35,15 @@ func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
 		return 0, false
 	}
 	x.load()
-	var all [keys]uint64
-	for i := range all {
-		all[i] = s.key(i)
-	}
-	x.newer.Prefetch(all[:])
-	x.older.Prefetch(all[:])
-	best, tried := 0.0, make([]uint32, 0, 2*keys)
-	for _, key := range all {
-		for _, table := range []*hashtable.Table{x.newer, x.older} {
-			place := table.Get(key)
-			if place == 0 || slices.Contains(tried, place) {
-				continue
+	var best float64
+	for _, place := range x.candidates(s) {
+		x.log.Read(uint64(place>>8)<<16|uint64(place&0xff)*recordSize, func(record []byte) {
+			if nearness := s.nearness(record[:sketchSize]); nearness > best {
+				best = nearness
+				original = int64(binary.LittleEndian.Uint64(record[sketchSize:]))
+				found = true
 			}
-			tried = append(tried, place)
-			x.log.Read(uint64(place>>8)<<16|uint64(place&0xff)*recordSize, func(record []byte) {
-				if nearness := s.nearness(record[:sketchSize]); nearness > best {
-					best = nearness
-					original = int64(binary.LittleEndian.Uint64(record[sketchSize:]))
-					found = true
-				}
-			})
-		}
+		})
 	}
 	if !found {
 		address := x.log.Append(binary.LittleEndian.AppendUint64(slices.Clip(s), uint64(id)))
@@ -63,8 +52,32 @@ func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
 	return original, found
 }
 
-// note keeps the first text under each key: a common phrase then costs a text one of
-// its keys, and never takes one from another.
+// candidates returns the places in the log of the texts that share a key with s.
+func (x *Index) candidates(s Sketch) (places []uint32) {
+	var all [keys]uint64
+	for i := range all {
+		all[i] = s.key(i)
+	}
+	for _, table := range []*hashtable.Table{x.newer, x.older} {
+		table.Prefetch(all[:])
+		for _, key := range all {
+			for range perKey {
+				place := table.Get(key)
+				if place == 0 {
+					break
+				}
+				if !slices.Contains(places, place) {
+					places = append(places, place)
+				}
+				key = mix(key)
+			}
+		}
+	}
+	return places
+}
+
+// note keeps the first few texts under each key, each under the hash of the one before. A
+// common phrase then costs a text one of its keys, and never takes one from another.
 func (x *Index) note(s Sketch, address uint64) {
 	x.inNewer++
 	if x.inNewer > generation {
@@ -72,8 +85,11 @@ func (x *Index) note(s Sketch, address uint64) {
 	}
 	place := uint32(address>>16<<8 | address&0xffff/recordSize)
 	for i := range keys {
-		if key := s.key(i); key != 0 && x.newer.Get(key) == 0 {
-			x.newer.Put(key, place)
+		for n, key := 0, s.key(i); key != 0 && n < perKey; n, key = n+1, mix(key) {
+			if x.newer.Get(key) == 0 {
+				x.newer.Put(key, place)
+				break
+			}
 		}
 	}
 }

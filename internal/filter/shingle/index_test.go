@@ -94,3 +94,22 @@ func TestKeysOfLongPagesUseAllTheirBits(t *testing.T) {
 		t.Errorf("the keys begin in only %d ways, so those of unrelated pages would collide", len(topBytes))
 	}
 }
+
+func TestATextIsFoundThoughEarlierOnesHaveAllItsKeys(t *testing.T) {
+	dir := t.TempDir()
+	index, m := NewIndex(openDB(t, dir)), loadMemory(t, filepath.Join(dir, "none"))
+	var sketches []Sketch
+	for id := range int64(perKey) {
+		sketch, _ := read(prose(fmt.Sprint("entry", id), 100)).Judge(m, "http://a.example/")
+		sketches = append(sketches, sketch)
+		copy(sketch[keysAt:], sketches[0][keysAt:])
+		if original, found := index.Add(sketch, id); found {
+			t.Errorf("entry %d was taken for %d", id, original)
+		}
+	}
+	for id, sketch := range sketches {
+		if original, found := index.Add(sketch, 99); !found || original != int64(id) {
+			t.Errorf("a copy of entry %d: found is %t, and the original %d", id, found, original)
+		}
+	}
+}

@@ -18,8 +18,8 @@ const (
 	leastNumbers = 5
 	// A title or a file name that so many earlier pages have singles out none.
 	mostNamesakes = 6
-	// A phrase is rare until so many pages have had it.
-	rarePages = 3
+	// What so many pages have is the template of a section, however large the site.
+	sectionPages = 32
 )
 
 // Judge holds the text and pictures of the page at u against what its site has shown, and
@@ -35,15 +35,16 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	m.begin()
 	m.prefetch(site, t.phrases)
 	pages := m.see(site)
-	// The template is what a quarter of a site's pages have, as each of its versions and sections
-	// has its own. Counts stop at 127, so any 32 pages will do. Fewer would take a page's copies for it.
-	often := max(1, min(pages, max(2, (pages+1)/4)))
+	// The template is what a quarter of a small site's pages have, as each of its versions and
+	// sections has its own. Fewer would take a page's copies for it.
+	quarter := max(1, min(pages, max(2, (pages+1)/4)))
+	often, everywhere := min(quarter, sectionPages), min(quarter, max(sectionPages, pages/10))
 	var newWords, inClause int
 	var end, clause, newsAround int32
 	for i := range t.phrases {
 		p := &t.phrases[i]
 		count, isRepeat := m.count(site ^ p.hash)
-		p.isRare = count < min(often, rarePages)
+		p.isEverywhere = count >= everywhere
 		p.isTemplate = count >= often
 		start := end
 		end = p.end

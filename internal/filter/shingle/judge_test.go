@@ -112,3 +112,15 @@ func TestAMemoryOfTheFirstReleaseKeepsItsCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestLargeCountsAreRoughlyRight(t *testing.T) {
+	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+	for earlier := range 20_000 {
+		m.begin()
+		got := m.see(7)
+		m.end()
+		if earlier <= exactCount && got != earlier || got < earlier/2 || got > 2*earlier {
+			t.Fatalf("after %d pages the count is %d", earlier, got)
+		}
+	}
+}

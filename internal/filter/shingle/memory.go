@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math/bits"
 	"os"
 	"runtime"
 	"slices"
@@ -27,6 +28,18 @@ const (
 	lastBits   = firstBits + 3*growBits // 16 MiB
 )
 
+// A count is exact up to exactCount. From there it is approximate (Morris, 1978): each eight
+// steps stand for twice as many pages as the eight before, up to some 30,000.
+const exactCount = 40
+
+// pagesOf returns the pages that a count stands for.
+func pagesOf(count uint32) int {
+	if count <= exactCount {
+		return int(count)
+	}
+	return exactCount - 16 + int(8+count%8)<<(count/8-4)
+}
+
 // A saved memory ends in this byte. That of the first release does not, and has counts of four bits.
 const wideCounts = 7
 
@@ -39,6 +52,8 @@ type Memory struct {
 	bits    int
 	added   int       // slots, of which a full memory has dropped some again
 	touched []*bucket // by the present page
+	lot     uint64    // drawn for that page
+	ceiling uint32    // to which it raises counts, by its lot
 }
 
 // LoadMemory reads a saved memory. If there is none, it is empty.
@@ -55,7 +70,7 @@ func LoadMemory(path string) (*Memory, error) {
 	for m.bits < lastBits && len(saved) > bucketSize<<m.bits {
 		m.bits += growBits
 	}
-	m.buckets = newBuckets(m.bits)
+	m.buckets = newBuckets(1 << m.bits)
 	for i := range min(len(saved)/4, len(m.buckets)*len(bucket{})) {
 		if slot := binary.LittleEndian.Uint32(saved[4*i:]) & kept; slot != 0 {
 			m.buckets[i/len(bucket{})][i%len(bucket{})], m.added = slot, m.added+1
@@ -64,8 +79,8 @@ func LoadMemory(path string) (*Memory, error) {
 	return m, nil
 }
 
-func newBuckets(bits int) []bucket {
-	buckets := make([]bucket, 1<<bits)
+func newBuckets(n int) []bucket {
+	buckets := make([]bucket, n)
 	hugepage.Advise(buckets)
 	return buckets
 }
@@ -98,6 +113,8 @@ func (m *Memory) Save(path string) error {
 // begin starts a page, and takes the memory for it.
 func (m *Memory) begin() {
 	m.mu.Lock()
+	m.lot = mix(m.lot + prime)
+	m.ceiling = min(exactCount+8*uint32(bits.TrailingZeros64(m.lot)), maxCount)
 	if m.bits < lastBits && m.added > len(m.buckets) {
 		m.grow()
 	}
@@ -144,9 +161,9 @@ func (m *Memory) count(hash uint64) (earlier int, isRepeat bool) {
 		}
 		isRepeat = slot&counted != 0
 		count := slot&maxCount - uint32(bit(isRepeat))
-		b[i] = tag | counted | min(count+1, maxCount)
+		b[i] = counted | (slot + uint32(bit(!isRepeat)&bit(count < m.ceiling)))
 		m.touched = append(m.touched, b)
-		return int(count), isRepeat
+		return pagesOf(count), isRepeat
 	}
 	b.push(tag | counted | 1)
 	m.added++
@@ -166,7 +183,7 @@ func (b *bucket) push(slot uint32) {
 func (m *Memory) grow() {
 	old := m.buckets
 	m.bits += growBits
-	m.buckets = newBuckets(m.bits)
+	m.buckets = newBuckets(1 << m.bits)
 	for i := range old {
 		for _, slot := range slices.Backward(old[i][:]) {
 			if slot != 0 {

@@ -2,10 +2,12 @@ package shingle
 
 // When two pages have one content. Lengths are in words, of which both those taken out and those put in count.
 const (
-	leastShared = 0.86 // Jaccard similarity; a signature is rarely off by 0.06
+	leastShared = 0.85 // Jaccard similarity; a signature is rarely off by 0.05
+	// leastIfRenamed is leastShared where no title or file name of their own joins them.
+	leastIfRenamed = 0.88
 	// mostChanged is a share of the text that speaks for two pages. It keeps apart short
 	// pages in a template that their markup does not declare.
-	mostChanged = 0.3
+	mostChanged = 0.4
 	// leastIfRetitled is how much telling text they need under other titles and file names.
 	leastIfRetitled = 50
 	// mostFigures is how much a counter or a clock may change, under one title.
@@ -21,7 +23,7 @@ const (
 // nearness is above zero if the page of s repeats an earlier one, and greater the nearer they are.
 func (s Sketch) nearness(earlier Sketch) float64 {
 	c := compare(s, earlier)
-	isMisread := s.isDoubtful() && !c.hasOwnTitle
+	isMisread := s.isDoubtful() && !c.hasOwnName
 	isCopy := c.isSame() || c.isEdited() || c.hasOtherFigures() || c.hasNotice() || c.isReprint()
 	if isMisread || !isCopy {
 		return 0
@@ -41,6 +43,7 @@ type comparison struct {
 	hasSameWords bool // numbers aside
 	hasOneTitle  bool
 	hasOwnTitle  bool
+	hasOwnName   bool // a title or a file name
 }
 
 func compare(later, earlier Sketch) comparison {
@@ -55,6 +58,7 @@ func compare(later, earlier Sketch) comparison {
 	c.hasSameWords = later.whole() == earlier.whole()
 	c.hasOneTitle = later.title().equals(earlier.title())
 	c.hasOwnTitle = later.title().singlesOut(earlier.title())
+	c.hasOwnName = c.hasOwnTitle || later.name().singlesOut(earlier.name())
 	return c
 }
 
@@ -63,7 +67,8 @@ func (c *comparison) isSame() bool {
 }
 
 func (c *comparison) isEdited() bool {
-	return c.shared >= leastShared && c.distance < mostChanged*c.evidence()
+	isAlike := c.shared >= leastIfRenamed || c.hasOwnName && c.shared >= leastShared
+	return isAlike && c.distance < mostChanged*c.evidence()
 }
 
 // evidence is how much text speaks for two pages being one. What counts as template grows as
@@ -72,10 +77,10 @@ func (c *comparison) isEdited() bool {
 func (c *comparison) evidence() float64 {
 	later, earlier := c.later, c.earlier
 	switch {
-	case c.hasOwnTitle || later.name().singlesOut(earlier.name()):
+	case c.hasOwnName:
 		return max(later.ownWords(), earlier.ownWords())
 	case c.hasOneTitle || later.name().equals(earlier.name()) || later.tellingWords() >= leastIfRetitled:
-		return later.tellingWords()
+		return later.tellingWords() / 2 // some may be a section's template
 	}
 	return 0
 }

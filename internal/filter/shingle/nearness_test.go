@@ -112,6 +112,34 @@ func TestPagesDoNotRepeatEachOtherByTheMenuOfTheirSection(t *testing.T) {
 	}
 }
 
+// In a large reference, every class that inherits a method has a page for it.
+func TestATextThatManyPagesRepeatIsNoTemplateOfALargeSite(t *testing.T) {
+	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+	page := func(i int, text string) Sketch {
+		name := prose(fmt.Sprint("name", i), 2)
+		return testPage{parser.URL(fmt.Sprint("http://a.example/", i)), name, prose("menu", 300) + name + "<p>" + text}.sketch(m)
+	}
+	first := page(0, prose("method", 300))
+	for i := 1; i < 2000; i++ {
+		isInherited := i%25 == 0
+		text := prose(fmt.Sprint(i), 10)
+		if isInherited {
+			text = prose("method", 300)
+		}
+		if isNear := page(i, text).nearness(first) > 0; i > 200 && isNear != isInherited {
+			t.Errorf("page %d: near is %t", i, isNear)
+		}
+	}
+}
+
+func TestLinksAreNotTelling(t *testing.T) {
+	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
+	text := "ice <a href=1>snow and ice</a> snow <nav><a href=2>rock</a></nav> " + prose("text", 58) + links("menu", 20)
+	if got := (testPage{"http://a.example/", "", text}).sketch(m).tellingWords(); got != 60 {
+		t.Errorf("%.0f words are telling; want 60", got)
+	}
+}
+
 // All of a site's first page seems its own, menus included.
 func TestShortPagesDoNotRepeatTheFirstOfTheirSite(t *testing.T) {
 	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))

@@ -5,7 +5,7 @@ import "encoding/binary"
 // A sketch is stored in the journal and in the index. All its numbers are little-endian.
 //
 //	  0  the signature of the page's content
-//	152  how many of its words are telling: outside its links, and in rare phrases or else outside its template
+//	152  how many of its words are telling: outside its links, and outside the template of the whole site
 //	156  a hash of its site, with the flag set if the content is doubtful
 //	160  a tally of the content
 //	242  how many words the tally has, and how many of them are outside the template, in four bytes each
@@ -78,13 +78,13 @@ func (t *Text) sketch(site uint64, title, name label, newsAround int32) Sketch {
 // putPhrases writes the tally, the counts, the keys and the hash of the whole.
 func (t *Text) putPhrases(s Sketch) {
 	var (
-		ownKeys, allKeys   [keysPerKind]uint64
-		recent             [1 << 10]uint16 // by which a repeated phrase counts once
-		whole, previous    uint64
-		end                int32
-		counted, own, rare int32
+		ownKeys, allKeys      [keysPerKind]uint64
+		recent                [1 << 10]uint16 // by which a repeated phrase counts once
+		whole, previous       uint64
+		end                   int32
+		counted, own, telling int32
 	)
-	tally := s.tally()
+	tally, links := s.tally(), t.linkWords()
 	for j := range t.phrases {
 		p := &t.phrases[j]
 		length := p.end - end
@@ -93,12 +93,13 @@ func (t *Text) putPhrases(s Sketch) {
 			continue
 		}
 		slot, tag := &recent[p.hash>>(64-10)], uint16(p.hash>>32)|1
-		words := length * int32(bit(*slot != tag))
+		isFirst := int32(bit(*slot != tag))
+		words := length * isFirst
 		*slot = tag
 		tally.add(uint32(p.hash>>32), t.weights.of(words))
 		counted += words
 		own += words * int32(bit(!p.isTemplate))
-		rare += words * int32(bit(p.isRare))
+		telling += (length - links.take(t.words[end-length:end])) * isFirst * int32(bit(!p.isEverywhere))
 
 		// A short phrase is joined to the one before it, and is a key only for want of a long one.
 		isShort := bit(length < leastKey)
@@ -112,8 +113,7 @@ func (t *Text) putPhrases(s Sketch) {
 	tally.addNumbers(t.content.numbers, &t.weights)
 	s.put(wordsAt, uint32(counted)+uint32(len(t.content.numbers)))
 	s.put(ownWordsAt, uint32(own))
-	linked := t.countWords(t.content.linked)
-	s.put(tellingWordsAt, uint32(max(min(rare, counted-linked), own-linked, 0)))
+	s.put(tellingWordsAt, uint32(telling))
 	for i := range keysPerKind { // their low halves, since the greatest of many hashes all begin alike
 		s.put(keysAt+8*i, uint32(ownKeys[i]))
 		s.put(keysAt+8*i+4, uint32(allKeys[i]))

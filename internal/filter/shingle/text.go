@@ -28,12 +28,12 @@ type Text struct {
 }
 
 type phrase struct {
-	hash       uint64
-	end        int32 // in words
-	endsClause bool  // at punctuation or the end of a block
-	isContent  bool
-	isTemplate bool
-	isRare     bool // on hardly any earlier page
+	hash         uint64
+	end          int32 // in words
+	endsClause   bool  // at punctuation or the end of a block
+	isContent    bool
+	isTemplate   bool
+	isEverywhere bool // it is the whole site's template, and not a section's
 }
 
 const (

@@ -171,12 +171,28 @@ func groups() map[string]group {
 		"libreoffice-help-en-us libreoffice-help-hi",
 		"rt4-doc-html rt5-doc-html",
 	)
-	heldOut := append(strings.Fields(`cargo-doc db5.3-doc derby-doc groonga-doc lemonldap-ng-doc libglib2.0-doc libgtk-4-doc
+	mixed := append(strings.Fields(`cargo-doc db5.3-doc derby-doc groonga-doc lemonldap-ng-doc libglib2.0-doc libgtk-4-doc
 		mplayer-doc nova-doc python-celery-doc python-sklearn-doc python-xarray-doc shorewall-doc`),
 		"libomp-14-doc libomp-15-doc",
 	)
+	single := strings.Fields(`beets-doc cdist-doc cyrus-doc designate-doc doxygen-doc fontforge-doc gammu-doc ganeti-doc glance-doc
+		gnuradio-doc ironic-doc keystone-doc libbullet-doc libeigen3-doc libsfml-doc libvirt-doc mailman3-doc manila-doc neutron-doc
+		numba-doc octavia-doc openvswitch-doc postgresql-15-pgrouting-doc pylint-doc python-ase-doc python-astroquery-doc
+		python-brian-doc python-dask-doc python-ezdxf-doc python-flask-doc python-ipython-doc python-kombu-doc python-mdanalysis-doc
+		python-nibabel-doc python-pil-doc python-pwntools-doc python-pydicom-doc python-pygame-doc python-pymongo-doc
+		python-pyqtgraph-doc python-pytest-doc python-qutip-doc python-scrapy-doc python-sfepy-doc python-silx-doc python-skbio-doc
+		python-skimage-doc python-statsmodels-doc python-tables-doc python-tornado-doc python3-python-telegram-bot-doc rdkit-doc
+		sasview-doc sphinx-doc translate-toolkit-doc twisted-doc yade-doc zsh-doc`)
+	// These were drawn at random from Debian's packages that have 150 pages or more in html/.
+	heldOut := strings.Fields(`aplus-fsf-doc coinor-libclp-doc coinor-libosi-doc freezer-doc gr-radar-doc icu-doc
+		libbatteries-ocaml-doc libcdr-doc libcoap3-doc libghc-basement-doc libghc-gtk3-doc libghc-rio-doc
+		liblablgtk2-ocaml-doc liblomiri-api-doc liblomiri-download-manager-client-doc libpqxx-doc
+		libxmltooling-doc libzipios++-doc openjph-doc python-mbed-host-tests-doc python-nipy-doc
+		scim-dev-doc sdformat-doc`)
 	return map[string]group{
-		"held out":   {heldOut, scores{0.97, 0.89}, aim},
+		"held out":   {heldOut, aim, aim},
+		"single":     {single, aim, aim},
+		"mixed":      {mixed, aim, aim},
 		"ordinary":   {ordinary, aim, aim},
 		"tuned on":   {tunedOn, aim, aim},
 		"references": {references, scores{0.97, 0.7}, scores{0.97, 0.85}},

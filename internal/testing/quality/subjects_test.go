@@ -90,7 +90,7 @@ func subjectGroups() map[string]subjects {
 			"exim4-doc-html":    "",
 			"postfix-doc":       "",
 		},
-		"held out, first": {
+		"tuned on, seventh": {
 			"ant-doc":           "ant build task target",
 			"aptitude-doc-en":   "package install upgrade dependency",
 			"fltk1.3-doc":       "widget window draw callback",
@@ -101,7 +101,7 @@ func subjectGroups() map[string]subjects {
 			"gimp-help-en":      "",
 			"git-doc":           "",
 		},
-		"held out, second": {
+		"tuned on, eighth": {
 			"ghc-doc":               "haskell monad type instance",
 			"libboost1.81-doc":      "boost template iterator allocator",
 			"libglib2.0-doc":        "stream socket file dbus",
@@ -112,7 +112,7 @@ func subjectGroups() map[string]subjects {
 			"git-doc":               "",
 			"postfix-doc":           "",
 		},
-		"held out, third": {
+		"held out, first": {
 			"libeigen3-doc":      "matrix vector eigenvalue sparse",
 			"libsfml-doc":        "sprite texture window sound",
 			"mailman3-doc":       "mailing list subscriber moderation",
@@ -123,7 +123,7 @@ func subjectGroups() map[string]subjects {
 			"python-skimage-doc": "image segmentation pixel morphology",
 			"zsh-doc":            "", // links lead to fewer of its pages than the budget
 		},
-		"held out, fourth": {
+		"held out, second": {
 			"doxygen-doc":                 "", // links lead to fewer of its pages than the budget
 			"keystone-doc":                "identity token authentication role",
 			"libbullet-doc":               "collision rigid body physics",
@@ -134,7 +134,7 @@ func subjectGroups() map[string]subjects {
 			"python-statsmodels-doc":      "regression statistics residual estimate",
 			"twisted-doc":                 "deferred reactor protocol twisted",
 		},
-		"held out, fifth": {
+		"held out, third": {
 			"gnuradio-doc":       "radio signal block sample",
 			"ironic-doc":         "baremetal node provisioning driver",
 			"python-brian-doc":   "neuron synapse spike simulation",
@@ -144,6 +144,50 @@ func subjectGroups() map[string]subjects {
 			"python-tornado-doc": "http handler asynchronous coroutine",
 			"rdkit-doc":          "", // links lead to fewer of its pages than the budget
 			"sphinx-doc":         "sphinx restructuredtext directive builder",
+		},
+		"held out, fourth": {
+			"cyrus-doc":             "imap mailbox sieve quota",
+			"fontforge-doc":         "font glyph outline kerning",
+			"gammu-doc":             "phone sms modem backup",
+			"glance-doc":            "image glance metadata upload",
+			"pylint-doc":            "pylint checker message warning",
+			"python-dask-doc":       "parallel array partition dataframe",
+			"python-flask-doc":      "flask request blueprint template",
+			"python-mdanalysis-doc": "trajectory atom residue topology",
+			"postgresql-doc-15":     "",
+		},
+		"held out, fifth": {
+			"designate-doc":         "dns zone record nameserver",
+			"ganeti-doc":            "cluster node instance disk",
+			"python-astroquery-doc": "astronomy query catalog archive",
+			"python-ipython-doc":    "ipython magic shell interactive",
+			"python-pil-doc":        "image pixel format palette",
+			"python-pwntools-doc":   "exploit shellcode elf payload",
+			"python-sfepy-doc":      "finite element mesh equation",
+			"translate-toolkit-doc": "translation gettext localization xliff",
+			"git-doc":               "",
+		},
+		"held out, sixth": {
+			"beets-doc":                       "music album track tag",
+			"manila-doc":                      "share filesystem snapshot driver",
+			"numba-doc":                       "jit compile kernel cuda",
+			"python-ezdxf-doc":                "dxf entity layer polyline",
+			"python-pydicom-doc":              "dicom dataset pixel tag",
+			"python-pymongo-doc":              "mongodb collection document cursor",
+			"python3-python-telegram-bot-doc": "telegram bot chat message",
+			"yade-doc":                        "particle contact sphere simulation",
+			"postfix-doc":                     "",
+		},
+		"held out, seventh": {
+			"cdist-doc":         "cdist type manifest explorer",
+			"octavia-doc":       "load balancer listener amphora",
+			"openvswitch-doc":   "switch bridge openflow datapath",
+			"python-pygame-doc": "game surface sprite joystick",
+			"python-silx-doc":   "plot widget curve colormap",
+			"python-tables-doc": "hdf5 table node compression",
+			"sasview-doc":       "scattering model fit intensity",
+			"gimp-help-en":      "",
+			"git-doc":           "",
 		},
 	}
 }

@@ -101,7 +101,8 @@ func appendWords(words []word, n *html.Node, isLink bool) []word {
 }
 
 // DropTemplate takes out of a site's pages the menus that it does not declare: the runs that a
-// tenth of them have, and at least twenty, and those in links that ten have.
+// tenth of them have, and at least twenty, and those in links that ten have. A run that is left is
+// the same in a link as outside one.
 func DropTemplate(pages []Content) {
 	holders := map[uint64]int{}
 	for _, page := range pages {
@@ -113,6 +114,10 @@ func DropTemplate(pages []Content) {
 		pages[i] = slices.DeleteFunc(pages[i], func(run uint64) bool {
 			return holders[run] >= max(len(pages)/10, 20) || run&inLinks != 0 && holders[run] >= 10
 		})
+		for j := range pages[i] {
+			pages[i][j] &^= inLinks
+		}
+		pages[i] = slices.Compact(pages[i])
 	}
 }
 

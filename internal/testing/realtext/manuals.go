@@ -20,32 +20,30 @@ func (m Manual) dir() string {
 		return dir
 	}
 	switch m {
+	case "asymptote-doc", "beets-doc", "buildbot-doc", "cdist-doc", "clang-14-doc", "clang-15-doc", "doxygen-doc", "gammu-doc",
+		"ganeti-doc", "mailman3-doc", "postfix-doc", "pylint-doc", "python3-python-telegram-bot-doc", "python3.11-doc", "rdkit-doc",
+		"renpy-doc", "sasview-doc", "singular-doc", "slurm-wlm-doc", "translate-toolkit-doc", "varnish-doc", "vim-doc", "yade-doc":
+		return filepath.Join("/usr/share/doc", strings.TrimSuffix(string(m), "-doc"), "html")
 	case "ant-doc":
 		return "/usr/share/doc/ant/manual"
 	case "apache2-doc":
 		return "/usr/share/doc/apache2-doc/manual"
-	case "asymptote-doc":
-		return "/usr/share/doc/asymptote/html"
-	case "buildbot-doc":
-		return "/usr/share/doc/buildbot/html"
 	case "calculix-ccx-doc":
 		return "/usr/share/doc/calculix-ccx-doc/ccx"
 	case "cargo-doc":
 		return "/usr/share/doc/cargo/doc"
-	case "clang-14-doc", "clang-15-doc":
-		return filepath.Join("/usr/share/doc", strings.TrimSuffix(string(m), "-doc"), "html")
 	case "cmake-doc":
 		return "/usr/share/doc/cmake-data/html"
 	case "db5.3-doc":
 		return "/usr/share/doc/db5.3-doc"
 	case "derby-doc":
 		return "/usr/share/doc/derby-doc/javadoc"
-	case "doxygen-doc":
-		return "/usr/share/doc/doxygen/html"
 	case "erlang-doc":
 		return "/usr/share/doc/erlang-doc/lib"
 	case "exim4-doc-html":
 		return "/usr/share/doc/exim4-doc-html/spec_html"
+	case "fontforge-doc":
+		return "/usr/share/doc/fontforge"
 	case "gimp-help-da", "gimp-help-en", "gimp-help-fi":
 		return "/usr/share/gimp/2.0/help/" + strings.TrimPrefix(string(m), "gimp-help-")
 	case "git-doc":
@@ -78,28 +76,16 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/libsfml-dev/html"
 	case "lilypond-doc-html":
 		return "/usr/share/doc/lilypond/html/Documentation"
-	case "mailman3-doc":
-		return "/usr/share/doc/mailman3/html"
 	case "mplayer-doc":
 		return "/usr/share/doc/mplayer/HTML"
 	case "octave-doc":
 		return "/usr/share/doc/octave/octave.html"
-	case "postfix-doc":
-		return "/usr/share/doc/postfix/html"
 	case "python-brian-doc":
 		return "/usr/share/doc/python-brian-doc/docs"
-	case "python3.11-doc":
-		return "/usr/share/doc/python3.11/html"
+	case "python-silx-doc":
+		return "/usr/share/doc/python3-silx/html"
 	case "racket-doc":
 		return "/usr/share/doc/racket"
-	case "rdkit-doc":
-		return "/usr/share/doc/rdkit/html"
-	case "renpy-doc":
-		return "/usr/share/doc/renpy/html"
-	case "singular-doc":
-		return "/usr/share/doc/singular/html"
-	case "slurm-wlm-doc":
-		return "/usr/share/doc/slurm-wlm/html"
 	case "sqlite3-doc":
 		return "/usr/share/doc/sqlite3"
 	case "swi-prolog-doc":
@@ -108,10 +94,6 @@ func (m Manual) dir() string {
 		return "/usr/share/tomcat10-docs/docs"
 	case "topcat-doc":
 		return "/usr/share/doc/topcat/sun253"
-	case "varnish-doc":
-		return "/usr/share/doc/varnish/html"
-	case "vim-doc":
-		return "/usr/share/doc/vim/html"
 	case "wireshark-doc":
 		return "/usr/share/doc/wireshark/wsug_html_chunked"
 	case "zsh-doc":
