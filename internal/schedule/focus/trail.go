@@ -10,8 +10,8 @@ import (
 )
 
 // Trails groups folders that are likely to share a subject, on whatever hosts they lie. A folder
-// joins the trail of the first page that links to it, or of the last convincing one. Seeds link
-// to all sorts, so the folders that only they lead to each begin a trail.
+// joins the trail of the first page that links to it, or of the last convincing one. Seeds and
+// home pages link to all sorts, so the folders that only they lead to each begin a trail.
 type Trails struct {
 	// Folders has a bounded number of slots, and a new folder takes an old one's.
 	Folders map[uint16]Folder `cbor:"1,keyasint,omitempty"`
@@ -21,9 +21,10 @@ type Trails struct {
 
 // Folder is what links have told of a folder.
 type Folder struct {
-	Key   uint32   `cbor:"1,keyasint"`
-	Trail trail    `cbor:"2,keyasint,omitempty"`
-	Label []uint16 `cbor:"3,keyasint,omitempty"` // hashes of words in the first link to it
+	Key     uint32   `cbor:"1,keyasint"`
+	Trail   trail    `cbor:"2,keyasint,omitempty"`
+	Label   []uint16 `cbor:"3,keyasint,omitempty"` // hashes of words in the first link to it
+	IsTried bool     `cbor:"4,keyasint,omitempty"` // one of its pages has been fetched
 }
 
 // A trail is named by the key of its first folder. Zero is none.
@@ -52,8 +53,9 @@ func (t *Trails) notePage(u parser.URL, features Features, links []parser.Link, 
 		t.Tried = map[uint16]float32{}
 	}
 	own, _ := t.find(u)
+	own.IsTried = true
 	var onward trail
-	if features&isLink != 0 {
+	if features&isLink != 0 && u.Target() != "/" {
 		own.Trail = cmp.Or(own.Trail, trail(own.Key))
 		onward = own.Trail
 	}
@@ -100,15 +102,17 @@ func (t *Trails) leadTo(u parser.URL, f Folder, features Features) lead {
 }
 
 // staleness is what a search for the topic takes off a folder's log-odds. One that is like none
-// tried may yet turn out well. One on a known trail, or labelled like others, will hardly.
+// tried may yet turn out well. One that has been tried will hardly, nor one on its trail or labelled like it.
 func (t *Trails) staleness(f Folder) (odds float64) {
-	const onTrail, labelled, halfTried = 0.7, 2, 1.5
-	if f.Trail != 0 {
+	const tried, onTrail, labelled, halfTried = 1.1, 0.7, 2, 1.5
+	if f.IsTried {
+		odds = tried
+	} else if f.Trail != 0 {
 		odds = onTrail
 	}
 	for _, word := range f.Label {
-		tried := float64(t.Tried[word])
-		odds += labelled * tried / (tried + halfTried) / float64(len(f.Label))
+		pages := float64(t.Tried[word])
+		odds += labelled * pages / (pages + halfTried) / float64(len(f.Label))
 	}
 	return odds
 }
