@@ -115,9 +115,9 @@ func priorVariance(kind int) float32 {
 	case depthPlace:
 		return 0.2
 	case hostPlace:
-		return 4
-	case folderPlace:
 		return 2
+	case folderPlace:
+		return 4
 	}
 	return 0.3
 }

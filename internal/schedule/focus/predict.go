@@ -36,13 +36,15 @@ func (l *Learner) strictness() float64 {
 func (l *Learner) learnWay(v *journal.Visit) {
 	row, features := l.rows.Edit(rowKey), Features(v.Features)
 	isConvincing := *v.Relevance >= convincing
-	folder := row.Trails.notePage(v.URL, features, v.Links, isConvincing)
+	folder, _ := row.Trails.find(v.URL)
+	lead := row.Trails.leadTo(v.URL, folder, features) // as it was before the page came
+	trail := row.Trails.notePage(v.URL, features, v.Links, isConvincing)
 	degree := min(float64(*v.Relevance)/wellOnTopic, 1)
 	outcome := degree * degree
 	if v.Profile != nil {
-		outcome *= l.learnFit(v, folder.Trail)
+		outcome *= l.learnFit(v, trail)
 	}
-	row.Model.learn(row.Trails.leadTo(v.URL, folder, features), outcome, isConvincing)
+	row.Model.learn(lead, outcome, isConvincing)
 }
 
 // learnFit adds a page's profile to its host's and its trail's, and returns how well they now fit.

@@ -116,10 +116,10 @@ func TestAConvincingPageTakesAFolderOntoItsTrail(t *testing.T) {
 	var trails Trails
 	links, onward := extract("<a href=//c.example/x>Next</a>").Links, NewFeatures(0, 0, 100, false)
 	trails.notePage("http://home.example/", onward, links, true)
-	first := trails.notePage("http://a.example/x", onward, links, false).Trail
+	first := trails.notePage("http://a.example/x", onward, links, false)
 	trails.notePage("http://b.example/x", onward, links, false)
 	before, _ := trails.find("http://c.example/y")
-	last := trails.notePage("http://d.example/x", onward, links, true).Trail
+	last := trails.notePage("http://d.example/x", onward, links, true)
 	if after, _ := trails.find("http://c.example/y"); first == last || before.Trail != first || after.Trail != last {
 		t.Errorf("the folder was on %d and then on %d; want %d and then %d", before.Trail, after.Trail, first, last)
 	}

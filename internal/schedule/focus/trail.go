@@ -44,8 +44,8 @@ func (t *Trails) find(u parser.URL) (Folder, bool) {
 
 func slotOf(key uint32) uint16 { return uint16(key >> 1 % places) }
 
-// notePage notes a fetched page and its links, and returns its folder.
-func (t *Trails) notePage(u parser.URL, features Features, links []parser.Link, isConvincing bool) Folder {
+// notePage notes a fetched page and its links, and returns its trail.
+func (t *Trails) notePage(u parser.URL, features Features, links []parser.Link, isConvincing bool) trail {
 	if t.Folders == nil {
 		t.Folders = map[uint16]Folder{}
 	}
@@ -68,7 +68,7 @@ func (t *Trails) notePage(u parser.URL, features Features, links []parser.Link, 
 		}
 	}
 	t.Folders[slotOf(own.Key)] = own
-	return own
+	return own.Trail
 }
 
 func (t *Trails) noteLink(link *parser.Link, from trail, isConvincing bool) {

@@ -42,7 +42,7 @@ func askFor(t *testing.T, c *crawltest.Crawl, way string, keywords, examples []s
 func harvestOf(t *testing.T, c *crawltest.Crawl, w *realtext.Web, m realtext.Manual, keywords, way string) float64 {
 	t.Helper()
 	pages := slices.Sorted(slices.Values(w.URLs(m)))
-	pages = slices.DeleteFunc(pages, func(u string) bool { return strings.Contains(w.Page(u), `http-equiv="Refresh"`) })
+	pages = slices.DeleteFunc(pages, func(u string) bool { return strings.Contains(strings.ToLower(w.Page(u)), `http-equiv="refresh"`) })
 	simweb.Random(way).Shuffle(len(pages), func(i, j int) { pages[i], pages[j] = pages[j], pages[i] })
 	serve(c, "*.example", func(r *http.Request) string { return w.Page("http://" + r.Host + r.RequestURI) })
 	c.Config.Seeds.URLs = w.Homes
@@ -60,14 +60,14 @@ func harvestOf(t *testing.T, c *crawltest.Crawl, w *realtext.Web, m realtext.Man
 // leastHarvest is what a group's mean must reach. One that has never reached the aim is held to what it has.
 func leastHarvest(group, way string) float64 {
 	short := map[string]float64{
-		"tuned on, fourth, by files":    0.8,
-		"tuned on, fourth, by keywords": 0.7,
-		"tuned on, sixth, by keywords":  0.82,
-		"held out, first, by files":     0.68,
-		"held out, first, by keywords":  0.79,
-		"held out, second, by keywords": 0.79,
-		"held out, fourth, by keywords": 0.7,
-		"held out, fifth, by keywords":  0.74,
+		"tuned on, fourth, by files":     0.8,
+		"tuned on, fourth, by keywords":  0.7,
+		"tuned on, sixth, by keywords":   0.82,
+		"tuned on, seventh, by files":    0.68,
+		"tuned on, seventh, by keywords": 0.79,
+		"tuned on, eighth, by keywords":  0.79,
+		"held out, second, by keywords":  0.7,
+		"held out, third, by keywords":   0.74,
 	}
 	return cmp.Or(short[group+", by "+way], 0.85)
 }
