@@ -26,7 +26,7 @@ func (l *Learner) evidence(u parser.URL, t trail) evidence {
 // strictness is how much it counts that a trail lacks a keyword. It falls for as long as no trail has
 // them all: one may be misspelt, or they may be one thing's names in several languages.
 func (l *Learner) strictness() float64 {
-	const patience = 25 // pages on the topic
+	const patience = 50 // pages on the topic
 	fit := l.rows.Get(rowKey).Fits.mean(1, patience)
 	return fit * fit
 }
