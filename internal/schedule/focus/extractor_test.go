@@ -47,7 +47,7 @@ func TestExtractorFindsWhatSetsExamplesApart(t *testing.T) {
 		t.Errorf("keywords %q", words)
 	}
 	topic := NewTopic(nil, keywords)
-	like, unlike := topic.likeness(termsWith("like", "moraine moraine 氷河 氷河")), topic.likeness(termsWith("unlike", ""))
+	like, unlike := topic.likeness(termsWith("like", "moraine moraine 氷河 氷河"), Profile{}), topic.likeness(termsWith("unlike", ""), Profile{})
 	if percent(like) < OnTopic || percent(unlike) >= OnTopic {
 		t.Errorf("a page like the examples scores %.2f, and another %.2f", like, unlike)
 	}

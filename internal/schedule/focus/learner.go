@@ -31,7 +31,12 @@ type Learner struct {
 
 // NewLearner returns the learner whose row is in db.
 func NewLearner(db *store.DB, c *config.Config) *Learner {
-	return &Learner{config: c, rows: store.NewCache[learnt](db, "lessons", 1), profiles: store.NewCache[Profile](db, "profiles", places)}
+	const cachedProfiles = 4096
+	return &Learner{
+		config:   c,
+		rows:     store.NewCache[learnt](db, "lessons", 1),
+		profiles: store.NewCache[Profile](db, "profiles", cachedProfiles),
+	}
 }
 
 // Reconfigure takes up a changed config, with the terms of its example files.
@@ -147,7 +152,8 @@ func (l *Learner) LearnTerms(v *journal.Visit) (unread []parser.URL) {
 // places which the background came from need not be tried again.
 func (l *Learner) Reread(v journal.Visit) *journal.Visit {
 	if !v.IsExample {
-		v.Relevance = new(percent(l.Topic().likeness(v.Terms)))
+		v.Profile = Profile{pagesKey: v.Profile[pagesKey]}
+		v.Relevance = new(percent(l.Topic().likeness(v.Terms, v.Profile)))
 		l.learnWay(&v)
 	}
 	v.LinkFeatures = l.Topic().LinkFeatures(&parser.Page{Links: v.Links})

@@ -12,15 +12,15 @@ func (l *Learner) Predict(u parser.URL, features Features) float64 {
 	row := l.rows.Get(rowKey)
 	folder, _ := row.Trails.find(u)
 	chance := row.Model.predict(row.Trails.leadTo(u, folder, features))
+	weight := 0.6 // under 1, as the model has learnt some of the fit from the same pages
 	if len(l.Topic().given) == 0 {
-		return chance
+		weight = 0.25 // some extracted words are there by chance
 	}
-	const weight = 0.6 // under 1, as the model has learnt some of the fit from the same pages
 	return chance * math.Pow(l.evidence(u, folder.Trail).fit(l.strictness()), weight)
 }
 
 func (l *Learner) evidence(u parser.URL, t trail) evidence {
-	return evidenceOf(l.Topic().given, *l.profiles.Get(t.rowKey()), *l.profiles.Get(u.Host()))
+	return evidenceOf(l.Topic().profiled, *l.profiles.Get(t.rowKey()), *l.profiles.Get(u.Host()))
 }
 
 // strictness is how much it counts that a trail lacks a keyword. It falls for as long as no trail has
@@ -40,10 +40,7 @@ func (l *Learner) learnWay(v *journal.Visit) {
 	lead := row.Trails.leadTo(v.URL, folder, features) // as it was before the page came
 	trail := row.Trails.notePage(v.URL, features, v.Links, isConvincing)
 	degree := min(float64(*v.Relevance)/wellOnTopic, 1)
-	outcome := degree * degree
-	if v.Profile != nil {
-		outcome *= l.learnFit(v, trail)
-	}
+	outcome := degree * degree * l.learnFit(v, trail)
 	row.Model.learn(lead, outcome, isConvincing)
 }
 

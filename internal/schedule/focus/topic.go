@@ -25,7 +25,9 @@ const (
 	nearby    = 100  // bytes of text on each side of a link that count as its context
 	shortPage = 3000 // bytes; a longer one needs more hits in proportion
 	fullMatch = 8    // hits, which the keywords share
-	// tellingWords is how many of the extracted keywords are looked for in links.
+	// plainHits is how many make a keyword count fully in a profile.
+	plainHits = 1.6
+	// tellingWords is how many of the extracted keywords are looked for in links and on trails.
 	tellingWords = 10
 	// onTopicLikeness is low, as a few examples have only a small share of their topic's words.
 	onTopicLikeness = 0.12
@@ -33,10 +35,11 @@ const (
 
 // Topic is the operator's keywords and the extracted ones. It does not change, so goroutines can share it.
 type Topic struct {
-	given   []keyword
-	weights map[string]float64 // of the extracted words
-	usual   float64
-	telling map[string]bool // those that say something of a link by themselves
+	given    []keyword
+	weights  map[string]float64 // of the extracted words
+	usual    float64
+	telling  map[string]bool // those that say something of a link by themselves
+	profiled []string        // the given words and the best extracted ones, which a trail on the topic has
 }
 
 // A keyword is one of the operator's, folded.
@@ -50,6 +53,9 @@ func NewTopic(given []string, extracted Keywords) *Topic {
 	}
 	for i, k := range extracted.Words {
 		t.weights[k.Word] = k.Weight
+		if i < tellingWords {
+			t.profiled = append(t.profiled, k.Word)
+		}
 		if i < tellingWords && k.Weight >= extracted.Words[0].Weight/3 {
 			t.telling[k.Word] = true
 		}
@@ -65,53 +71,51 @@ func (t *Topic) add(given string) {
 	isKnown := slices.ContainsFunc(t.given, func(other keyword) bool { return bytes.Equal(other, text) })
 	if len(text) > 0 && !isKnown {
 		t.given = append(t.given, text)
+		t.profiled = append(t.profiled, string(text))
 	}
 }
 
-// Score returns a page's relevance, from 0 to 100, and its profile if the operator gave
-// keywords. terms are the page's, or nil if they have not been counted.
+// Score returns a page's relevance, from 0 to 100, and its profile. terms are the page's, or nil if they have not been counted.
 func (t *Topic) Score(page *parser.Page, terms Terms) (relevance uint8, profile Profile) {
+	text, anchors := fold(shingle.Head(page.Text)), fold(anchorText(page.Links))
+	profile = newProfile(len(text) - len(anchors))
 	var byGiven, byExtracted float64
 	if len(t.given) > 0 {
-		byGiven, profile = t.match(page)
+		byGiven = t.match(fold([]byte(page.Title)), text, anchors, profile)
 	}
 	if len(t.weights) > 0 {
 		if terms == nil {
 			terms = TermsOf(page)
 		}
-		byExtracted = t.likeness(terms)
+		byExtracted = t.likeness(terms, profile)
 	}
 	return percent(max(byGiven, byExtracted)), profile
 }
 
 func percent(score float64) uint8 { return uint8(100 * score) }
 
-// match scores a page by the operator's keywords. Links' text is left out: a page that only points
-// to the topic is not about it. A word may have other senses, so one of several cannot give a full score.
-func (t *Topic) match(page *parser.Page) (float64, Profile) {
-	text := fold(shingle.Head(page.Text))
-	title := fold([]byte(page.Title))
-	anchors := fold(anchorText(page.Links))
+// match scores a folded page by the operator's keywords, and notes them in its profile. Links' text is left out: a page
+// that only points to the topic is not about it. A word may have other senses, so one of several cannot give a full score.
+func (t *Topic) match(title, text, anchors []byte, profile Profile) float64 {
 	length := max(1, float64(len(text))/shortPage)
 	enough := max(2, fullMatch/float64(len(t.given)))
-	weight := min(float64(max(len(text)-len(anchors), 0))/fullPage+leastWeight, 1)
-	profile := Profile{pagesKey: float32(weight)}
 	var sum float64
 	for _, k := range t.given {
 		hits := float64(max(k.count(text)+k.count(title)-k.count(anchors), 0)) / length
 		sum += min(hits, enough)
-		if hits > 0 {
-			profile[string(k)] = float32(weight * min(hits/plainHits, 1))
-		}
+		profile.note(string(k), min(hits/plainHits, 1))
 	}
-	return 1 - math.Exp(-sum/2.5), profile
+	return 1 - math.Exp(-sum/2.5)
 }
 
-// likeness scores a page by the extracted keywords.
-func (t *Topic) likeness(terms Terms) float64 {
+// likeness scores a page by the extracted keywords, and notes them in its profile.
+func (t *Topic) likeness(terms Terms, profile Profile) float64 {
 	sum := -t.usual
 	for word := range terms {
-		sum += t.weights[word]
+		if weight, ok := t.weights[word]; ok {
+			sum += weight
+			profile.note(word, 1)
+		}
 	}
 	sum = max(sum, 0)
 	return sum / (sum + onTopicLikeness)
