@@ -3,6 +3,7 @@
 package quality
 
 import (
+	_ "embed"
 	"fmt"
 	"net/http"
 	"strings"
@@ -138,7 +139,13 @@ func (s scores) areMetBy(right, found share) bool {
 	return right.value() >= s.precision && found.value() >= s.recall
 }
 
-// The manuals were chosen by their kind alone: versions of one, partial translations, and many short pages in one template.
+// heldOutManuals are all of Debian 12's other packages of 3 to 60 MB that have 150 pages or more in
+// html/, but for versions of those tuned on.
+//
+//go:embed testdata/held-out.txt
+var heldOutManuals string
+
+// The other manuals were chosen by their kind alone: versions of one, partial translations, and many short pages in one template.
 func groups() map[string]group {
 	aim := scores{0.97, 0.9}
 	if !isBench() {
@@ -183,14 +190,8 @@ func groups() map[string]group {
 		python-pyqtgraph-doc python-pytest-doc python-qutip-doc python-scrapy-doc python-sfepy-doc python-silx-doc python-skbio-doc
 		python-skimage-doc python-statsmodels-doc python-tables-doc python-tornado-doc python3-python-telegram-bot-doc rdkit-doc
 		sasview-doc sphinx-doc translate-toolkit-doc twisted-doc yade-doc zsh-doc`)
-	// These were drawn at random from Debian's packages that have 150 pages or more in html/.
-	heldOut := strings.Fields(`aplus-fsf-doc coinor-libclp-doc coinor-libosi-doc freezer-doc gr-radar-doc icu-doc
-		libbatteries-ocaml-doc libcdr-doc libcoap3-doc libghc-basement-doc libghc-gtk3-doc libghc-rio-doc
-		liblablgtk2-ocaml-doc liblomiri-api-doc liblomiri-download-manager-client-doc libpqxx-doc
-		libxmltooling-doc libzipios++-doc openjph-doc python-mbed-host-tests-doc python-nipy-doc
-		scim-dev-doc sdformat-doc`)
 	return map[string]group{
-		"held out":   {heldOut, aim, aim},
+		"held out":   {strings.Fields(heldOutManuals), aim, aim},
 		"single":     {single, aim, aim},
 		"mixed":      {mixed, aim, aim},
 		"ordinary":   {ordinary, aim, aim},
