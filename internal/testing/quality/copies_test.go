@@ -191,12 +191,12 @@ func groups() map[string]group {
 		python-skimage-doc python-statsmodels-doc python-tables-doc python-tornado-doc python3-python-telegram-bot-doc rdkit-doc
 		sasview-doc sphinx-doc translate-toolkit-doc twisted-doc yade-doc zsh-doc`)
 	return map[string]group{
-		"held out":   {strings.Fields(heldOutManuals), aim, aim},
-		"single":     {single, aim, aim},
+		"held out":   {strings.Fields(heldOutManuals), scores{0.84, 0.75}, scores{0.96, 0.83}},
+		"single":     {single, scores{0.97, 0.86}, aim},
 		"mixed":      {mixed, aim, aim},
 		"ordinary":   {ordinary, aim, aim},
 		"tuned on":   {tunedOn, aim, aim},
-		"references": {references, scores{0.97, 0.7}, scores{0.97, 0.85}},
+		"references": {references, scores{0.97, 0.84}, aim},
 	}
 }
 

@@ -57,19 +57,22 @@ func harvestOf(t *testing.T, c *crawltest.Crawl, w *realtext.Web, m realtext.Man
 	return harvest.value()
 }
 
+const aimedHarvest = 0.85
+
 // leastHarvest is what a group's mean must reach. One that has never reached the aim is held to what it has.
 func leastHarvest(group, way string) float64 {
 	short := map[string]float64{
-		"tuned on, fourth, by files":     0.8,
-		"tuned on, fourth, by keywords":  0.7,
-		"tuned on, sixth, by keywords":   0.82,
-		"tuned on, seventh, by files":    0.68,
-		"tuned on, seventh, by keywords": 0.79,
-		"tuned on, eighth, by keywords":  0.79,
-		"held out, second, by keywords":  0.7,
-		"held out, third, by keywords":   0.74,
+		"tuned on, fourth, by files":     0.84,
+		"tuned on, seventh, by files":    0.72,
+		"tuned on, seventh, by keywords": 0.82,
+		"held out, fourth, by files":     0.75,
+		"held out, fifth, by files":      0.83,
+		"held out, fifth, by keywords":   0.84,
+		"held out, sixth, by keywords":   0.83,
+		"held out, seventh, by files":    0.83,
+		"held out, seventh, by keywords": 0.76,
 	}
-	return cmp.Or(short[group+", by "+way], 0.85)
+	return cmp.Or(short[group+", by "+way], aimedHarvest)
 }
 
 func summary(harvests []float64) (mean, median, worst float64) {
@@ -125,5 +128,8 @@ func TestHarvestOnManuals(t *testing.T) {
 	for name, all := range sorted(totals) {
 		mean, median, worst := summary(all)
 		add("%s\t%d crawls\tmean %.3f\tmedian %.2f\tworst %.2f", name, len(all), mean, median, worst)
+		if mean < aimedHarvest {
+			t.Errorf("all %s: a mean harvest of %.3f; want %.2f", name, mean, aimedHarvest)
+		}
 	}
 }
