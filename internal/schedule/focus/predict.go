@@ -12,10 +12,10 @@ func (l *Learner) Predict(u parser.URL, features Features) float64 {
 	row := l.rows.Get(rowKey)
 	folder, _ := row.Trails.find(u)
 	chance := row.Model.predict(row.Trails.leadTo(u, folder, features))
-	weight := 0.6 // under 1, as the model has learnt some of the fit from the same pages
-	if len(l.Topic().given) == 0 {
-		weight = 0.25 // some extracted words are there by chance
+	if len(l.Topic().given) == 0 { // some extracted words are there by chance, so their fit only teaches the model
+		return chance
 	}
+	const weight = 0.6 // under 1, as the model has learnt some of the fit from the same pages
 	return chance * math.Pow(l.evidence(u, folder.Trail).fit(l.strictness()), weight)
 }
 

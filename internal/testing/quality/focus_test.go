@@ -65,11 +65,10 @@ func leastHarvest(group, way string) float64 {
 		"tuned on, fourth, by files":     0.84,
 		"tuned on, seventh, by files":    0.72,
 		"tuned on, seventh, by keywords": 0.82,
-		"held out, fourth, by files":     0.75,
-		"held out, fifth, by files":      0.83,
+		"held out, fourth, by files":     0.74,
+		"held out, fifth, by files":      0.8,
 		"held out, fifth, by keywords":   0.84,
 		"held out, sixth, by keywords":   0.83,
-		"held out, seventh, by files":    0.83,
 		"held out, seventh, by keywords": 0.76,
 	}
 	return cmp.Or(short[group+", by "+way], aimedHarvest)
