@@ -42,10 +42,11 @@ func TestAURLThatWasPutBackRisesWithABetterLink(t *testing.T) {
 // All three hosts offer a hint. While slow.test waits out its delay, one misleads and one leads to the topic.
 func TestAHostWhoseBestURLHasFallenGivesUpItsTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := ct.New(t, "https://ice.test/", "https://slow.test/", "https://ads0.test/")
-		c.Add("ads0.test", ct.Site{"/": ct.Markup(onGlaciers() + hint("/ads/1")), "/ads/1": ct.Page()})
-		c.Add("slow.test", ct.Site{"/": ct.Markup(onGlaciers() + hint("/ads/1")), "/robots.txt": ct.Text("User-agent: *\nCrawl-delay: 3\n")})
-		ice := ct.Site{"/": ct.Markup(hint("/0"))}
+		const advert = "/ads/paid/summer/travel/offers/1"
+		c := ct.New(t, "https://ads.test/", "https://ice.test/", "https://slow.test/")
+		c.Add("ads.test", ct.Site{"/": ct.Markup(hint(advert)), advert: ct.Page()})
+		c.Add("slow.test", ct.Site{"/": ct.Markup(hint(advert)), "/robots.txt": ct.Text("User-agent: *\nCrawl-delay: 3\n")})
+		ice := ct.Site{"/": ct.Markup(hint("/glacier")), "/glacier": ct.Markup(onGlaciers() + hint("/0"))}
 		for i := range 10 {
 			ice[fmt.Sprint("/", i)] = ct.Markup(onGlaciers() + hint(fmt.Sprint("/", i+1)))
 		}
@@ -55,7 +56,7 @@ func TestAHostWhoseBestURLHasFallenGivesUpItsTurn(t *testing.T) {
 		c.Config.Scope.MaxPages = 12
 		c.Run()
 
-		if requested := c.Requested(); len(requested) != 12 || slices.Contains(requested, "https://slow.test/ads/1") {
+		if requested := c.Requested(); len(requested) != 12 || slices.Contains(requested, "https://slow.test"+advert) {
 			t.Errorf("requests: %q", requested)
 		}
 	})
