@@ -108,7 +108,7 @@ func (l *Learner) WantsTerms(v *journal.Visit) bool {
 // Learn learns from a page's first answer. It returns the pages whose links are to be
 // offered again, with [Learner.Reread], because the topic has gained its keywords or much better ones.
 func (l *Learner) Learn(v *journal.Visit) (unread []parser.URL) {
-	if v.Relevance == nil {
+	if v.Relevance == nil || !l.IsFocused() {
 		return nil
 	}
 	if v.IsExample {

@@ -124,3 +124,13 @@ func TestAConvincingPageTakesAFolderOntoItsTrail(t *testing.T) {
 		t.Errorf("the folder was on %d and then on %d; want %d and then %d", before.Trail, after.Trail, first, last)
 	}
 }
+
+func TestAScoredPageTeachesNothingOnceTheFocusIsGone(t *testing.T) {
+	l := newLearner(t)
+	l.config.Focus.Examples = nil
+	l.Reconfigure(nil)
+	l.Learn(&journal.Visit{URL: "http://a.example/x", Features: uint8(NewFeatures(0, 0, 100, false)), Relevance: new(uint8(90))})
+	if learnt := l.rows.Get(rowKey).Model.ByFeatures; len(learnt) != 0 {
+		t.Errorf("learnt %v", learnt)
+	}
+}
