@@ -25,7 +25,6 @@ func (e *Extractor) findContent() {
 	}
 	sectionsEnd := 0 // a header in a section holds its heading, and is not the page's banner
 	if i := slices.IndexFunc(boxes, d.isMain); i >= 0 {
-		e.page.HasMain = true
 		rest = Span{boxes[i].From, boxes[i].To}
 		sectionsEnd = rest.To
 		boxes = boxes[i+1:][:boxes[i].Inner]

@@ -48,7 +48,6 @@ type Page struct {
 	Title        string
 	Text         []byte // the visible text of an HTML page, with a line break around each block and link
 	Content      []Span // the parts of Text that the markup does not give as menus, headers, footers or sidebars
-	HasMain      bool   // the markup names the main part, and Content lies within it
 	Anchors      []Span // the parts of Text that are in links
 	Canonical    URL    // the first other URL that it names as the real page, if any
 	Noindex      bool

@@ -28,6 +28,7 @@ func (l *Ledger) apply(e *journal.Entry, offset, end int64) (urls int64) {
 		t.Running = false
 		t.Stop = e.Stop
 		t.HasNewWork = false
+		l.settleMarks()
 	case e.Opened != "":
 		t.Files++
 		t.File, t.FileLength = e.Opened, 0

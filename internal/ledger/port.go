@@ -95,7 +95,6 @@ func (p Port) Adopt(v *journal.Visit, offset int64) {
 func (t *Totals) restoreCredit(own Totals) {
 	t.Pages = own.Pages
 	t.Hosts = own.Hosts
-	t.NearDuplicates = own.NearDuplicates
 	t.Scored = own.Scored
 	t.OnTopic = own.OnTopic
 	t.Pass = own.Pass

@@ -20,6 +20,7 @@ type Quality struct {
 	Harvest        *float64            `json:"harvest_rate,omitempty"`
 	Keywords       []string            `json:"drawn_keywords,omitempty"` // from the example pages
 	NearDuplicates int64               `json:"near_duplicates"`
+	WithdrawnMarks int64               `json:"withdrawn_marks"` // of pages that were near-duplicates until more of their site was seen
 	Traps          int64               `json:"traps"`
 	Mirrors        int64               `json:"mirrors"`
 	Refresh        *refresh.PassReport `json:"refresh,omitempty"` // the latest pass
@@ -32,7 +33,8 @@ func (w *View) Quality(now time.Time) Quality {
 	fates := fatesOf(&t)
 	q := Quality{
 		Fates: fates, Coverage: share(fates.coverage()), Importance: share(t.InLinksCaptured, t.InLinksCaptured+t.InLinksWaiting),
-		Freshness: t.Freshness.Share(now), NearDuplicates: t.NearDuplicates, Traps: t.Traps, Mirrors: t.Mirrors,
+		Freshness: t.Freshness.Share(now), NearDuplicates: t.NearDuplicates, WithdrawnMarks: t.WithdrawnMarks,
+		Traps: t.Traps, Mirrors: t.Mirrors,
 	}
 	if t.InLinksCaptured+t.InLinksWaiting == 0 {
 		q.Importance = q.Coverage

@@ -65,6 +65,7 @@ type Totals struct {
 	HasNewWork bool     `cbor:"31,keyasint"` // an operator's command came after the last run
 
 	NearDuplicates  int64 `cbor:"33,keyasint"`
+	WithdrawnMarks  int64 `cbor:"44,keyasint"`
 	Traps           int64 `cbor:"34,keyasint"`
 	Mirrors         int64 `cbor:"35,keyasint"`
 	Scored          int64 `cbor:"36,keyasint"` // pages, against the topic
@@ -152,6 +153,7 @@ func (t *Totals) Add(other *Totals) {
 	t.Links += other.Links
 	t.Duplicates += other.Duplicates
 	t.NearDuplicates += other.NearDuplicates
+	t.WithdrawnMarks += other.WithdrawnMarks
 	t.Scored += other.Scored
 	t.OnTopic += other.OnTopic
 	t.Statuses = sum(t.Statuses, other.Statuses)

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/sidecrawl/sidecrawl/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/filter/duplicate"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/failure"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/pages"
@@ -155,22 +154,6 @@ func (l *Ledger) assess(v *journal.Visit, offset int64, page *pages.Page, label 
 	unread = l.learner.Learn(v)
 	l.queue.order.Visited(v, score, uint64(l.totals.Applied))
 	return unread
-}
-
-func (l *Ledger) findDuplicate(v *journal.Visit, offset int64, page *pages.Page) {
-	found := l.duplicates.Add(v, offset, func(name string) duplicate.HostSize {
-		host := l.hosts.Get(name)
-		return duplicate.HostSize{Pages: host.Pages, FirstHop: host.FirstHop, FirstEntry: host.FirstEntry}
-	})
-	if found.NearDuplicateOf != 0 {
-		page.NearDuplicateOf = found.NearDuplicateOf
-		l.totals.NearDuplicates++
-	}
-	if m := found.Mirror; m != nil {
-		l.hosts.SetCopyOf(m.Copy, m.Original)
-		l.totals.Mirrors++
-		l.queue.wake(m.Copy)
-	}
 }
 
 // settle ends a URL's wait, and returns its new state.

@@ -63,8 +63,8 @@ func (x *Index) Original(v *journal.Visit) *journal.Original {
 
 // Finding is what a page's first answer turned out to be.
 type Finding struct {
-	NearDuplicateOf int64   // the entry of the earlier page, or 0
-	Mirror          *Mirror // set if the page completed the evidence on two hosts
+	Marks  []shingle.Mark // by entries: the page's own, and those of earlier pages that change with it
+	Mirror *Mirror        // set if the page completed the evidence on two hosts
 }
 
 // Add compares the first answer at offset with all before it. sizeOf tells of a host.
@@ -72,11 +72,17 @@ func (x *Index) Add(v *journal.Visit, offset int64, sizeOf func(host string) Hos
 	var earlier int64
 	if v.Original != nil {
 		earlier = v.Original.Entry
-	} else if near, ok := x.sketches.Add(v.Sketch, offset); ok {
-		earlier, f.NearDuplicateOf = near, near
+	} else {
+		f.Marks = x.sketches.Add(v.Sketch, offset)
+	}
+	if last := len(f.Marks) - 1; last >= 0 && f.Marks[last].Page == offset {
+		earlier = f.Marks[last].Original
 	}
 	if earlier != 0 && v.Text != 0 {
 		f.Mirror = x.compareHosts(x.visitAt(earlier), v, sizeOf)
 	}
 	return f
 }
+
+// Settle is [shingle.Index.Settle].
+func (x *Index) Settle() []shingle.Mark { return x.sketches.Settle() }

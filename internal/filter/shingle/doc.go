@@ -2,9 +2,8 @@
 // whether it says anything that its site has not said, and which page it nearly repeats.
 //
 // Text is cut into words, and words into phrases of about eight. A [Memory] counts the
-// pages of each site that held each phrase. Phrases it has never seen are the page's
-// yield, and those it has seen often are the site's template. A [Sketch] stands for
-// the page's content, which is what its markup does not call a menu. It holds a signature,
-// which measures how much two contents share, and a tally, which measures small edits.
-// An [Index] finds the earlier sketch that a new one repeats.
+// pages of each site that held each phrase, and those that it has never seen are the page's yield.
+//
+// A [Sketch] holds a sample of a page's shingles, which are its runs of three words. An [Index]
+// learns from the sketches which shingles are a site's template, and finds the pages that share the rest.
 package shingle

@@ -2,111 +2,161 @@ package shingle
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
-	"github.com/sidecrawl/sidecrawl/internal/base/hashtable"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
 )
 
-const (
-	recordSize = sketchSize + 8 // the sketch and its id; a block of the log holds fewer than 256
-	// generation is how many pages one table indexes. Two are kept, which bounds the
-	// memory at about 190 MB and the reach at between a half and one million pages back.
-	generation = 1 << 19
-	// perKey is how many texts a key finds. The entries of a reference share most of their phrases.
-	perKey = 4
-)
+// reviewWindow is how many of a site's latest pages show its template, and have their marks reviewed.
+const reviewWindow = 4096
 
-// Index finds near-duplicates. The sketches are in a log on disk, and memory maps each
-// one's keys to its place there. It is for the state's writing goroutine alone.
+// A Mark says which earlier page one repeats, by their ids. It withdraws an earlier mark if Original is zero.
+type Mark struct{ Page, Original int64 }
+
+// Index finds near-duplicates. Only a site's later pages show how much of its first ones is template,
+// so it reviews a site's marks as that grows. It is for the state's writing goroutine alone.
 type Index struct {
-	log          *store.Log
-	newer, older *hashtable.Table // nil until first needed
-	inNewer      int
+	catalog   *catalog
+	originals *store.Map // page numbers, by those of their copies
+	templates *store.Cache[template]
+	unsettled store.Table[bool] // the sites with suspects since their last review
+
+	census          census
+	page, candidate Sketch // buffers
 }
 
 // NewIndex returns the index stored in db.
-func NewIndex(db *store.DB) *Index { return &Index{log: store.NewLog(db, "shingles")} }
-
-// Add returns the id of the indexed text that s most nearly repeats. If there is none,
-// it indexes s under id. Sketches of the first layout cannot be compared, and are left out.
-func (x *Index) Add(s Sketch, id int64) (original int64, found bool) {
-	if len(s) != sketchSize || s.isOld() {
-		return 0, false
+func NewIndex(db *store.DB) *Index {
+	return &Index{
+		catalog:   newCatalog(db),
+		originals: store.NewMap(db, "sketch-marks"),
+		templates: store.NewCache[template](db, "templates", 500),
+		unsettled: store.NewTable[bool](db, "unsettled"),
+		census:    census{titles: map[label]bool{}},
 	}
-	x.load()
+}
+
+// Add indexes the page with sketch s, and returns the marks that change with it, its own
+// last. Sketches of the first layout cannot be compared, and are left out.
+func (x *Index) Add(s Sketch, id int64) (changes []Mark) {
+	if !s.isCurrent() {
+		return nil
+	}
+	x.catalog.load()
+	site := s.site()
+	keys := s.keys(x.templateOf(site))
+	if isReviewDue(x.catalog.pagesOf(site) + 1) {
+		x.census.add(s)
+		changes = x.review(site)
+	}
+	number := x.catalog.last + 1
+	original, isSuspect := x.match(s, number, x.catalog.find(keys))
+	x.catalog.add(s, id, keys, isSuspect)
+	if isSuspect {
+		x.unsettled.Put(store.Key(site), new(true))
+	}
+	return x.mark(changes, number, original)
+}
+
+// isReviewDue is true of a site's pages 2, 3, 4, 6, 8, 12, 16 and so on, up to every half window.
+// So a page is read three or four times in all.
+func isReviewDue(ordinal uint32) bool {
+	return ordinal > 1 && ordinal%min(uint32(1)<<(bits.Len32(ordinal)-2), reviewWindow/2) == 0
+}
+
+// Settle reviews every site that has had a suspect since its last review, and returns the marks that change.
+func (x *Index) Settle() (changes []Mark) {
+	var sites []uint64
+	for key := range x.unsettled.Scan("") {
+		sites = append(sites, binary.BigEndian.Uint64([]byte(key)))
+	}
+	for _, site := range sites {
+		x.catalog.load()
+		changes = append(changes, x.review(site)...)
+	}
+	return changes
+}
+
+// review finds a site's template anew, and judges its suspects by that.
+func (x *Index) review(site uint64) (changes []Mark) {
+	pages := x.catalog.latest(site, reviewWindow)
+	for _, number := range pages {
+		if x.page = x.catalog.read(number, x.page); x.page.isCurrent() {
+			x.census.add(x.page)
+		}
+	}
+	template := x.templates.Edit(store.Key(site))
+	*template = x.census.template()
+
+	hasSuspects := false
+	for _, number := range pages {
+		if x.catalog.card(number).isSuspect {
+			hasSuspects = true
+			changes = x.judgeAgain(changes, number, template)
+		}
+	}
+	if hasSuspects || len(pages) == 0 {
+		x.unsettled.Delete(store.Key(site))
+	}
+	return changes
+}
+
+func (x *Index) judgeAgain(changes []Mark, number pageNumber, of *template) []Mark {
+	if x.page = x.catalog.read(number, x.page); !x.page.isCurrent() {
+		return changes
+	}
+	candidates := x.catalog.find(x.page.keys(of))
+	if before := x.originalOf(number); before != 0 {
+		if x.catalog.card(before) == nil { // out of reach, so the mark stands
+			return changes
+		}
+		candidates = append(candidates, before)
+	}
+	original, _ := x.match(x.page, number, candidates)
+	return x.mark(changes, number, original)
+}
+
+// match returns the earlier candidate that a page most nearly repeats, or zero. A copy is no
+// original, or a chain of small edits could lead anywhere: its own original stands in for it.
+func (x *Index) match(s Sketch, number pageNumber, candidates []pageNumber) (original pageNumber, isSuspect bool) {
+	candidates = slices.DeleteFunc(candidates, func(other pageNumber) bool { return other >= number })
+	for i, earlier := range candidates {
+		if source := x.originalOf(earlier); source != 0 {
+			candidates[i], isSuspect = source, true
+		}
+	}
+	slices.Sort(candidates)
 	var best float64
-	for _, place := range x.candidates(s) {
-		x.log.Read(uint64(place>>8)<<16|uint64(place&0xff)*recordSize, func(record []byte) {
-			if nearness := s.nearness(record[:sketchSize]); nearness > best {
-				best = nearness
-				original = int64(binary.LittleEndian.Uint64(record[sketchSize:]))
-				found = true
-			}
-		})
+	for _, earlier := range slices.Compact(candidates) {
+		if x.candidate = x.catalog.read(earlier, x.candidate); !x.candidate.isCurrent() {
+			continue
+		}
+		c := compare(s, x.candidate, [2]*template{x.templateOf(s.site()), x.templateOf(x.candidate.site())})
+		if nearness := c.nearness(); nearness > best {
+			best, original = nearness, earlier
+		}
+		isSuspect = isSuspect || best > 0 || c.mayBeNear()
 	}
-	if !found {
-		address := x.log.Append(binary.LittleEndian.AppendUint64(slices.Clip(s), uint64(id)))
-		x.note(s, address)
-	}
-	return original, found
+	return original, isSuspect
 }
 
-// candidates returns the places in the log of the texts that share a key with s.
-func (x *Index) candidates(s Sketch) (places []uint32) {
-	var all [keys]uint64
-	for i := range all {
-		all[i] = s.key(i)
+// mark appends a page's mark to changes, if it is one.
+func (x *Index) mark(changes []Mark, number, original pageNumber) []Mark {
+	if original == x.originalOf(number) {
+		return changes
 	}
-	for _, table := range []*hashtable.Table{x.newer, x.older} {
-		table.Prefetch(all[:])
-		for _, key := range all {
-			for range perKey {
-				place := table.Get(key)
-				if place == 0 {
-					break
-				}
-				if !slices.Contains(places, place) {
-					places = append(places, place)
-				}
-				key = mix(key)
-			}
-		}
+	x.originals.Put(uint64(number), int64(original))
+	m := Mark{Page: x.catalog.card(number).id}
+	if original != 0 {
+		m.Original = x.catalog.card(original).id
 	}
-	return places
+	return append(changes, m)
 }
 
-// note keeps the first few texts under each key, each under the hash of the one before. A
-// common phrase then costs a text one of its keys, and never takes one from another.
-func (x *Index) note(s Sketch, address uint64) {
-	x.inNewer++
-	if x.inNewer > generation {
-		x.newer, x.older, x.inNewer = new(hashtable.Table), x.newer, 1
-	}
-	place := uint32(address>>16<<8 | address&0xffff/recordSize)
-	for i := range keys {
-		for n, key := 0, s.key(i); key != 0 && n < perKey; n, key = n+1, mix(key) {
-			if x.newer.Get(key) == 0 {
-				x.newer.Put(key, place)
-				break
-			}
-		}
-	}
+func (x *Index) originalOf(number pageNumber) pageNumber {
+	original, _ := x.originals.Get(uint64(number))
+	return pageNumber(original)
 }
 
-func (x *Index) load() {
-	if x.newer != nil {
-		return
-	}
-	x.newer = new(hashtable.Table)
-	x.older = new(hashtable.Table)
-	var number uint64
-	for block := range x.log.Blocks() {
-		number++
-		for offset := 0; offset+recordSize <= len(block); offset += recordSize {
-			if s := Sketch(block[offset:][:sketchSize]); !s.isOld() {
-				x.note(s, number<<16|uint64(offset))
-			}
-		}
-	}
-}
+func (x *Index) templateOf(site uint64) *template { return x.templates.Get(store.Key(site)) }

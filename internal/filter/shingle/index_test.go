@@ -2,12 +2,14 @@ package shingle
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 	"github.com/sidecrawl/sidecrawl/internal/state/store"
+	"github.com/sidecrawl/sidecrawl/parser"
 )
 
 func openDB(t *testing.T, dir string) *store.DB {
@@ -26,8 +28,8 @@ func TestIndexFindsWhatAPageRepeats(t *testing.T) {
 	index := NewIndex(db)
 	add := func(content string, id int64) int64 {
 		sketch, _ := read(prose("head", 300)+content+prose("foot", 300)).Judge(m, "http://a.example/")
-		original, _ := index.Add(sketch, id)
-		return original
+		marks := append([]Mark{{}}, index.Add(sketch, id)...)
+		return marks[len(marks)-1].Original
 	}
 	article := func(id int64) string { return prose(fmt.Sprint("article", id), 100) }
 	figures := func(key string) (table string) {
@@ -68,48 +70,118 @@ func TestIndexFindsWhatAPageRepeats(t *testing.T) {
 	}
 }
 
-func TestAnOldSketchHoldsNoKeyOfANewPage(t *testing.T) {
-	dir := t.TempDir()
-	sketch, _ := read(prose("article", 300)).Judge(loadMemory(t, filepath.Join(dir, "none")), "http://a.example/")
-	old := slices.Clone(sketch)
-	clear(old[layoutAt:keysAt])
-	index := NewIndex(openDB(t, dir))
-	index.log.Append(append(old, 1, 0, 0, 0, 0, 0, 0, 0)) // as the first release stored it
-	for i, want := range []int64{0, 2} {
-		if got, _ := index.Add(sketch, int64(2+i)); got != want {
-			t.Errorf("page %d was taken for %d, want %d", 2+i, got, want)
+func TestAPageIsFoundThoughEarlierOnesHaveAllItsKeys(t *testing.T) {
+	c := newCatalog(openDB(t, t.TempDir()))
+	c.load()
+	sketch, same := read(prose("entry", 100)).sketch(1, 0, 0, 0), [keys]uint64{7, 8}
+	for id := range int64(perKey + 1) {
+		c.add(sketch, id, same, false)
+	}
+	if got, want := c.find(same), []pageNumber{1, 2, 3, 4}; !slices.Equal(got, want) {
+		t.Errorf("found %v; want %v", got, want)
+	}
+}
+
+func TestACatalogForgetsItsOldestPages(t *testing.T) {
+	c := newCatalog(openDB(t, t.TempDir()))
+	c.load()
+	shelve := func(site, key byte) {
+		var stored [cardSize]byte
+		stored[8*3], stored[8*4] = site, key
+		c.shelve(stored[:])
+	}
+	shelve(1, 9)
+	for range generation {
+		shelve(2, 0)
+	}
+	shelve(1, 0)
+	if got := c.latest(1, 5); len(got) != 2 || len(c.find([keys]uint64{9})) != 1 {
+		t.Errorf("a generation later, the first site has the pages %v", got)
+	}
+	for range generation {
+		shelve(2, 0)
+	}
+	if got := c.latest(1, 5); len(got) != 1 || c.pagesOf(1) != 2 || len(c.find([keys]uint64{9})) != 0 {
+		t.Errorf("two generations later, it has the pages %v, of %d", got, c.pagesOf(1))
+	}
+}
+
+// licensed is a source file with a line of its own.
+func licensed(i int) testPage {
+	name := prose(fmt.Sprint("file", i), 2)
+	return testPage{parser.URL(fmt.Sprint("http://a.example/src/", i)), name, prose("licence", 250) + prose(fmt.Sprint("code", i), 12)}
+}
+
+func TestMarksAreWithdrawnWhenTheirTextProvesToBeATemplate(t *testing.T) {
+	for name, test := range map[string]struct {
+		files   int
+		settles bool
+	}{
+		"as the site grows":   {files: 62},
+		"at the end of a run": {files: 30, settles: true},
+	} {
+		c := newTestCrawl(t)
+		c.addOthers(130, "", "")
+		for i := range 5 {
+			c.add(licensed(i))
+		}
+		id, _ := c.add(testPage{"http://a.example/copy", "", prose("other3", 50) + "again"})
+		if len(c.originals) != 5 {
+			t.Errorf("%s: at first the marks are %v", name, c.originals)
+		}
+		for i := 5; i < test.files; i++ {
+			c.add(licensed(i))
+		}
+		if test.settles {
+			c.note(c.Settle())
+		}
+		if want := map[int64]int64{id: 4}; !maps.Equal(c.originals, want) || len(c.Settle()) > 0 {
+			t.Errorf("%s: the marks are %v; want %v", name, c.originals, want)
 		}
 	}
 }
 
-func TestKeysOfLongPagesUseAllTheirBits(t *testing.T) {
-	m, topBytes := loadMemory(t, filepath.Join(t.TempDir(), "none")), map[byte]bool{}
-	for page := range 10 {
-		sketch, _ := read(prose(fmt.Sprint(page), 5000)).Judge(m, "http://a.example/")
-		for key := range slices.Chunk(sketch[keysAt:wholeAt], 4) {
-			topBytes[key[3]] = true
-		}
+// Two pages alone cannot show that what they share is not their site's template.
+func TestAMarkIsMadeWhenItsTextProvesToBeNoTemplate(t *testing.T) {
+	c, text := newTestCrawl(t), prose("text", 300)
+	c.add(testPage{"http://a.example/1", "Ice", text + prose("old", 8)})
+	if _, original := c.add(testPage{"http://a.example/2", "Ice, printed", text + prose("new", 8)}); original != 0 {
+		t.Errorf("the second page is at once near page %d", original)
 	}
-	if len(topBytes) < 25 {
-		t.Errorf("the keys begin in only %d ways, so those of unrelated pages would collide", len(topBytes))
+	if c.addOthers(1, "", ""); c.originals[2] != 1 {
+		t.Errorf("after a third the marks are %v", c.originals)
 	}
 }
 
-func TestATextIsFoundThoughEarlierOnesHaveAllItsKeys(t *testing.T) {
-	dir := t.TempDir()
-	index, m := NewIndex(openDB(t, dir)), loadMemory(t, filepath.Join(dir, "none"))
-	var sketches []Sketch
-	for id := range int64(perKey) {
-		sketch, _ := read(prose(fmt.Sprint("entry", id), 100)).Judge(m, "http://a.example/")
-		sketches = append(sketches, sketch)
-		copy(sketch[keysAt:], sketches[0][keysAt:])
-		if original, found := index.Add(sketch, id); found {
-			t.Errorf("entry %d was taken for %d", id, original)
+func TestARestartChangesNoMark(t *testing.T) {
+	marksOf := func(restartAt int) (marks []Mark) {
+		dir := t.TempDir()
+		db, m := openDB(t, dir), loadMemory(t, filepath.Join(dir, "none"))
+		index := NewIndex(db)
+		for i := range 160 {
+			if i == restartAt {
+				db.Freeze()
+				if err := db.Commit(); err != nil || db.Close() != nil {
+					t.Fatal(err)
+				}
+				db = openDB(t, dir)
+				index = NewIndex(db)
+			}
+			page := licensed(i)
+			if i < 130 {
+				page.text = prose("menu", 100) + prose(fmt.Sprint(i%100), 100)
+			}
+			marks = append(marks, index.Add(page.sketch(m), int64(1+i))...)
 		}
+		return append(marks, index.Settle()...)
 	}
-	for id, sketch := range sketches {
-		if original, found := index.Add(sketch, 99); !found || original != int64(id) {
-			t.Errorf("a copy of entry %d: found is %t, and the original %d", id, found, original)
+	want := marksOf(-1)
+	if len(want) != 30+2*29 {
+		t.Errorf("%d changes; want 30 copies, and 29 marks made and withdrawn", len(want))
+	}
+	for _, at := range []int{1, 110, 140, 159} {
+		if got := marksOf(at); !slices.Equal(got, want) {
+			t.Errorf("with a restart before page %d, the changes are %v; want %v", at, got, want)
 		}
 	}
 }

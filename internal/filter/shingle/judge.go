@@ -18,8 +18,6 @@ const (
 	leastNumbers = 5
 	// A title or a file name that so many earlier pages have singles out none.
 	mostNamesakes = 6
-	// What so many pages have is the template of a section, however large the site.
-	sectionPages = 32
 )
 
 // Judge holds the text and pictures of the page at u against what its site has shown, and
@@ -35,21 +33,14 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	m.begin()
 	m.prefetch(site, t.phrases)
 	pages := m.see(site)
-	// The template is what a quarter of a small site's pages have, as each of its versions and
-	// sections has its own. Fewer would take a page's copies for it.
-	quarter := max(1, min(pages, max(2, (pages+1)/4)))
-	often, everywhere := min(quarter, sectionPages), min(quarter, max(sectionPages, pages/10))
 	var newWords, inClause int
-	var end, clause, newsAround int32
+	var end, clause, familiar int32
 	for i := range t.phrases {
 		p := &t.phrases[i]
-		count, isRepeat := m.count(site ^ p.hash)
-		p.isEverywhere = count >= everywhere
-		p.isTemplate = count >= often
+		count := m.see(site ^ p.hash)
 		start := end
 		end = p.end
-		isNews := bit(count == 0) | bit(!t.content.hasMain)&bit(!p.isTemplate)
-		newsAround += (end - start) * int32(isNews&bit(!p.isContent)&bit(!isRepeat))
+		familiar += (end - start) * int32(bit(count > 1)&bit(p.isContent))
 		if newWords >= leastWords {
 			continue
 		}
@@ -72,7 +63,7 @@ func (t *Text) Judge(m *Memory, u parser.URL, links ...parser.Link) (sketch Sket
 	title := m.label(site, t.title, few)
 	name := m.label(site, xxh3.HashString(fileName(u)), few)
 	m.end()
-	return t.sketch(site, title, name, newsAround), newWords < leastWords && newNumbers < leastNumbers && newPictures == 0
+	return t.sketch(site, title, name, int(familiar)), newWords < leastWords && newNumbers < leastNumbers && newPictures == 0
 }
 
 // label counts something that names a page. A name is never few if it is empty.

@@ -107,20 +107,8 @@ func TestAMemoryOfTheFirstReleaseKeepsItsCounts(t *testing.T) {
 		m.begin()
 		got := m.see(hash)
 		m.end()
-		if err := m.Save(path); err != nil || got != earlier {
+		if err := m.Save(path); err != nil || got != min(earlier, maxCount) {
 			t.Fatalf("after %d pages the count is %d; saving: %v", earlier, got, err)
-		}
-	}
-}
-
-func TestLargeCountsAreRoughlyRight(t *testing.T) {
-	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
-	for earlier := range 20_000 {
-		m.begin()
-		got := m.see(7)
-		m.end()
-		if earlier <= exactCount && got != earlier || got < earlier/2 || got > 2*earlier {
-			t.Fatalf("after %d pages the count is %d", earlier, got)
 		}
 	}
 }

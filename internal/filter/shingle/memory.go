@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"math/bits"
 	"os"
 	"runtime"
 	"slices"
@@ -20,28 +19,13 @@ type bucket [4]uint32
 
 const (
 	bucketSize = 16 // bytes
-	maxCount   = 1<<7 - 1
+	maxCount   = 1<<4 - 1
 	counted    = 1 << 7
-	tagMask    = ^uint32(counted | maxCount)
+	tagMask    = ^uint32(0xff)
 	firstBits  = 11
 	growBits   = 3
 	lastBits   = firstBits + 3*growBits // 16 MiB
 )
-
-// A count is exact up to exactCount. From there it is approximate (Morris, 1978): each eight
-// steps stand for twice as many pages as the eight before, up to some 30,000.
-const exactCount = 40
-
-// pagesOf returns the pages that a count stands for.
-func pagesOf(count uint32) int {
-	if count <= exactCount {
-		return int(count)
-	}
-	return exactCount - 16 + int(8+count%8)<<(count/8-4)
-}
-
-// A saved memory ends in this byte. That of the first release does not, and has counts of four bits.
-const wideCounts = 7
 
 // Memory counts, in bounded space, the pages that held each phrase. When it is full
 // it forgets rare phrases first, and what it has forgotten is new again: it errs
@@ -52,8 +36,6 @@ type Memory struct {
 	bits    int
 	added   int       // slots, of which a full memory has dropped some again
 	touched []*bucket // by the present page
-	lot     uint64    // drawn for that page
-	ceiling uint32    // to which it raises counts, by its lot
 }
 
 // LoadMemory reads a saved memory. If there is none, it is empty.
@@ -62,17 +44,13 @@ func LoadMemory(path string) (*Memory, error) {
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
 	}
-	kept := tagMask | 0b1111
-	if len(saved)%bucketSize != 0 {
-		kept, saved = tagMask|maxCount, saved[:len(saved)-1]
-	}
 	m := &Memory{bits: firstBits}
 	for m.bits < lastBits && len(saved) > bucketSize<<m.bits {
 		m.bits += growBits
 	}
 	m.buckets = newBuckets(1 << m.bits)
 	for i := range min(len(saved)/4, len(m.buckets)*len(bucket{})) {
-		if slot := binary.LittleEndian.Uint32(saved[4*i:]) & kept; slot != 0 {
+		if slot := binary.LittleEndian.Uint32(saved[4*i:]) & (tagMask | maxCount); slot != 0 {
 			m.buckets[i/len(bucket{})][i%len(bucket{})], m.added = slot, m.added+1
 		}
 	}
@@ -105,16 +83,13 @@ func (m *Memory) Save(path string) error {
 				return err
 			}
 		}
-		_, err := w.Write([]byte{wideCounts})
-		return err
+		return nil
 	})
 }
 
 // begin starts a page, and takes the memory for it.
 func (m *Memory) begin() {
 	m.mu.Lock()
-	m.lot = mix(m.lot + prime)
-	m.ceiling = min(exactCount+8*uint32(bits.TrailingZeros64(m.lot)), maxCount)
 	if m.bits < lastBits && m.added > len(m.buckets) {
 		m.grow()
 	}
@@ -161,9 +136,9 @@ func (m *Memory) count(hash uint64) (earlier int, isRepeat bool) {
 		}
 		isRepeat = slot&counted != 0
 		count := slot&maxCount - uint32(bit(isRepeat))
-		b[i] = counted | (slot + uint32(bit(!isRepeat)&bit(count < m.ceiling)))
+		b[i] = counted | (slot + uint32(bit(!isRepeat)&bit(count < maxCount)))
 		m.touched = append(m.touched, b)
-		return pagesOf(count), isRepeat
+		return int(count), isRepeat
 	}
 	b.push(tag | counted | 1)
 	m.added++

@@ -1,116 +1,95 @@
 package shingle
 
-// When two pages have one content. Lengths are in words, of which both those taken out and those put in count.
+import "math"
+
+// When two pages have one content. Lengths are in shingles, of which a text has about one for each word.
 const (
-	leastShared = 0.85 // Jaccard similarity; a signature is rarely off by 0.05
-	// leastIfRenamed is leastShared where no title or file name of their own joins them.
-	leastIfRenamed = 0.88
-	// mostChanged is a share of the text that speaks for two pages. It keeps apart short
-	// pages in a template that their markup does not declare.
-	mostChanged = 0.4
-	// leastIfRetitled is how much telling text they need under other titles and file names.
-	leastIfRetitled = 50
-	// mostFigures is how much a counter or a clock may change, under one title.
-	mostFigures = 16
-	// Under a title of their own, one may be the other with a notice put in, however short they are.
+	leastShared = 0.86 // of their own text
+	// For that share to mean anything, they need so much own text in common.
+	leastIfSame, leastIfEdited, leastIfRenamed = 10, 15, 50
+
+	// Under a title of their own a smaller share will do, if they differ only in figures, or in a few words of a long page.
+	leastIfTitled = 0.65
+	leastOfWhole  = 0.94
+
+	// mostFigures is how much a counter or a clock may change: six for a number, and two for each that follows it.
+	mostFigures = 24
+
+	// Under one title, one may be the other with a notice put in.
 	leastInserted, mostInserted = 3, 40
-	mostCut                     = 4    // by an insertion, from the phrase that it falls in
-	leastKept                   = 0.85 // of the shorter; a tally is blind to order, and cannot tell two lists of the same things apart
-	// leastReprint is how much text of its own a page needs to be found in another site's undeclared template.
-	leastReprint = 100
+	mostCut                     = 2 // by an insertion
+	ownPerInserted              = 4 // unless the title is their own
+
+	// Markup can be wrong about a menu, so what they say there counts too.
+	leastWithMenus = 0.8
+	mostAside      = 40 // that one may have there alone, such as an advert
 )
 
-// nearness is above zero if the page of s repeats an earlier one, and greater the nearer they are.
-func (s Sketch) nearness(earlier Sketch) float64 {
-	c := compare(s, earlier)
-	isMisread := s.isDoubtful() && !c.hasOwnName
-	isCopy := c.isSame() || c.isEdited() || c.hasOtherFigures() || c.hasNotice() || c.isReprint()
-	if isMisread || !isCopy {
+// nearness is above zero if the later page repeats the earlier, and greater the nearer they are.
+func (c *comparison) nearness() float64 {
+	isAlike := c.isSame() || c.isEdited() || c.hasNotice()
+	isMisread := c.hasOtherProse() || c.hasOtherMenus() && !c.hasOwnName()
+	if (!isAlike || isMisread) && !c.hasOtherFigures() {
 		return 0
 	}
-	return 1 + c.shared + 1/(1+c.distance)
+	return 1 + c.own.jaccard() + c.content.jaccard()
 }
 
-// A comparison is what two sketches say of their pages' content. Lengths are in words.
-type comparison struct {
-	later, earlier Sketch
-
-	shared   float64 // Jaccard similarity
-	length   float64 // of the shorter
-	growth   float64 // how much longer the other is
-	distance float64 // in one page only
-
-	hasSameWords bool // numbers aside
-	hasOneTitle  bool
-	hasOwnTitle  bool
-	hasOwnName   bool // a title or a file name
-}
-
-func compare(later, earlier Sketch) comparison {
-	c := comparison{later: later, earlier: earlier}
-	c.shared = later.signature().similarity(earlier.signature())
-	c.length = min(later.words(), earlier.words())
-	c.growth = max(later.words(), earlier.words()) - c.length
-	tallied := later.tally().distance(earlier.tally())
-	// Other punctuation cuts other phrases, which only the tally takes for a change.
-	const doubt = 0.03
-	c.distance = max(min(tallied, 2*(1+doubt-c.shared)*c.length), c.growth)
-	c.hasSameWords = later.whole() == earlier.whole()
-	c.hasOneTitle = later.title().equals(earlier.title())
-	c.hasOwnTitle = later.title().singlesOut(earlier.title())
-	c.hasOwnName = c.hasOwnTitle || later.name().singlesOut(earlier.name())
-	return c
-}
+// mayBeNear reports whether another template could make copies of the pages.
+func (c *comparison) mayBeNear() bool { return max(c.content.jaccard(), c.own.jaccard()) >= 0.5 }
 
 func (c *comparison) isSame() bool {
-	return c.hasSameWords && c.distance == 0 && (c.length >= leastText || c.hasOneTitle)
+	return c.later.content() == c.earlier.content() && (c.own.both >= c.sampled(leastIfSame) || c.hasOwnName())
 }
 
 func (c *comparison) isEdited() bool {
-	isAlike := c.shared >= leastIfRenamed || c.hasOwnName && c.shared >= leastShared
-	return isAlike && c.distance < mostChanged*c.evidence()
-}
-
-// evidence is how much text speaks for two pages being one. What counts as template grows as
-// a site is crawled, so the later page knows best. But it may be one of so many copies that they
-// seem a template themselves, which a title or a file name can show.
-func (c *comparison) evidence() float64 {
-	later, earlier := c.later, c.earlier
-	switch {
-	case c.hasOwnName:
-		return max(later.ownWords(), earlier.ownWords())
-	case c.hasOneTitle || later.name().equals(earlier.name()) || later.tellingWords() >= leastIfRetitled:
-		return later.tellingWords() / 2 // some may be a section's template
+	isRenamed := !c.hasOneTitle() && !c.later.name().equals(c.earlier.name())
+	if c.own.both < leastIfEdited || isRenamed && c.own.both < c.sampled(leastIfRenamed) {
+		return false
 	}
-	return 0
+	isSlight := c.isAlikeUnderOwnTitle() && c.content.jaccard() >= leastOfWhole
+	return isSlight || c.own.jaccard() >= leastShared+c.doubt(leastShared, c.own.all())
 }
 
-// hasOtherFigures reports whether two pages differ only as by a counter or a clock.
+func (c *comparison) isAlikeUnderOwnTitle() bool {
+	return c.hasOwnTitle() && c.own.jaccard() >= leastIfTitled
+}
+
+// hasOtherFigures reports whether two pages differ only as by a counter or a clock. A text
+// with very many such copies is taken for its site's template, which leaves them no own text to share.
 func (c *comparison) hasOtherFigures() bool {
-	allowed := max(c.later.ownWords(), c.earlier.ownWords()) / 4
-	if !c.hasOwnTitle {
-		allowed /= 2
+	if c.later.wording() != c.earlier.wording() || !c.hasOneTitle() {
+		return false
 	}
-	return c.hasSameWords && c.hasOneTitle && c.distance <= min(mostFigures, allowed)
+	differing := c.content.differing() + c.menus.differing()
+	isSlight := differing <= c.sampled(mostFigures) && differing <= c.content.both/2
+	return isSlight && (c.own.both == 0 || differing == 0 || c.isAlikeUnderOwnTitle())
 }
 
 func (c *comparison) hasNotice() bool {
-	takenOut := (c.distance - c.growth) / 2
-	isInsertion := takenOut <= mostCut && leastInserted <= c.growth && c.growth <= mostInserted
-	return c.hasOwnTitle && isInsertion && c.length >= leastText && c.shared >= leastKept*c.length/(c.length+c.growth)
-}
-
-// isReprint reports whether pages of two sites share their own text, and nothing else.
-func (c *comparison) isReprint() bool {
-	later, earlier := c.later, c.earlier
-	if later.site() == earlier.site() || min(later.tellingWords(), earlier.tellingWords()) < leastReprint {
+	inserted := math.Abs(c.later.words() - c.earlier.words())
+	if !c.hasOneTitle() || inserted < leastInserted || inserted > mostInserted {
 		return false
 	}
-	var equalKeys uint64
-	for i := range keysPerKind {
-		equalKeys += bit(later.ownKey(i) == earlier.ownKey(i))
+	expected := c.sampled(inserted + mostCut)
+	mostNew := expected + 3*math.Sqrt(expected*(1-c.rate))
+	isInsertion := c.content.replaced() <= mostCut && max(c.content.later, c.content.earlier) <= mostNew && c.links.differing() == 0
+	least := float64(leastIfEdited)
+	if !c.hasOwnTitle() {
+		least = max(least, ownPerInserted*inserted)
 	}
-	inBoth := c.shared * (2*c.length + c.growth) / (1 + c.shared)
-	isTheirOwn := 0.9*max(later.ownWords(), earlier.ownWords()) <= inBoth && inBoth <= 1.15*min(later.ownWords(), earlier.ownWords())
-	return isTheirOwn && equalKeys >= keysPerKind-1
+	return isInsertion && c.own.both >= c.sampled(least)
+}
+
+// hasOtherProse reports whether two pages are alike only in their links, as those of a
+// section are beside a long menu that too few have shown yet.
+func (c *comparison) hasOtherProse() bool {
+	const leastSampled, least = 3, 10
+	return c.prose.replaced() > max(c.prose.both, leastSampled-1, c.sampled(least))
+}
+
+func (c *comparison) hasOtherMenus() bool {
+	both := c.own.both + c.menus.both + 1
+	differing := 2*c.menus.replaced() + max(0, c.menus.added()-c.sampled(mostAside))
+	return differing > 0 && both < leastWithMenus*(both+differing+c.own.differing())
 }

@@ -2,12 +2,9 @@ package shingle
 
 import (
 	"fmt"
-	"math"
+	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
@@ -32,6 +29,42 @@ func (p testPage) sketch(m *Memory) Sketch {
 	text.ReadPage(&page)
 	sketch, _ := text.Judge(m, p.url)
 	return sketch
+}
+
+// testCrawl is an index with its pages' marks. A page's id is its number, from one.
+type testCrawl struct {
+	*Index
+	memory    *Memory
+	pages     int64
+	originals map[int64]int64
+}
+
+func newTestCrawl(t *testing.T) *testCrawl {
+	dir := t.TempDir()
+	return &testCrawl{Index: NewIndex(openDB(t, dir)), memory: loadMemory(t, filepath.Join(dir, "none")), originals: map[int64]int64{}}
+}
+
+// add returns a page's id, and that of its original as it first seems.
+func (c *testCrawl) add(p testPage) (id, original int64) {
+	c.pages++
+	c.note(c.Add(p.sketch(c.memory), c.pages))
+	return c.pages, c.originals[c.pages]
+}
+
+func (c *testCrawl) note(marks []Mark) {
+	for _, mark := range marks {
+		c.originals[mark.Page] = mark.Original
+		if mark.Original == 0 {
+			delete(c.originals, mark.Page)
+		}
+	}
+}
+
+// addOthers adds so many pages with a text of their own to a.example.
+func (c *testCrawl) addOthers(count int, title, menu string) {
+	for range count {
+		c.add(testPage{parser.URL(fmt.Sprint("http://a.example/other", c.pages)), title, menu + prose(fmt.Sprint("other", c.pages), 50)})
+	}
 }
 
 // links returns so many, of three words each.
@@ -75,6 +108,11 @@ func TestWhichPagesAreNear(t *testing.T) {
 		"two indexes of signs":                  {testPage{a, "Index of *", "<main>" + short + "</main>"}, testPage{b, "Index of +", "<main>" + short + prose("plus", 10) + "</main>"}, false},
 		"a name in main, beside a list of all":  {testPage{a, "Ice", "<main>ice</main>" + long}, testPage{b, "Snow", "<main>snow</main>" + long}, false},
 		"texts in what is called a menu":        {testPage{a, "Ice", menu + `<div class="sidebar">` + short + "</div>"}, testPage{b, "Snow", menu + `<div class="sidebar">` + prose("other", 9) + "</div>"}, false},
+		"articles beside what is called main":   {testPage{a, "Shop", "<main>" + short + "</main>" + long}, testPage{b, "Shop", "<main>" + short + "</main>" + prose("other", 400)}, false},
+		"one with an article beside it":         {testPage{a, "Shop", "<main>" + short + "</main>"}, testPage{b, "Shop", "<main>" + short + "</main>" + long}, false},
+		"lists that are called menus":           {testPage{a, "Shop", menu + "<nav>" + links("old", 30) + "</nav>"}, testPage{b, "Shop", menu + "<nav>" + links("new", 30) + "</nav>"}, false},
+		"a list with more entries":              {testPage{a, "Ice", menu + links("old", 12)}, testPage{b, "Ice", menu + links("old", 12) + links("new", 8)}, false},
+		"a list of the same links":              {testPage{a, "Ice", menu + links("old", 40) + "one"}, testPage{b, "All on ice", menu + links("old", 40) + "two"}, true},
 		"a short text under other menus":        {testPage{a, "Ice 1.0", "<nav>" + links("old", 9) + "</nav>" + prose("text", 60)}, testPage{b, "Ice 2.0", "<nav>" + links("new", 9) + "</nav>" + prose("text", 60)}, true},
 		"a counter":                             {testPage{a, "Shop", menu + short + "seen 7"}, testPage{b, "Shop", menu + short + "seen 8"}, true},
 		"a notice on a short page":              {testPage{a, "Ice", menu + short}, testPage{b, "Ice", menu + prose("notice", 25) + short}, true},
@@ -83,157 +121,107 @@ func TestWhichPagesAreNear(t *testing.T) {
 		"another title":                         {testPage{a, "Ice", menu + long}, testPage{b, "Ice, printed", menu + long}, true},
 		"another site's template":               {testPage{a, "Ice", menu + long + prose("more", 800)}, testPage{elsewhere, "On ice", prose("frame", 300) + long + prose("more", 800)}, true},
 	} {
-		m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
-		for i := range 6 { // by which the sites show their templates
-			testPage{parser.URL(fmt.Sprint(a, i)), "Shop", menu + prose(fmt.Sprint(i), 50)}.sketch(m)
-			testPage{parser.URL(fmt.Sprint(elsewhere, i)), "", prose("frame", 300) + prose(fmt.Sprint(i), 50)}.sketch(m)
+		c := newTestCrawl(t)
+		c.addOthers(6, "Shop", menu) // by which the sites show their templates
+		for i := range 6 {
+			c.add(testPage{parser.URL(fmt.Sprint(elsewhere, i)), "", prose("frame", 300) + prose(fmt.Sprint(i), 50)})
 		}
-		first := test.first.sketch(m)
-		if got := test.second.sketch(m).nearness(first) > 0; got != test.isNear {
-			t.Errorf("%s: near is %t", name, got)
+		first, _ := c.add(test.first)
+		second, original := c.add(test.second)
+		c.note(c.Settle())
+		if got, settled := original == first, c.originals[second] == first; got != test.isNear || settled != test.isNear {
+			t.Errorf("%s: near is %t, and then %t", name, got, settled)
 		}
 	}
 }
 
 // A section of a large site has a menu of its own, which is on too few pages to be the site's template.
 func TestPagesDoNotRepeatEachOtherByTheMenuOfTheirSection(t *testing.T) {
-	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
-	for i := range 100 {
-		testPage{parser.URL(fmt.Sprint("http://a.example/", i)), "", prose(fmt.Sprint("other", i), 50)}.sketch(m)
-	}
-	entry := func(i int) Sketch {
-		return testPage{parser.URL(fmt.Sprint("http://a.example/gui/m", i)), prose(fmt.Sprint("title", i), 3), links("index", 1700) + prose(fmt.Sprint(i), 100)}.sketch(m)
-	}
-	first := entry(0)
-	for i := 1; i < 50; i++ {
-		if entry(i).nearness(first) > 0 {
-			t.Errorf("entry %d is near the first", i)
+	c := newTestCrawl(t)
+	c.addOthers(100, "", "")
+	for i := range 50 {
+		entry := testPage{parser.URL(fmt.Sprint("http://a.example/gui/m", i)), prose(fmt.Sprint("title", i), 3), links("index", 1700) + prose(fmt.Sprint(i), 100)}
+		if _, original := c.add(entry); original != 0 {
+			t.Errorf("entry %d is near page %d", i, original)
 		}
 	}
 }
 
 // In a large reference, every class that inherits a method has a page for it.
 func TestATextThatManyPagesRepeatIsNoTemplateOfALargeSite(t *testing.T) {
-	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
-	page := func(i int, text string) Sketch {
-		name := prose(fmt.Sprint("name", i), 2)
-		return testPage{parser.URL(fmt.Sprint("http://a.example/", i)), name, prose("menu", 300) + name + "<p>" + text}.sketch(m)
-	}
-	first := page(0, prose("method", 300))
-	for i := 1; i < 2000; i++ {
+	c := newTestCrawl(t)
+	for i := range 2000 {
 		isInherited := i%25 == 0
-		text := prose(fmt.Sprint(i), 10)
+		name, text := prose(fmt.Sprint("name", i), 2), prose(fmt.Sprint(i), 10)
 		if isInherited {
 			text = prose("method", 300)
 		}
-		if isNear := page(i, text).nearness(first) > 0; i > 200 && isNear != isInherited {
-			t.Errorf("page %d: near is %t", i, isNear)
+		_, original := c.add(testPage{parser.URL(fmt.Sprint("http://a.example/", i)), name, prose("menu", 300) + name + "<p>" + text})
+		if i > 200 && (original == 1) != isInherited || original > 1 {
+			t.Errorf("page %d is near page %d", i, original)
 		}
-	}
-}
-
-func TestLinksAreNotTelling(t *testing.T) {
-	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
-	text := "ice <a href=1>snow and ice</a> snow <nav><a href=2>rock</a></nav> " + prose("text", 58) + links("menu", 20)
-	if got := (testPage{"http://a.example/", "", text}).sketch(m).tellingWords(); got != 60 {
-		t.Errorf("%.0f words are telling; want 60", got)
 	}
 }
 
 // All of a site's first page seems its own, menus included.
 func TestShortPagesDoNotRepeatTheFirstOfTheirSite(t *testing.T) {
-	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
-	item := func(i int) Sketch {
-		return testPage{parser.URL(fmt.Sprintf("http://a.example/%d/details", i)), "Shop", prose("menu", 1500) + prose(fmt.Sprint(i), 15)}.sketch(m)
-	}
-	first := item(0)
-	for i := 1; i < 30; i++ {
-		if item(i).nearness(first) > 0 {
-			t.Errorf("item %d is near the first", i)
+	c := newTestCrawl(t)
+	for i := range 30 {
+		item := testPage{parser.URL(fmt.Sprintf("http://a.example/%d/details", i)), "Shop", prose("menu", 1500) + prose(fmt.Sprint(i), 15)}
+		if _, original := c.add(item); original != 0 {
+			t.Errorf("item %d is near page %d", i, original)
 		}
 	}
 }
 
-func TestAnEditedCopyRepeatsTheFirstPageOfItsSite(t *testing.T) {
-	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
-	menu, text := prose("menu", 200), prose("text", 400)
-	first := testPage{"http://a.example/ice", "Ice", menu + text + prose("old", 8) + prose("rest", 100)}.sketch(m)
-	for i := range 20 {
-		testPage{parser.URL(fmt.Sprint("http://a.example/", i)), "Shop", menu + prose(fmt.Sprint(i), 50)}.sketch(m)
+// A long page's sample has only a little of the template, and a short one's much more of it.
+func TestAFewShortPagesAmongLongOnesDoNotRepeatEachOther(t *testing.T) {
+	c, menu := newTestCrawl(t), prose("menu", 600)
+	for i := range 200 {
+		words := 5000
+		if i%20 == 19 {
+			words = 15
+		}
+		if _, original := c.add(testPage{parser.URL(fmt.Sprint("http://a.example/", i)), "Shop", menu + prose(fmt.Sprint(i), words)}); original != 0 {
+			t.Errorf("page %d is near page %d", i+1, original)
+		}
 	}
-	second := testPage{"http://a.example/print/ice", "Ice", menu + text + prose("new", 8) + prose("rest", 100)}.sketch(m)
-	if second.nearness(first) == 0 {
-		t.Errorf("not near: %+v", compare(second, first))
+	if marks := c.Settle(); len(marks) > 0 {
+		t.Errorf("in the end, the marks are %v", marks)
+	}
+}
+
+func TestAnEditedCopyRepeatsTheFirstPageOfItsSite(t *testing.T) {
+	c, menu, text := newTestCrawl(t), prose("menu", 200), prose("text", 400)
+	c.add(testPage{"http://a.example/ice", "Ice", menu + text + prose("old", 8) + prose("rest", 100)})
+	c.addOthers(20, "Shop", menu)
+	if _, original := c.add(testPage{"http://a.example/print/ice", "Ice", menu + text + prose("new", 8) + prose("rest", 100)}); original != 1 {
+		t.Errorf("the copy is near page %d", original)
+	}
+}
+
+func TestAFewCopiesUnderOneTitleAreNoTemplateOfASmallSite(t *testing.T) {
+	c, menu := newTestCrawl(t), prose("menu", 200)
+	c.addOthers(4, "Shop", menu)
+	for i := range 4 {
+		c.add(testPage{parser.URL(fmt.Sprint("http://a.example/ice/", i)), "Ice", menu + prose("text", 300) + prose(fmt.Sprint("advert", i), 8)})
+	}
+	c.note(c.Settle())
+	if want := map[int64]int64{6: 5, 7: 5, 8: 5}; !maps.Equal(c.originals, want) {
+		t.Errorf("the marks are %v; want %v", c.originals, want)
 	}
 }
 
 // A site with many copies of a text takes it for its template, which leaves them no body.
 func TestEveryCopyRepeatsTheFirstHoweverManyThereAre(t *testing.T) {
-	m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
-	copyAt := func(i int) Sketch {
-		return testPage{parser.URL(fmt.Sprint("http://a.example/", i)), "Ice", prose("text", 100) + fmt.Sprint("seen ", i)}.sketch(m)
-	}
-	first := copyAt(0)
-	for i := 1; i < 50; i++ {
-		if copyAt(i).nearness(first) == 0 {
-			t.Errorf("copy %d is not near the first", i)
+	c := newTestCrawl(t)
+	for i := range 50 {
+		_, original := c.add(testPage{parser.URL(fmt.Sprint("http://a.example/", i)), "Ice", prose("text", 100) + fmt.Sprint("seen ", i)})
+		if i > 0 && original != 1 {
+			t.Errorf("copy %d is near page %d", i, original)
 		}
 	}
-}
-
-// The file is what the first release made of a page of 500 words.
-func TestASketchOfTheFirstLayoutIsComparedOnlyWithItsLike(t *testing.T) {
-	stored, err := os.ReadFile("testdata/first-layout.sketch")
-	if err != nil {
-		t.Fatal(err)
-	}
-	old, other := Sketch(stored), Sketch(slices.Clone(stored))
-	copy(other, other[keysAt/2:keysAt]) // whose own text is that page's template
-	if old.Refutes(old) || !old.Refutes(other) {
-		t.Errorf("a mark between equals is refuted: %t; between others: %t", old.Refutes(old), old.Refutes(other))
-	}
-	index, m := NewIndex(openDB(t, t.TempDir())), loadMemory(t, filepath.Join(t.TempDir(), "none"))
-	index.Add(old, 1)
-	page := testPage{"http://a.example/", "", prose("head", 100) + prose("three", 400)}.sketch(m)
-	if original, found := index.Add(page, 2); found || page.Refutes(old) {
-		t.Errorf("a new page was compared with %d", original)
-	}
-}
-
-func TestASignatureMeasuresSimilarity(t *testing.T) {
-	sign := func(text string) *signature {
-		s, words := new(signature), read(text)
-		s.set(words.words, words.numbers)
-		return s
-	}
-	for _, size := range []int{30, 300, 3000} {
-		for _, want := range []float64{0, 0.5, 0.9, 1} {
-			const pairs = 20
-			shared := int(2 * want / (1 + want) * float64(size))
-			var similarity float64
-			for i := range pairs {
-				common := prose(fmt.Sprint("common", i), shared+2)
-				similarity += sign(common+prose(fmt.Sprint("a", i), size-shared)).similarity(sign(common+prose(fmt.Sprint("b", i), size-shared))) / pairs
-			}
-			if math.Abs(similarity-want) > 0.04 {
-				t.Errorf("sets of %d that share %.1f seem to share %.2f", size, want, similarity)
-			}
-		}
-	}
-}
-
-func TestATallyMeasuresWhatDiffersHoweverMuchIsShared(t *testing.T) {
-	for _, shared := range []int{50, 20_000} {
-		const pairs, differing = 20, 100
-		common, sum := prose("common", shared), 0.0
-		for i := range pairs {
-			m := loadMemory(t, filepath.Join(t.TempDir(), "none"))
-			a := testPage{"http://a.example/", "", common + prose(fmt.Sprint("a", i), differing/2)}.sketch(m)
-			b := testPage{"http://a.example/", "", common + strings.Repeat(prose(fmt.Sprint("b", i), differing/2), 3)}.sketch(m)
-			sum += a.tally().distance(b.tally())
-		}
-		if mean := sum / pairs; math.Abs(mean-differing) > 0.15*differing {
-			t.Errorf("beside %d words, %d seem to be %.0f", shared, differing, mean)
-		}
+	if c.note(c.Settle()); len(c.originals) != 49 {
+		t.Errorf("%d marks stand", len(c.originals))
 	}
 }

@@ -4,45 +4,32 @@ import "encoding/binary"
 
 // A sketch is stored in the journal and in the index. All its numbers are little-endian.
 //
-//	  0  the signature of the page's content
-//	152  how many of its words are telling: outside its links, and outside the template of the whole site
-//	156  a hash of its site, with the flag set if the content is doubtful
-//	160  a tally of the content
-//	242  how many words the tally has, and how many of them are outside the template, in four bytes each
-//	250  the label of its file name
-//	254  signed
-//	256  keys to index it under, in four bytes each: of the content's own phrases and of all its phrases in turn, and last the label of its title
-//	288  a hash of the whole content but for its numbers
+//	 0  a hash of the page's site
+//	 8  a hash of its content
+//	16  a hash of all its words but for the numbers
+//	24  the label of its title
+//	28  the label of its file name
+//	32  how many words its content has
+//	36  the limit of its sample
+//	40  how many shingles that has, in two bytes
+//	42  the sample, in four bytes each
 //
-// The first layout has two samples of 64 before the keys, and serves only [Sketch.Refutes].
+// So none has the size of the first layout, which serves only [Sketch.Refutes].
 const (
-	tellingWordsAt = bins / 2
-	siteAt         = tellingWordsAt + 4
-	tallyAt        = siteAt + 4
-	wordsAt        = tallyAt + counters
-	ownWordsAt     = wordsAt + 4
-	nameAt         = ownWordsAt + 4
-	layoutAt       = nameAt + 4
-	keysAt         = layoutAt + 2
-	titleAt        = wholeAt - 4
-	wholeAt        = keysAt + 4*2*keysPerKind
-	sketchSize     = wholeAt + 8
-
-	// signed is above every level, so no sketch of the first layout has it.
-	signed = 0xfffe
-
-	keysPerKind = 4
-	keys        = 2*keysPerKind + 2 // with the name and the whole
+	siteAt    = 0
+	contentAt = 8
+	wordingAt = 16
+	titleAt   = 24
+	nameAt    = 28
+	wordsAt   = 32
+	limitAt   = 36
+	sizeAt    = 40
+	sampleAt  = 42
 )
 
-const (
-	leastText = 20 // words
-	leastKey  = 4  // words; a shorter phrase is on too many pages to find one by
-	// mostAround is how many words of its own a page's menus may have, such as the titles of its neighbours.
-	mostAround = 40
-)
+const leastText = 20 // words
 
-// Sketch stands for a page's content. It is nil for a page of only a few words.
+// Sketch stands for a page's text. It is nil for a page of only a few words.
 type Sketch []byte
 
 // A label is the hash of something that names a page, with the flag set if few pages of its site have that.
@@ -50,114 +37,85 @@ type label uint32
 
 func (l label) equals(other label) bool { return l|flag == other|flag }
 
-// singlesOut reports whether two pages have a name that hardly any others do.
-func (l label) singlesOut(other label) bool { return l == other && l&flag != 0 }
+func (l label) isRare() bool { return l&flag != 0 }
 
-// sketch takes a text whose phrases have been judged. newsAround is how many words outside its
-// content are new to the site or, if it names no main part, are no template.
-func (t *Text) sketch(site uint64, title, name label, newsAround int32) Sketch {
+// singlesOut reports whether two pages have a name that hardly any others do.
+func (l label) singlesOut(other label) bool { return l == other && l.isRare() }
+
+// sketch takes how many words of the content are in phrases that its site has shown again and again.
+func (t *Text) sketch(site uint64, title, name label, familiar int) Sketch {
 	if len(t.words) < leastText {
 		return nil
 	}
-	s := make(Sketch, sketchSize)
-	s.signature().set(t.content.words, t.content.numbers)
-	t.putPhrases(s)
-	// Markup can be wrong about a menu, and then a page's news lie there. That is likelier if it names no main part.
-	allowed := float64(mostAround)
-	if !t.content.hasMain {
-		allowed = min(allowed, s.ownWords())
+	all, content := t.cutShingles(), &t.shinglers[0]
+	words := len(content.shingles)
+	sample, limit := t.sampler.sample(all, sampleSize(words, words-familiar))
+	le := binary.LittleEndian
+	s := make(Sketch, sampleAt+4*len(sample))
+	le.PutUint64(s[siteAt:], site)
+	le.PutUint64(s[contentAt:], content.hash)
+	le.PutUint64(s[wordingAt:], t.wording)
+	le.PutUint32(s[titleAt:], uint32(title))
+	le.PutUint32(s[nameAt:], uint32(name))
+	le.PutUint32(s[wordsAt:], uint32(words))
+	le.PutUint32(s[limitAt:], uint32(limit))
+	le.PutUint16(s[sizeAt:], uint16(len(sample)))
+	for i, next := range sample {
+		le.PutUint32(s[sampleAt+4*i:], uint32(next))
 	}
-	isDoubtful := float64(newsAround) > allowed+s.ownWords()/10
-	s.put(siteAt, uint32(site&^flag|bit(isDoubtful)))
-	s.put(nameAt, uint32(name))
-	s.put(titleAt, uint32(title))
-	binary.LittleEndian.PutUint16(s[layoutAt:], signed)
 	return s
 }
 
-// putPhrases writes the tally, the counts, the keys and the hash of the whole.
-func (t *Text) putPhrases(s Sketch) {
-	var (
-		ownKeys, allKeys      [keysPerKind]uint64
-		recent                [1 << 10]uint16 // by which a repeated phrase counts once
-		whole, previous       uint64
-		end                   int32
-		counted, own, telling int32
-	)
-	tally, links := s.tally(), t.linkWords()
-	for j := range t.phrases {
-		p := &t.phrases[j]
-		length := p.end - end
-		end = p.end
-		if !p.isContent {
-			continue
+// isCurrent reports whether s has this layout.
+func (s Sketch) isCurrent() bool { return len(s) >= sampleAt && len(s) == sampleAt+4*s.size() }
+
+func (s Sketch) site() uint64 { return binary.LittleEndian.Uint64(s[siteAt:]) }
+
+func (s Sketch) content() uint64 { return binary.LittleEndian.Uint64(s[contentAt:]) }
+
+func (s Sketch) wording() uint64 { return binary.LittleEndian.Uint64(s[wordingAt:]) }
+
+func (s Sketch) title() label { return label(binary.LittleEndian.Uint32(s[titleAt:])) }
+
+func (s Sketch) name() label { return label(binary.LittleEndian.Uint32(s[nameAt:])) }
+
+func (s Sketch) words() float64 { return float64(binary.LittleEndian.Uint32(s[wordsAt:])) }
+
+func (s Sketch) limit() shingle { return shingle(binary.LittleEndian.Uint32(s[limitAt:])) }
+
+func (s Sketch) size() int { return int(binary.LittleEndian.Uint16(s[sizeAt:])) }
+
+// at returns the i-th shingle of the sample, and none past its end.
+func (s Sketch) at(i int) shingle {
+	if rest := s[min(sampleAt+4*i, len(s)):]; len(rest) >= 4 {
+		return shingle(binary.LittleEndian.Uint32(rest))
+	}
+	return none
+}
+
+const (
+	bands = 8
+	keys  = bands + 2
+)
+
+// keys returns the hashes that a page is found by, of which some may be zero. Most are a pair of
+// its own shingles, each the least of a sixteenth of them: two pages that share nine tenths
+// of those have a key in common, and two that share a few common words have none.
+func (s Sketch) keys(of *template) (all [keys]uint64) {
+	var least [2 * bands]shingle
+	for i, empty := 0, len(least); i < s.size() && empty > 0; i++ {
+		next := s.at(i)
+		if bin := &least[next>>2%(2*bands)]; *bin == 0 && next.place() != inMenus && !of.has(next) {
+			*bin = next | placeBits
+			empty--
 		}
-		slot, tag := &recent[p.hash>>(64-10)], uint16(p.hash>>32)|1
-		isFirst := int32(bit(*slot != tag))
-		words := length * isFirst
-		*slot = tag
-		tally.add(uint32(p.hash>>32), t.weights.of(words))
-		counted += words
-		own += words * int32(bit(!p.isTemplate))
-		telling += (length - links.take(t.words[end-length:end])) * isFirst * int32(bit(!p.isEverywhere))
-
-		// A short phrase is joined to the one before it, and is a key only for want of a long one.
-		isShort := bit(length < leastKey)
-		hash := mix(p.hash+previous*3*isShort) >> (16 * isShort)
-		i := hash % keysPerKind
-		allKeys[i] = max(allKeys[i], hash)
-		ownKeys[i] = max(ownKeys[i], hash*bit(!p.isTemplate))
-		whole = (whole + p.hash) * prime
-		previous = p.hash
 	}
-	tally.addNumbers(t.content.numbers, &t.weights)
-	s.put(wordsAt, uint32(counted)+uint32(len(t.content.numbers)))
-	s.put(ownWordsAt, uint32(own))
-	s.put(tellingWordsAt, uint32(telling))
-	for i := range keysPerKind { // their low halves, since the greatest of many hashes all begin alike
-		s.put(keysAt+8*i, uint32(ownKeys[i]))
-		s.put(keysAt+8*i+4, uint32(allKeys[i]))
+	for i := range bands {
+		all[i] = uint64(least[2*i])<<32 | uint64(least[2*i+1])
 	}
-	binary.LittleEndian.PutUint64(s[wholeAt:], whole)
+	all[bands] = s.wording()
+	if s.title().isRare() {
+		all[bands+1] = mix(uint64(s.title()))
+	}
+	return all
 }
-
-func (s Sketch) put(at int, n uint32) { binary.LittleEndian.PutUint32(s[at:], n) }
-
-func (s Sketch) get(at int) uint32 { return binary.LittleEndian.Uint32(s[at:]) }
-
-// key returns the i-th hash that a sketch is indexed under, or zero.
-func (s Sketch) key(i int) uint64 {
-	switch i {
-	case keys - 1:
-		return mix(s.whole())
-	case keys - 2:
-		return mix(uint64(s.name() | flag))
-	}
-	return mix(uint64(s.get(keysAt + 4*i)))
-}
-
-func (s Sketch) ownKey(i int) uint32 { return s.get(keysAt + 8*i) }
-
-func (s Sketch) whole() uint64 { return binary.LittleEndian.Uint64(s[wholeAt:]) }
-
-// isOld reports whether s has an earlier layout.
-func (s Sketch) isOld() bool { return binary.LittleEndian.Uint16(s[layoutAt:]) != signed }
-
-func (s Sketch) signature() *signature { return (*signature)(s) }
-
-func (s Sketch) tally() *tally { return (*tally)(s[tallyAt:]) }
-
-func (s Sketch) words() float64 { return float64(s.get(wordsAt)) }
-
-func (s Sketch) ownWords() float64 { return float64(s.get(ownWordsAt)) }
-
-func (s Sketch) tellingWords() float64 { return float64(s.get(tellingWordsAt)) }
-
-func (s Sketch) title() label { return label(s.get(titleAt)) }
-
-func (s Sketch) name() label { return label(s.get(nameAt)) }
-
-func (s Sketch) site() uint32 { return s.get(siteAt) &^ flag }
-
-// isDoubtful reports whether much that the page had to say lay outside its content.
-func (s Sketch) isDoubtful() bool { return s.get(siteAt)&flag != 0 }

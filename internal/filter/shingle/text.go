@@ -17,23 +17,24 @@ type Text struct {
 	// and random token is the word "number".
 	words   []uint64
 	numbers []uint64 // what those were
+	wording uint64   // Hash, without the numbers
 	phrases []phrase
-	content content
-	address *Text  // of the page's URL
+	content []run  // what the page's markup does not call menus
+	linked  []byte // the text of its links
+	address *Text  // of its URL
 	title   uint64 // its hash
 
-	folded   []byte
-	splitter *splitter
-	weights  weights
+	folded    []byte
+	splitter  *splitter
+	shinglers [2]shingler // of the content and of the menus
+	sampler   *sampler
 }
 
 type phrase struct {
-	hash         uint64
-	end          int32 // in words
-	endsClause   bool  // at punctuation or the end of a block
-	isContent    bool
-	isTemplate   bool
-	isEverywhere bool // it is the whole site's template, and not a section's
+	hash       uint64
+	end        int32 // in words
+	endsClause bool  // at punctuation or the end of a block
+	isContent  bool
 }
 
 const (
@@ -48,7 +49,7 @@ const (
 // NewText returns an empty text.
 func NewText() *Text {
 	s := newSplitter()
-	return &Text{splitter: s, weights: newWeights(), address: &Text{splitter: s}}
+	return &Text{splitter: s, sampler: new(sampler), address: &Text{splitter: s}}
 }
 
 // Head returns as much of a page's text as is ever cut into words, each of which takes
@@ -59,11 +60,11 @@ func Head(text []byte) []byte { return text[:min(len(text), maxText)] }
 func (t *Text) ReadPage(page *parser.Page) {
 	text := page.Text
 	t.title = xxh3.HashString(page.Title) * bit(page.Title != "")
-	t.content.hasMain = page.HasMain
 	t.split(Head(text), page.Content)
-	t.content.gatherLinks(Head(text), page.Content, page.Anchors)
+	t.gatherLinks(Head(text), page.Anchors)
 	t.cutPhrases()
-	t.content.flag(t.phrases)
+	t.flagContent()
+	t.Hash = t.wording
 	for _, n := range t.numbers {
 		t.Hash = (t.Hash + n) * prime
 	}
@@ -76,7 +77,7 @@ func (t *Text) ReadPage(page *parser.Page) {
 func (t *Text) Read(text []byte) { t.ReadPage(&parser.Page{Text: text}) }
 
 // cutPhrases ends a phrase at each stop and after one word in eight. The cuts go by content,
-// so that an edit moves no other. On the way it sets Hash by the words, whose flags
+// so that an edit moves no other. On the way it sets wording by the words, whose flags
 // come from the splitter saying that they follow a stop.
 func (t *Text) cutPhrases() {
 	t.words = append(t.words, flag) // which closes the last clause
@@ -94,7 +95,7 @@ func (t *Text) cutPhrases() {
 		p.isContent = false
 		count, hash = count+cut, hash&(cut-1)
 	}
-	t.Hash = whole
+	t.wording = whole
 	t.words = words[:len(words)-1]
 	t.phrases = phrases[:count]
 }

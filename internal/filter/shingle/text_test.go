@@ -44,8 +44,10 @@ func TestMarkupChangesNoWordOrPhrase(t *testing.T) {
 	page := extract("http://a.example/", body)
 	got, want := NewText(), read(string(page.Text))
 	got.ReadPage(&page)
-	if got.Hash != want.Hash || !slices.Equal(got.words, want.words) || len(got.content.words) != 4 {
-		t.Errorf("the words are %x, %d of them content; want %x and 4", got.words, len(got.content.words), want.words)
+	got.cutShingles()
+	content := len(got.shinglers[0].shingles)
+	if got.Hash != want.Hash || !slices.Equal(got.words, want.words) || content != 4 {
+		t.Errorf("the words are %x, %d of them content; want %x and 4", got.words, content, want.words)
 	}
 }
 

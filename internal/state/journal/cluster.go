@@ -84,7 +84,7 @@ func (v *Visit) Abridged(worker string) *Visit {
 	short := *v
 	short.Worker = worker
 	short.Stored = Stored{File: v.Stored.File}
-	short.Original = nil
+	short.Original, short.Sketch = nil, nil // duplicates are found within a folder
 	short.Title = ""
 	short.Links, short.Terms = slices.Clone(v.Links), nil // terms go to all, in a broadcast
 	for i := range short.Links {

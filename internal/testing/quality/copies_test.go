@@ -139,11 +139,13 @@ func (s scores) areMetBy(right, found share) bool {
 	return right.value() >= s.precision && found.value() >= s.recall
 }
 
-// heldOutManuals are all of Debian 12's other packages of 3 to 60 MB that have 150 pages or more in
-// html/, but for versions of those tuned on.
-//
-//go:embed testdata/held-out.txt
-var heldOutManuals string
+// Between them, these two lists have all of Debian 12's other documentation packages of 3 to 60 MB with 150 pages or more.
+var (
+	//go:embed testdata/in-html.txt
+	manualsInHTML string // that have those in html/
+	//go:embed testdata/held-out.txt
+	heldOutManuals string // which are read unpacked
+)
 
 // The other manuals were chosen by their kind alone: versions of one, partial translations, and many short pages in one template.
 func groups() map[string]group {
@@ -191,12 +193,13 @@ func groups() map[string]group {
 		python-skimage-doc python-statsmodels-doc python-tables-doc python-tornado-doc python3-python-telegram-bot-doc rdkit-doc
 		sasview-doc sphinx-doc translate-toolkit-doc twisted-doc yade-doc zsh-doc`)
 	return map[string]group{
-		"held out":   {strings.Fields(heldOutManuals), scores{0.84, 0.75}, scores{0.96, 0.83}},
-		"single":     {single, scores{0.97, 0.86}, aim},
+		"held out":   {strings.Fields(heldOutManuals), aim, aim},
+		"in html":    {strings.Fields(manualsInHTML), aim, aim},
+		"single":     {single, aim, aim},
 		"mixed":      {mixed, aim, aim},
 		"ordinary":   {ordinary, aim, aim},
 		"tuned on":   {tunedOn, aim, aim},
-		"references": {references, scores{0.97, 0.84}, aim},
+		"references": {references, aim, aim},
 	}
 }
 

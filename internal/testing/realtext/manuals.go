@@ -16,6 +16,9 @@ import (
 type Manual string
 
 func (m Manual) dir() string {
+	if dir := m.unpackedDir(); dir != "" {
+		return dir
+	}
 	if dir := m.versionDir(); dir != "" {
 		return dir
 	}
@@ -100,6 +103,17 @@ func (m Manual) dir() string {
 		return "/usr/share/doc/zsh-common/html"
 	}
 	return filepath.Join("/usr/share/doc", string(m), "html")
+}
+
+// unpackedDir returns the package's folder in $SIDECRAWL_UNPACKED, if dpkg -x has made one there.
+// Hundreds of manuals can be read that way without all that they depend on.
+func (m Manual) unpackedDir() string {
+	root := os.Getenv("SIDECRAWL_UNPACKED")
+	dir := filepath.Join(root, string(m))
+	if _, err := os.Stat(dir); root == "" || err != nil {
+		return ""
+	}
+	return dir
 }
 
 func (m Manual) frontPage() string {

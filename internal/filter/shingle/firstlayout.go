@@ -6,7 +6,13 @@ import (
 	"sort"
 )
 
-// What the samples of the first layout must show.
+// The first release's sketch begins with two samples, and ends in keys to a table that is no longer read.
+const (
+	firstSize   = 296
+	samplesSize = 256
+)
+
+// What those samples must show.
 const (
 	leastSampled   = 32  // shingles, counted in both samples
 	leastOwnSize   = 100 // so that the own text is not one sentence that two pages share
@@ -17,7 +23,7 @@ const (
 // Refutes reports whether a page that the first release marked as a near-duplicate of
 // another is none, by a stricter look at their sketches. Its marks are often wrong on short pages.
 func (s Sketch) Refutes(original Sketch) bool {
-	isOldMark := len(s) == sketchSize && len(original) == sketchSize && s.isOld() && original.isOld()
+	isOldMark := len(s) == firstSize && len(original) == firstSize
 	return isOldMark && !s.samples().repeat(original.samples())
 }
 
@@ -25,7 +31,7 @@ func (s Sketch) Refutes(original Sketch) bool {
 type samples struct{ own, template sample }
 
 func (s Sketch) samples() samples {
-	return samples{own: sample(s[:keysAt/2]), template: sample(s[keysAt/2 : keysAt])}
+	return samples{own: sample(s[:samplesSize/2]), template: sample(s[samplesSize/2 : samplesSize])}
 }
 
 func (a samples) repeat(b samples) bool {
@@ -67,18 +73,18 @@ func (s sample) size() float64 { return float64(s.rank(s.limit())) / s.limit().b
 
 func (s sample) has(l level) bool { return l <= s.limit() && s.at(s.rank(l)) == l }
 
-// overlap counts the sampled shingles that another text has and lacks.
-type overlap struct{ kept, lost float64 }
+// retention counts the sampled shingles that another text has and lacks.
+type retention struct{ kept, lost float64 }
 
-func (o overlap) plus(other overlap) overlap {
-	return overlap{kept: o.kept + other.kept, lost: o.lost + other.lost}
+func (o retention) plus(other retention) retention {
+	return retention{kept: o.kept + other.kept, lost: o.lost + other.lost}
 }
 
-// jaccard is the similarity of two sets, from the overlap of each with the other.
-func (o overlap) jaccard() float64 { return o.kept / max(o.kept+2*o.lost, 1) }
+// jaccard is the similarity of two sets, from the retention of each with the other.
+func (o retention) jaccard() float64 { return o.kept / max(o.kept+2*o.lost, 1) }
 
 // within looks for the levels under limit in the two samples of another text.
-func (s sample) within(other samples, limit level) (o overlap) {
+func (s sample) within(other samples, limit level) (o retention) {
 	for i := range s.rank(min(limit, s.limit())) {
 		if other.own.has(s.at(i)) || other.template.has(s.at(i)) {
 			o.kept++
