@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sidecrawl/sidecrawl/internal/inspect/api"
+	"github.com/sidecrawl/sidecrawl/internal/inspect/crawllog"
 	"github.com/sidecrawl/sidecrawl/internal/ledger"
 	"github.com/sidecrawl/sidecrawl/internal/simweb"
 	"github.com/sidecrawl/sidecrawl/internal/testing/crawltest"
@@ -153,6 +155,42 @@ func TestNearDuplicates(t *testing.T) {
 	}, unedited, func(page string, i int) string { // an insertion in mid-sentence
 		runes := []rune(page)
 		return string(slices.Insert(runes, 400, []rune(han(fmt.Sprint("advert", i), 15))...))
+	})
+}
+
+// A licence is most of each source file, but only the later files show that it is on much of the site.
+func TestPagesUnderOneLicenceComeOutUnique(t *testing.T) {
+	simulate(t, "", func(t *testing.T, c *crawltest.Crawl) {
+		serve(c, "site.example", func(r *http.Request) string {
+			switch kind, id, _ := strings.Cut(r.URL.Path[1:], "/"); kind {
+			case "src":
+				return "<title>File " + id + "</title>" + prose("licence", 250) + prose(r.URL.Path, 12)
+			case "print":
+				return prose("/page/"+id, 80) + "Printed today"
+			}
+			return prose(r.URL.Path, 80)
+		})
+		c.Config.Scope.MaxHops = 0
+		leftOutAfter := func(kind string, from, to int) (urls []string, status api.Status) {
+			for i := from; i < to; i++ {
+				c.Config.Seeds.URLs = append(c.Config.Seeds.URLs, fmt.Sprintf("http://site.example/%s/%d", kind, i))
+			}
+			status = c.Run()
+			urls = slices.Clone(c.Config.Seeds.URLs)
+			for row, err := range crawllog.Rows(t.Context(), c.Dir(), crawllog.Options{Filter: crawllog.Filter{Unique: true}}) {
+				urls = slices.DeleteFunc(urls, func(u string) bool { return u == string(testkit.Must(row, err).URL) })
+			}
+			return urls, status
+		}
+		leftOutAfter("page", 0, 130)
+		leftOutAfter("print", 3, 4)
+		if left, status := leftOutAfter("src", 0, 5); len(left) != 5 || status.NearDuplicates != 5 {
+			t.Errorf("with five files, %d marks leave out %v; want the printed page and four files", status.NearDuplicates, left)
+		}
+		left, status := leftOutAfter("src", 5, 30)
+		if !slices.Equal(left, []string{"http://site.example/print/3"}) || status.NearDuplicates != 1 || status.WithdrawnMarks != 29 {
+			t.Errorf("with thirty, %d marks leave out %v, and %d are withdrawn", status.NearDuplicates, left, status.WithdrawnMarks)
+		}
 	})
 }
 
