@@ -9,32 +9,20 @@ import (
 )
 
 const (
-	// generation is how many pages one shelf holds. Two are kept, which bounds the
-	// memory at about 200 MB and the reach at between a half and one million pages back.
-	generation = 1 << 19
+	// A shelf holds a generation of pages, whose keys then just fit in 64 MiB. The last few are kept,
+	// which bounds the memory at about 220 MB and the reach at between 0.8 and 1.2 million pages back.
+	generation, generations = 390_000, 3
 	// perKey is how many pages a key finds. The entries of a reference share most of their text.
 	perKey = 4
 )
 
-// A pageNumber counts the pages of a catalog from one.
-type pageNumber uint32
-
-// A card is what a catalog keeps of a page in memory.
-type card struct {
-	id        int64
-	address   uint64     // of its sketch in the log
-	previous  pageNumber // of its site
-	ordinal   uint32     // among the pages of its site, from one
-	size      uint16     // of its sketch
-	isSuspect bool       // it may be a copy, by some template
-}
-
-// A catalog finds pages by their keys and by their sites. Their sketches are in a log on
-// disk. Their cards are in another, with the keys, and are read when the first page comes.
+// A catalog finds pages by their keys and by their sites. Their records, each an id and a sketch, are in a
+// log on disk. Their cards are in another, with the keys, and are read when the first page comes.
 type catalog struct {
-	sketches, cards *store.Log
-	newer, older    *shelf // nil until first needed
-	last            pageNumber
+	records, cards *store.Log
+	shelves        []*shelf // the newest first; none until first needed
+	last           pageNumber
+	buffer         []byte
 }
 
 type shelf struct {
@@ -43,49 +31,63 @@ type shelf struct {
 }
 
 func newCatalog(db *store.DB) *catalog {
-	return &catalog{sketches: store.NewLog(db, "sketches"), cards: store.NewLog(db, "sketch-cards")}
+	return &catalog{records: store.NewLog(db, "sketches"), cards: store.NewLog(db, "sketch-cards")}
 }
-
-// A stored card is its id, its address, its size times two plus one for a suspect, its site
-// and its keys, in eight bytes each. The rest follows from the cards before it.
-const cardSize = 8 * (4 + keys)
 
 // add files a page under the next number.
 func (c *catalog) add(s Sketch, id int64, keys [keys]uint64, isSuspect bool) {
-	stored := make([]byte, 0, cardSize)
-	for _, n := range append([]uint64{uint64(id), c.sketches.Append(s), uint64(len(s))<<1 | bit(isSuspect), s.site()}, keys[:]...) {
-		stored = binary.LittleEndian.AppendUint64(stored, n)
-	}
-	c.cards.Append(stored)
-	c.shelve(stored)
+	c.buffer = append(binary.LittleEndian.AppendUint64(c.buffer[:0], uint64(id)), s...)
+	c.file(c.records.Append(c.buffer)|suspect*bit(isSuspect), s.site(), keys)
 }
 
+func (c *catalog) file(address, site uint64, keys [keys]uint64) {
+	next := storedCard{card{address, c.lastOf(site), c.pagesOf(site) + 1}, c.last + 1, site, keys}
+	c.cards.Append(next.appendTo(c.buffer[:0]))
+	c.shelve(&next)
+}
+
+// load shelves the cards of the last generations.
 func (c *catalog) load() {
-	if c.newer != nil {
+	if c.shelves != nil {
 		return
 	}
-	c.newer, c.older = new(shelf), new(shelf)
-	for block := range c.cards.Blocks() {
-		for ; len(block) >= cardSize; block = block[cardSize:] {
-			c.shelve(block)
+	c.shelves = []*shelf{{}}
+	var first pageNumber
+	skipped := c.cards.Len()
+	for block := range c.cards.Backward() {
+		skipped--
+		if first == 0 {
+			first = firstInReach(readCard(block).number + pageNumber(len(block)/cardSize) - 1)
+		}
+		if readCard(block).number <= first {
+			break
+		}
+	}
+	for block := range c.cards.Some(skipped, c.cards.Len()) {
+		for stored := range slices.Chunk(block, cardSize) {
+			if next := readCard(stored); next.number >= first {
+				c.shelve(&next)
+			}
 		}
 	}
 }
 
-func (c *catalog) shelve(stored []byte) {
-	field := func(i int) uint64 { return binary.LittleEndian.Uint64(stored[8*i:]) }
-	site := field(3)
-	next := card{id: int64(field(0)), address: field(1), size: uint16(field(2) >> 1), isSuspect: field(2)&1 != 0}
-	next.previous = c.lastOf(site)
-	next.ordinal = c.pagesOf(site) + 1
-	if len(c.newer.cards) == generation {
-		c.newer, c.older = new(shelf), c.newer
+func firstInReach(last pageNumber) pageNumber {
+	return 1 + generation*(max((last-1)/generation, generations-1)-(generations-1))
+}
+
+func (c *catalog) shelve(next *storedCard) {
+	if len(c.shelves[0].cards) == generation {
+		fresh := &shelf{cards: make([]card, 0, generation)}
+		fresh.numbers.Reserve(generation * keys)
+		c.shelves = append([]*shelf{fresh}, c.shelves[:min(len(c.shelves), generations-1)]...)
 	}
-	c.last++
-	c.newer.cards = append(c.newer.cards, next)
-	c.newer.numbers.Put(site, uint32(c.last))
-	for i := range keys {
-		c.newer.note(field(4+i), c.last)
+	c.last = next.number
+	newest := c.shelves[0]
+	newest.cards = append(newest.cards, next.card)
+	newest.numbers.Put(next.site, uint32(c.last))
+	for _, key := range next.keys {
+		newest.note(key, c.last)
 	}
 }
 
@@ -103,7 +105,7 @@ func (s *shelf) note(key uint64, number pageNumber) {
 // card returns that of a page, or nil if it is out of reach.
 func (c *catalog) card(number pageNumber) *card {
 	back := int(c.last - number)
-	for _, s := range []*shelf{c.newer, c.older} {
+	for _, s := range c.shelves {
 		if back < len(s.cards) {
 			return &s.cards[len(s.cards)-1-back]
 		}
@@ -114,10 +116,12 @@ func (c *catalog) card(number pageNumber) *card {
 
 // lastOf returns the number of a site's last page, or zero.
 func (c *catalog) lastOf(site uint64) pageNumber {
-	if number := c.newer.numbers.Get(site); number != 0 {
-		return pageNumber(number)
+	for _, s := range c.shelves {
+		if number := s.numbers.Get(site); number != 0 {
+			return pageNumber(number)
+		}
 	}
-	return pageNumber(c.older.numbers.Get(site))
+	return 0
 }
 
 func (c *catalog) pagesOf(site uint64) uint32 {
@@ -138,7 +142,7 @@ func (c *catalog) latest(site uint64, most int) (numbers []pageNumber) {
 
 // find returns the pages that have any of some keys.
 func (c *catalog) find(keys [keys]uint64) (numbers []pageNumber) {
-	for _, s := range []*shelf{c.newer, c.older} {
+	for _, s := range c.shelves {
 		s.numbers.Prefetch(keys[:])
 		for _, key := range keys {
 			for range perKey {
@@ -156,11 +160,28 @@ func (c *catalog) find(keys [keys]uint64) (numbers []pageNumber) {
 	return numbers
 }
 
-// read returns a page's sketch, in the memory of buffer. It is empty if the page is out of reach or the log is damaged.
-func (c *catalog) read(number pageNumber, buffer Sketch) Sketch {
-	card, s := c.card(number), buffer[:0]
-	if card != nil {
-		c.sketches.Read(card.address, func(rest []byte) { s = append(s, rest[:min(len(rest), int(card.size))]...) })
+// lend lends use a page's id and sketch, unless it is out of reach or the log is damaged.
+func (c *catalog) lend(number pageNumber, use func(id int64, s Sketch)) {
+	card := c.card(number)
+	if card == nil {
+		return
 	}
-	return s
+	c.records.Read(card.address&^suspect, func(rest []byte) {
+		if s := sketchAtStart(rest[min(8, len(rest)):]); s != nil {
+			use(int64(binary.LittleEndian.Uint64(rest)), s)
+		}
+	})
+}
+
+// read returns a page's sketch in the memory of buffer, or an empty one.
+func (c *catalog) read(number pageNumber, buffer Sketch) Sketch {
+	buffer = buffer[:0]
+	c.lend(number, func(_ int64, s Sketch) { buffer = append(buffer, s...) })
+	return buffer
+}
+
+// idOf returns a page's id, or zero.
+func (c *catalog) idOf(number pageNumber) (found int64) {
+	c.lend(number, func(id int64, _ Sketch) { found = id })
+	return found
 }

@@ -82,16 +82,14 @@ func (x *Index) Settle() (changes []Mark) {
 func (x *Index) review(site uint64) (changes []Mark) {
 	pages := x.catalog.latest(site, reviewWindow)
 	for _, number := range pages {
-		if x.page = x.catalog.read(number, x.page); x.page.isCurrent() {
-			x.census.add(x.page)
-		}
+		x.catalog.lend(number, func(_ int64, s Sketch) { x.census.add(s) })
 	}
 	template := x.templates.Edit(store.Key(site))
 	*template = x.census.template()
 
 	hasSuspects := false
 	for _, number := range pages {
-		if x.catalog.card(number).isSuspect {
+		if x.catalog.card(number).isSuspect() {
 			hasSuspects = true
 			changes = x.judgeAgain(changes, number, template)
 		}
@@ -147,11 +145,7 @@ func (x *Index) mark(changes []Mark, number, original pageNumber) []Mark {
 		return changes
 	}
 	x.originals.Put(uint64(number), int64(original))
-	m := Mark{Page: x.catalog.card(number).id}
-	if original != 0 {
-		m.Original = x.catalog.card(original).id
-	}
-	return append(changes, m)
+	return append(changes, Mark{Page: x.catalog.idOf(number), Original: x.catalog.idOf(original)})
 }
 
 func (x *Index) originalOf(number pageNumber) pageNumber {

@@ -85,24 +85,26 @@ func TestAPageIsFoundThoughEarlierOnesHaveAllItsKeys(t *testing.T) {
 func TestACatalogForgetsItsOldestPages(t *testing.T) {
 	c := newCatalog(openDB(t, t.TempDir()))
 	c.load()
-	shelve := func(site, key byte) {
-		var stored [cardSize]byte
-		stored[8*3], stored[8*4] = site, key
-		c.shelve(stored[:])
+	skipTo := func(last pageNumber) {
+		for c.last < last {
+			c.file(0, 2, [keys]uint64{})
+		}
 	}
-	shelve(1, 9)
-	for range generation {
-		shelve(2, 0)
+	c.file(0, 1, [keys]uint64{9})
+	skipTo(generation)
+	c.file(0, 1, [keys]uint64{8})
+	skipTo(generations * generation)
+	if got := c.latest(1, 5); len(got) != 2 || len(c.find([keys]uint64{8, 9})) != 2 {
+		t.Errorf("with its shelves full, the first site has the pages %v", got)
 	}
-	shelve(1, 0)
-	if got := c.latest(1, 5); len(got) != 2 || len(c.find([keys]uint64{9})) != 1 {
-		t.Errorf("a generation later, the first site has the pages %v", got)
-	}
-	for range generation {
-		shelve(2, 0)
-	}
-	if got := c.latest(1, 5); len(got) != 1 || c.pagesOf(1) != 2 || len(c.find([keys]uint64{9})) != 0 {
-		t.Errorf("two generations later, it has the pages %v, of %d", got, c.pagesOf(1))
+	skipTo(generations*generation + 1)
+	reloaded := &catalog{cards: c.cards}
+	reloaded.load()
+	for _, c := range []*catalog{c, reloaded} {
+		want := []pageNumber{generation + 1}
+		if got := c.latest(1, 5); !slices.Equal(got, want) || c.pagesOf(1) != 2 || !slices.Equal(c.find([keys]uint64{8, 9}), want) {
+			t.Errorf("a page later, it has the pages %v, of %d", got, c.pagesOf(1))
+		}
 	}
 }
 

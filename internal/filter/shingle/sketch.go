@@ -69,6 +69,14 @@ func (t *Text) sketch(site uint64, title, name label, familiar int) Sketch {
 // isCurrent reports whether s has this layout.
 func (s Sketch) isCurrent() bool { return len(s) >= sampleAt && len(s) == sampleAt+4*s.size() }
 
+// sketchAtStart returns the sketch that some bytes begin with, or nil.
+func sketchAtStart(b []byte) Sketch {
+	if len(b) < sampleAt || len(b) < sampleAt+4*Sketch(b).size() {
+		return nil
+	}
+	return b[:sampleAt+4*Sketch(b).size()]
+}
+
 func (s Sketch) site() uint64 { return binary.LittleEndian.Uint64(s[siteAt:]) }
 
 func (s Sketch) content() uint64 { return binary.LittleEndian.Uint64(s[contentAt:]) }
