@@ -6,7 +6,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sidecrawl/sidecrawl/frontier"
-	"github.com/sidecrawl/sidecrawl/internal/schedule/focus"
 	"github.com/sidecrawl/sidecrawl/internal/schedule/order"
 	"github.com/sidecrawl/sidecrawl/internal/state/journal"
 	"github.com/sidecrawl/sidecrawl/parser"
@@ -74,7 +73,7 @@ func (d *Discovery) offerLinks(closer []parser.URL, v *journal.Visit, source int
 		o.IsNew = why == firstAnswer && o.Hop != AssetHop
 		o.IsListed = links[i].Kind == parser.Listed
 		o.Rank = rank
-		o.Features = focus.FeaturesOf(v, i-announced)
+		o.Features = d.learner.FeaturesOf(v, i-announced)
 		if to := o.URL.Host(); to == host || d.sites.Of(to) == site {
 			o.IsSuspect = doubt.covers(i - announced)
 			o.IsOnBarren = doubt.isBarren && o.IsSuspect

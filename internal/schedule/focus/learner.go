@@ -161,9 +161,14 @@ func (l *Learner) Reread(v journal.Visit) *journal.Visit {
 }
 
 // FeaturesOf returns what is known of a visit's i-th link. It need not be one of the visit's own.
-func FeaturesOf(v *journal.Visit, i int) Features {
+func (l *Learner) FeaturesOf(v *journal.Visit, i int) Features {
 	if v.Relevance == nil || i < 0 || i >= len(v.LinkFeatures) {
 		return Features(v.Features) // a redirect or a sitemap leads on as it was led to
 	}
-	return NewFeatures(v.LinkFeatures[i], Features(v.Features), *v.Relevance, v.Links[i].URL.Host() != v.URL.Host())
+	way := Features(v.Features)
+	// A page that is barely like the examples still ends a detour. By keywords, its score may be one of them alone.
+	if *v.Relevance >= OnTopic && len(l.config.Focus.Keywords) == 0 {
+		way = isLink
+	}
+	return NewFeatures(v.LinkFeatures[i], way, *v.Relevance, v.Links[i].URL.Host() != v.URL.Host())
 }

@@ -54,6 +54,20 @@ func TestADetourLowersAChanceButNeverEndsIt(t *testing.T) {
 	}
 }
 
+func TestAPageBarelyLikeTheExamplesEndsADetour(t *testing.T) {
+	far := NewFeatures(0, NewFeatures(0, 0, 0, false), 0, false)
+	for _, test := range []struct {
+		keywords  []string
+		relevance uint8
+		want      int
+	}{{nil, OnTopic - 1, 3}, {nil, OnTopic, 1}, {nil, convincing, 0}, {[]string{"ice", "snow"}, OnTopic, 3}} {
+		v := &journal.Visit{URL: "http://a.example/", Features: uint8(far), Relevance: &test.relevance, Links: extract("<a href=x></a>").Links, LinkFeatures: []byte{0}}
+		if got := newLearner(t, test.keywords...).FeaturesOf(v, 0).Detour(); got != test.want {
+			t.Errorf("%+v: a detour of %d", test, got)
+		}
+	}
+}
+
 func TestModelLearnsCuesAndPlaces(t *testing.T) {
 	l := newLearner(t)
 	plain, hinted := NewFeatures(0, 0, 0, false), NewFeatures(byte(inAnchor), 0, 0, false)

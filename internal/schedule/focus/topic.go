@@ -27,8 +27,8 @@ const (
 	fullMatch = 8    // hits, which the keywords share
 	// plainHits is how many make a keyword count fully in a profile.
 	plainHits = 1.6
-	// tellingWords is how many of the extracted keywords are looked for in links and on trails.
-	tellingWords = 10
+	// So many of the extracted keywords are looked for in links, and expected of a trail.
+	tellingWords, profiledWords = 10, 6
 	// onTopicLikeness is low, as a few examples have only a small share of their topic's words.
 	onTopicLikeness = 0.12
 )
@@ -53,7 +53,7 @@ func NewTopic(given []string, extracted Keywords) *Topic {
 	}
 	for i, k := range extracted.Words {
 		t.weights[k.Word] = k.Weight
-		if i < tellingWords {
+		if i < profiledWords {
 			t.profiled = append(t.profiled, k.Word)
 		}
 		if i < tellingWords && k.Weight >= extracted.Words[0].Weight/3 {
