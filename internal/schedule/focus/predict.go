@@ -55,7 +55,11 @@ func (l *Learner) learnFit(v *journal.Visit, t trail) float64 {
 		row := l.rows.Edit(rowKey)
 		row.Fits = row.Fits.add(evidence.fit(1))
 	}
-	return evidence.fit(l.strictness())
+	fit := evidence.fit(l.strictness())
+	if len(l.Topic().given) > 0 {
+		return fit
+	}
+	return (1 + fit) / 2 // as the examples' best words may be those of one section alone
 }
 
 func (l *Learner) addProfile(key string, page Profile) {
