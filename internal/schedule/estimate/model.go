@@ -17,7 +17,7 @@ const (
 // What the benchmark of real pages leaves on disk for each.
 const (
 	archivedBytes = 42.5e3
-	stateBytes    = 19e3 // with the index and the graphs
+	stateBytes    = 21e3 // with the index and the graphs
 )
 
 // Assumed.

@@ -126,32 +126,22 @@ func site(t *testing.T, names string) (pages []realtext.Page) {
 	return pages
 }
 
-// A group is some sites, each of one or more manuals, with the least that their marks may score on real pages,
-// and with the planted copies too. Where that is under 0.97 and 0.9, it is the figure in docs/quality.md, rounded down.
-type group struct {
-	sites             []string
-	real, withPlanted scores
-}
-
-type scores struct{ precision, recall float64 }
-
-func (s scores) areMetBy(right, found share) bool {
-	return right.value() >= s.precision && found.value() >= s.recall
-}
+// areGood reports whether marks have the precision and the recall that export --unique rests on.
+func areGood(right, found share) bool { return right.value() >= 0.97 && found.value() >= 0.9 }
 
 // Between them, these two lists have all of Debian 12's other documentation packages of 3 to 60 MB with 150 pages or more.
 var (
 	//go:embed testdata/in-html.txt
-	manualsInHTML string // that have those in html/
+	manualsInHTML string // which have those in html/
 	//go:embed testdata/held-out.txt
 	heldOutManuals string // which are read unpacked
 )
 
-// The other manuals were chosen by their kind alone: versions of one, partial translations, and many short pages in one template.
-func groups() map[string]group {
-	aim := scores{0.97, 0.9}
+// groups returns sites, each of one or more manuals. Those in neither list were chosen by their kind
+// alone: versions of one, partial translations, and many short pages in one template.
+func groups() map[string][]string {
 	if !isBench() {
-		return map[string]group{"tuned on": {[]string{"clang-14-doc clang-15-doc"}, aim, aim}}
+		return map[string][]string{"tuned on": {"clang-14-doc clang-15-doc"}}
 	}
 	ordinary := strings.Fields(`buildbot-doc calculix-ccx-doc cinder-doc csound-doc erlang-doc exim4-doc-html git-doc gnuplot-doc
 		maxima-doc octave-doc openafs-doc postfix-doc python-astropy-doc python-django-doc python-sympy-doc python3.11-doc
@@ -192,22 +182,22 @@ func groups() map[string]group {
 		python-pyqtgraph-doc python-pytest-doc python-qutip-doc python-scrapy-doc python-sfepy-doc python-silx-doc python-skbio-doc
 		python-skimage-doc python-statsmodels-doc python-tables-doc python-tornado-doc python3-python-telegram-bot-doc rdkit-doc
 		sasview-doc sphinx-doc translate-toolkit-doc twisted-doc yade-doc zsh-doc`)
-	return map[string]group{
-		"held out":   {strings.Fields(heldOutManuals), aim, aim},
-		"in html":    {strings.Fields(manualsInHTML), aim, aim},
-		"single":     {single, aim, aim},
-		"mixed":      {mixed, aim, aim},
-		"ordinary":   {ordinary, aim, aim},
-		"tuned on":   {tunedOn, aim, aim},
-		"references": {references, aim, aim},
+	return map[string][]string{
+		"held out":   strings.Fields(heldOutManuals),
+		"in html":    strings.Fields(manualsInHTML),
+		"single":     single,
+		"mixed":      mixed,
+		"ordinary":   ordinary,
+		"tuned on":   tunedOn,
+		"references": references,
 	}
 }
 
 func TestMarksOnManuals(t *testing.T) {
 	add := table(t, "manuals\tmarks that are right\tcopies found\tplanted copies found")
-	for name, group := range sorted(groups()) {
+	for name, sites := range sorted(groups()) {
 		var all marks
-		for _, names := range group.sites {
+		for _, names := range sites {
 			simulate(t, name+" "+names, func(t *testing.T, c *crawltest.Crawl) {
 				m := judgeMarks(c, site(t, names))
 				add("%s\t%s\t%s\t%s", names, &m.right, &m.found, &m.planted)
@@ -225,8 +215,8 @@ func TestMarksOnManuals(t *testing.T) {
 		precision.add(all.plantedRight)
 		recall.add(all.planted)
 		add("with the planted\t%.3f\t%.3f\t", precision.value(), recall.value())
-		if !group.real.areMetBy(all.right, all.found) || !group.withPlanted.areMetBy(precision, recall) {
-			t.Errorf("%s: want at least %+v on real pages, and %+v with the planted", name, group.real, group.withPlanted)
+		if !areGood(all.right, all.found) || !areGood(precision, recall) {
+			t.Errorf("%s: want a precision of 0.97 and a recall of 0.9, on real pages and with the planted", name)
 		}
 	}
 }
