@@ -150,7 +150,8 @@ func TestAMarkIsMadeWhenItsTextProvesToBeNoTemplate(t *testing.T) {
 	if _, original := c.add(testPage{"http://a.example/2", "Ice, printed", text + prose("new", 8)}); original != 0 {
 		t.Errorf("the second page is at once near page %d", original)
 	}
-	if c.addOthers(1, "", ""); c.originals[2] != 1 {
+	c.addOthers(1, "", "")
+	if c.originals[2] != 1 {
 		t.Errorf("after a third the marks are %v", c.originals)
 	}
 }

@@ -221,7 +221,8 @@ func TestEveryCopyRepeatsTheFirstHoweverManyThereAre(t *testing.T) {
 			t.Errorf("copy %d is near page %d", i, original)
 		}
 	}
-	if c.note(c.Settle()); len(c.originals) != 49 {
+	c.note(c.Settle())
+	if len(c.originals) != 49 {
 		t.Errorf("%d marks stand", len(c.originals))
 	}
 }
