@@ -59,7 +59,7 @@ func (l *Learner) learnFit(v *journal.Visit, t trail) float64 {
 	if len(l.Topic().given) > 0 {
 		return fit
 	}
-	return (1 + fit) / 2 // as the examples' best words may be those of one section alone
+	return (1 + 2*fit) / 3 // as the examples' best words may be those of one section alone
 }
 
 func (l *Learner) addProfile(key string, page Profile) {

@@ -28,7 +28,7 @@ const (
 	// plainHits is how many make a keyword count fully in a profile.
 	plainHits = 1.6
 	// So many of the extracted keywords are looked for in links, and expected of a trail.
-	tellingWords, profiledWords = 10, 4
+	tellingWords, profiledWords = 10, 5
 	// onTopicLikeness is low, as a few examples have only a small share of their topic's words.
 	onTopicLikeness = 0.12
 )

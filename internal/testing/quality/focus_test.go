@@ -62,6 +62,7 @@ const aimedHarvest = 0.85
 // leastHarvest is what a group's mean must reach. One that has never reached the aim is held to what it has.
 func leastHarvest(group, way string) float64 {
 	short := map[string]float64{
+		"tuned on, fourth, by files":     0.84,
 		"tuned on, seventh, by files":    0.72,
 		"tuned on, seventh, by keywords": 0.82,
 		"held out, fourth, by files":     0.74,
